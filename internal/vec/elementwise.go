@@ -1,0 +1,150 @@
+package vec
+
+import "math"
+
+// Add sets dst = a + b.
+func Add(dst, a, b []float64) {
+	mustMatch(len(a) == len(dst) && len(b) == len(dst))
+	for i := range dst {
+		dst[i] = a[i] + b[i]
+	}
+}
+
+// Sub sets dst = a - b.
+func Sub(dst, a, b []float64) {
+	mustMatch(len(a) == len(dst) && len(b) == len(dst))
+	for i := range dst {
+		dst[i] = a[i] - b[i]
+	}
+}
+
+// Mul sets dst = a b.
+func Mul(dst, a, b []float64) {
+	mustMatch(len(a) == len(dst) && len(b) == len(dst))
+	for i := range dst {
+		dst[i] = a[i] * b[i]
+	}
+}
+
+// Div sets dst = a / b.
+func Div(dst, a, b []float64) {
+	mustMatch(len(a) == len(dst) && len(b) == len(dst))
+	for i := range dst {
+		dst[i] = a[i] / b[i]
+	}
+}
+
+// Min sets dst = min(a, b), which is NaN if either is.
+func Min(dst, a, b []float64) {
+	mustMatch(len(a) == len(dst) && len(b) == len(dst))
+	for i := range dst {
+		dst[i] = min(a[i], b[i])
+	}
+}
+
+// Max sets dst = max(a, b), which is NaN if either is.
+func Max(dst, a, b []float64) {
+	mustMatch(len(a) == len(dst) && len(b) == len(dst))
+	for i := range dst {
+		dst[i] = max(a[i], b[i])
+	}
+}
+
+// MulAdd sets dst = a b + c, rounded once.
+func MulAdd(dst, a, b, c []float64) {
+	mustMatch(len(a) == len(dst) && len(b) == len(dst) && len(c) == len(dst))
+	for i := range dst {
+		dst[i] = math.FMA(a[i], b[i], c[i])
+	}
+}
+
+// Abs sets dst = |x|.
+func Abs(dst, x []float64) {
+	mustMatch(len(x) == len(dst))
+	for i := range dst {
+		dst[i] = math.Abs(x[i])
+	}
+}
+
+// Sqrt sets dst = √x.
+func Sqrt(dst, x []float64) {
+	mustMatch(len(x) == len(dst))
+	for i := range dst {
+		dst[i] = math.Sqrt(x[i])
+	}
+}
+
+// Fill sets dst = c.
+func Fill(dst []float64, c float64) {
+	for i := range dst {
+		dst[i] = c
+	}
+}
+
+// Scale sets dst = a x.
+func Scale(dst []float64, a float64, x []float64) {
+	mustMatch(len(x) == len(dst))
+	for i := range dst {
+		dst[i] = a * x[i]
+	}
+}
+
+// Linear sets dst = a x + b, rounded once.
+func Linear(dst []float64, a float64, x []float64, b float64) {
+	mustMatch(len(x) == len(dst))
+	for i := range dst {
+		dst[i] = math.FMA(a, x[i], b)
+	}
+}
+
+// AddScaled sets dst = y + a x, rounded once.
+func AddScaled(dst, y []float64, a float64, x []float64) {
+	mustMatch(len(y) == len(dst) && len(x) == len(dst))
+	for i := range dst {
+		dst[i] = math.FMA(a, x[i], y[i])
+	}
+}
+
+// Combine sets dst = a x + b y.
+func Combine(dst []float64, a float64, x []float64, b float64, y []float64) {
+	mustMatch(len(x) == len(dst) && len(y) == len(dst))
+	for i := range dst {
+		dst[i] = math.FMA(a, x[i], b*y[i])
+	}
+}
+
+// Clip sets dst = the point of [lo, hi] nearest to x. NaN stays NaN.
+func Clip(dst, x []float64, lo, hi float64) {
+	mustMatch(len(x) == len(dst))
+	for i := range dst {
+		dst[i] = min(max(x[i], lo), hi)
+	}
+}
+
+// SoftThreshold sets dst = x moved toward zero by c ≥ 0, stopping there.
+func SoftThreshold(dst, x []float64, c float64) {
+	mustMatch(len(x) == len(dst))
+	for i := range dst {
+		dst[i] = softThreshold(x[i], c)
+	}
+}
+
+// Step sets dst = shrink · SoftThreshold(x - h g, threshold) in one pass: a
+// gradient step of length h, then the proximal map of an elastic net. With
+// l1 and ridge weights, threshold = h l1 and shrink = 1/(1 + h ridge).
+func Step(dst, x, g []float64, h, threshold, shrink float64) {
+	mustMatch(len(x) == len(dst) && len(g) == len(dst))
+	for i := range dst {
+		dst[i] = shrink * softThreshold(math.FMA(-h, g[i], x[i]), threshold)
+	}
+}
+
+func softThreshold(x, c float64) float64 {
+	return x - min(max(x, -c), c)
+}
+
+func mustMatch(lengthsAgree bool) {
+	if !lengthsAgree {
+		panic("vec: slice lengths do not match")
+	}
+}

@@ -1,0 +1,92 @@
+package vec
+
+import "math"
+
+// A long sum is kept as sumLanes partial sums, column r going to lane
+// r mod sumLanes, so that its order does not depend on the vector width.
+// Rows of fewer than shortSum columns are summed from left to right.
+const (
+	sumLanes = 32
+	shortSum = 16
+)
+
+type partialSums [sumLanes]float64
+
+// total adds the upper half of the lanes to the lower until one is left.
+func (p *partialSums) total() float64 {
+	for half := sumLanes / 2; half > 0; half /= 2 {
+		for i := range half {
+			p[i] += p[i+half]
+		}
+	}
+	return p[0]
+}
+
+// Sum returns the sum of x.
+func Sum(x []float64) (sum float64) {
+	if len(x) < shortSum {
+		for _, v := range x {
+			sum += v
+		}
+		return sum
+	}
+	var p partialSums
+	for i, v := range x {
+		p[i%sumLanes] += v
+	}
+	return p.total()
+}
+
+// Dot returns the inner product of x and y.
+func Dot(x, y []float64) (sum float64) {
+	mustMatch(len(x) == len(y))
+	if len(x) < shortSum {
+		for i, v := range x {
+			sum = math.FMA(v, y[i], sum)
+		}
+		return sum
+	}
+	var p partialSums
+	for i, v := range x {
+		p[i%sumLanes] = math.FMA(v, y[i], p[i%sumLanes])
+	}
+	return p.total()
+}
+
+// SquaredDistance returns the squared distance from center to each column of
+// the block x, summed over the columns.
+func SquaredDistance(x, center []float64) (sum float64) {
+	w := quotient(len(x), len(center))
+	if w < shortSum {
+		for i, c := range center {
+			for _, v := range row(x, i, w) {
+				sum = math.FMA(v-c, v-c, sum)
+			}
+		}
+		return sum
+	}
+	var p partialSums
+	for i, c := range center {
+		for r, v := range row(x, i, w) {
+			p[r%sumLanes] = math.FMA(v-c, v-c, p[r%sumLanes])
+		}
+	}
+	return p.total()
+}
+
+// RowSums sets dst[i] to the sum of row i of the block x.
+func RowSums(dst, x []float64) {
+	w := quotient(len(x), len(dst))
+	for i := range dst {
+		dst[i] = Sum(row(x, i, w))
+	}
+}
+
+// RowDots sets dst[i] to the inner product of v and row i of the block x.
+// dst must not overlap the inputs.
+func RowDots(dst, x, v []float64) {
+	mustMatch(len(x) == len(dst)*len(v))
+	for i := range dst {
+		dst[i] = Dot(row(x, i, len(v)), v)
+	}
+}
