@@ -1,0 +1,136 @@
+package interval
+
+import "slices"
+
+// A Box is a vector of intervals.
+type Box []Interval
+
+// SetPoint makes b the box that holds only x, and returns it.
+func (b Box) SetPoint(x []float64) Box {
+	for i, v := range x {
+		b[i] = Point(v)
+	}
+	return b
+}
+
+// Points returns the box that holds only x.
+func Points(x []float64) Box { return make(Box, len(x)).SetPoint(x) }
+
+// Mid returns a point near the middle of b.
+func (b Box) Mid() []float64 {
+	mid := make([]float64, len(b))
+	for i, x := range b {
+		mid[i] = x.Mid()
+	}
+	return mid
+}
+
+// Bounded reports whether every side of b is defined and bounded.
+func (b Box) Bounded() bool {
+	return !slices.ContainsFunc(b, func(x Interval) bool { return !x.Bounded() })
+}
+
+// IsZero reports whether b holds the origin and nothing else.
+func (b Box) IsZero() bool {
+	return !slices.ContainsFunc(b, func(x Interval) bool { return !x.IsZero() })
+}
+
+// Within reports whether b is a subset of other.
+func (b Box) Within(other Box) bool { return slices.EqualFunc(b, other, Interval.Within) }
+
+// Disjoint reports whether b and other provably share no point.
+func (b Box) Disjoint(other Box) bool {
+	for i, x := range b {
+		if x.Disjoint(other[i]) {
+			return true
+		}
+	}
+	return false
+}
+
+// Split cuts b across the given axis at a point of that side.
+func (b Box) Split(axis int, at float64) (lower, upper Box) {
+	both := slices.Concat(b, b)
+	lower, upper = both[:len(b):len(b)], both[len(b):]
+	lower[axis].Hi, upper[axis].Lo = at, at
+	return lower, upper
+}
+
+// Dot returns the inner product of b and other.
+func (b Box) Dot(other Box) Interval {
+	sum := b[0].Mul(other[0])
+	for i := 1; i < len(b); i++ {
+		sum = sum.Add(b[i].Mul(other[i]))
+	}
+	return sum
+}
+
+// Norm returns the Euclidean length.
+func (b Box) Norm() Interval {
+	var sum Interval
+	for _, x := range b {
+		sum = sum.Add(x.Square())
+	}
+	return sum.Sqrt()
+}
+
+// A Matrix is a square matrix of intervals, by rows.
+type Matrix []Box
+
+// NewMatrix returns the n × n zero matrix.
+func NewMatrix(n int) Matrix { return Rows(make(Box, n*n), n) }
+
+// Rows views n² entries, listed row by row, as a matrix.
+func Rows(entries Box, n int) Matrix { return slices.Collect(slices.Chunk(entries, n)) }
+
+// Bounded reports whether every entry of m is defined and bounded.
+func (m Matrix) Bounded() bool {
+	return !slices.ContainsFunc(m, func(row Box) bool { return !row.Bounded() })
+}
+
+// Apply stores m × x in dst, which must not be x, and returns dst.
+func (m Matrix) Apply(dst, x Box) Box {
+	for i, row := range m {
+		dst[i] = row.Dot(x)
+	}
+	return dst
+}
+
+// SetProduct stores a × b in m, which must be neither, and returns m.
+func (m Matrix) SetProduct(a, b Matrix) Matrix {
+	for i, row := range m {
+		for j := range row {
+			sum := a[i][0].Mul(b[0][j])
+			for k := 1; k < len(m); k++ {
+				sum = sum.Add(a[i][k].Mul(b[k][j]))
+			}
+			row[j] = sum
+		}
+	}
+	return m
+}
+
+// NegativeDefinite reports whether vᵀAv < 0 is proved for every v ≠ 0 and
+// every A in m, which need not be symmetric: eliminating A + Aᵀ must give
+// only negative pivots.
+func (m Matrix) NegativeDefinite() bool {
+	sum := NewMatrix(len(m))
+	for i := range m {
+		for j := range i + 1 {
+			sum[i][j] = m[i][j].Add(m[j][i])
+		}
+	}
+	for k := range sum {
+		pivot := sum[k][k]
+		if !(pivot.Hi < 0) {
+			return false
+		}
+		for i := k + 1; i < len(sum); i++ {
+			for j := k + 1; j < i; j++ {
+				sum[i][j] = sum[i][j].Sub(sum[i][k].Mul(sum[j][k]).Div(pivot))
+			}
+			sum[i][i] = sum[i][i].Sub(sum[i][k].Square().Div(pivot))
+		}
+	}
+	return true
+}
