@@ -1,0 +1,208 @@
+// Package reports presents loopcheck's results to people and to CI systems.
+//
+// Each kind of result has a function that builds a [Document], and every
+// Document can be written as terminal text, as Markdown and as a self-contained
+// HTML page. All strings in a Document are plain text: the writers escape
+// them, so whatever users named their claims, files and columns stays text.
+package reports
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/loopcheck/loopcheck/reports/figures"
+)
+
+// A Document is a report, independent of its form.
+type Document struct {
+	Title string
+	// Verdict says in a line what the report comes to. It heads a page, and
+	// ends the terminal text, where the last line is the one in view.
+	Verdict Verdict
+	Blocks  []Block
+}
+
+// Add appends blocks to the document.
+func (d *Document) Add(blocks ...Block) { d.Blocks = append(d.Blocks, blocks...) }
+
+// A Status says how a reader should take a result. It is shown as a mark and a
+// color, never as a color alone.
+type Status int
+
+// The statuses.
+const (
+	Plain   Status = iota // no judgment
+	Good                  // as it should be
+	Noted                 // as expected, but worth knowing
+	Warning               // no verdict
+	Bad                   // a finding
+)
+
+var statusStyles = [...]struct{ class, mark, ansi string }{
+	Plain:   {"plain", "", ""},
+	Good:    {"good", "✓", "32"},
+	Noted:   {"noted", "•", "36"},
+	Warning: {"warning", "?", "33"},
+	Bad:     {"bad", "✗", "1;31"},
+}
+
+func (s Status) mark() string { return statusStyles[s].mark }
+
+// marked returns text after the mark of s.
+func (s Status) marked(text string) string {
+	if s == Plain {
+		return text
+	}
+	return s.mark() + " " + text
+}
+
+// A Block is a part of a document: one of the types below.
+type Block interface {
+	// template names the block's HTML template.
+	template() string
+}
+
+// A Verdict is a sentence with a status. As a block, it stands out from the
+// text around it.
+type Verdict struct {
+	Status Status
+	Text   string
+}
+
+// A Section is a titled group of blocks. Sections may nest.
+type Section struct {
+	Title  string
+	Status Status
+	// Anchor, if set, is the name by which a [Row] links here.
+	Anchor string
+	// Summary is a few words that follow the title.
+	Summary string
+	// Folded makes a page show only the title and summary until it is opened.
+	Folded bool
+	Blocks []Block
+}
+
+// Add appends blocks to the section.
+func (s *Section) Add(blocks ...Block) { s.Blocks = append(s.Blocks, blocks...) }
+
+// Detail holds blocks that only the HTML page shows.
+type Detail []Block
+
+// Brief holds blocks that only the terminal and Markdown show, in place of a
+// [Detail] that says more.
+type Brief []Block
+
+// A Paragraph is running text.
+type Paragraph string
+
+// A Note is a paragraph in small print.
+type Note string
+
+// Facts are named values, one to a line.
+type Facts []Fact
+
+// A Fact is a named value.
+type Fact struct{ Name, Value string }
+
+// Math is a statement in Unicode mathematics, in which _ starts a subscript
+// and ^ a superscript: "‖x_{t+1} − x̄‖ ≤ ρ^t d_0". Line breaks are kept.
+type Math struct {
+	// Label, if set, says what the statement is, such as "As printed".
+	Label string
+	Text  string
+}
+
+// A Command is a program and its arguments, shown ready to paste into a shell.
+type Command []string
+
+var shellWord = regexp.MustCompile(`^[\pL\pN_@%+:,./-][\pL\pN_@%+=:,./-]*$`)
+
+// String returns the command line, quoted for a POSIX shell.
+func (c Command) String() string {
+	words := make([]string, len(c))
+	for i, word := range c {
+		if !shellWord.MatchString(word) {
+			word = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		}
+		words[i] = word
+	}
+	return strings.Join(words, " ")
+}
+
+// Code is text whose lines and spacing are kept.
+type Code string
+
+// A Table is rows of text under column titles. With no rows, it is left out.
+type Table struct {
+	Columns []Column
+	Rows    []Row
+}
+
+// Add appends a row.
+func (t *Table) Add(status Status, cells ...string) {
+	t.Rows = append(t.Rows, Row{Status: status, Cells: cells})
+}
+
+// A Column describes one column of a [Table].
+type Column struct {
+	Title string
+	Kind  Kind
+	// Detail leaves the column out of the terminal and Markdown.
+	Detail bool
+}
+
+// A Kind is what a column holds.
+type Kind int
+
+// The kinds of column.
+const (
+	Words   Kind = iota // text, which may wrap
+	Numbers             // aligned on the right
+	Names               // identifiers, in a fixed-width font
+	Formula             // mathematics, as in [Math]
+)
+
+// A Row is one line of a [Table]. Missing cells are empty.
+type Row struct {
+	Status Status
+	Cells  []string
+	// Link, if set, makes the first cell a link to the [Section] with that anchor.
+	Link string
+}
+
+func (r Row) cell(column int) string {
+	if column < len(r.Cells) {
+		return r.Cells[column]
+	}
+	return ""
+}
+
+// brief returns the indices of the columns that are not detail.
+func (t Table) brief() (columns []int) {
+	for i, column := range t.Columns {
+		if !column.Detail {
+			columns = append(columns, i)
+		}
+	}
+	return columns
+}
+
+// A Figure is a plot with a caption. Only the HTML page shows it.
+type Figure struct {
+	Caption string
+	// Draw is called when, and only if, the page is written.
+	Draw func() figures.Figure
+}
+
+func (Verdict) template() string   { return "verdict" }
+func (Section) template() string   { return "section" }
+func (Detail) template() string    { return "blocks" }
+func (Brief) template() string     { return "nothing" }
+func (Paragraph) template() string { return "paragraph" }
+func (Note) template() string      { return "note" }
+func (Facts) template() string     { return "facts" }
+func (Math) template() string      { return "math" }
+func (Command) template() string   { return "command" }
+func (Code) template() string      { return "code" }
+func (Table) template() string     { return "table" }
+func (Figure) template() string    { return "figure" }
