@@ -16,10 +16,9 @@ type End struct {
 const blockValues = 256
 
 // Ends integrates from each of the starts, which must have one positive length,
-// and stores the results in the matching elements of ends. A lane whose
-// trajectory has ended takes the next start, so slow trajectories hold up no
-// others.
-func Ends(ctx context.Context, field Field, ends []End, starts [][]float64, horizon float64, options Options) error {
+// and reports each end with its start's index. A lane whose trajectory has ended
+// takes the next start, so slow trajectories hold up no others.
+func Ends(ctx context.Context, field Field, starts [][]float64, horizon float64, options Options, report func(int, End)) error {
 	options, err := options.complete(horizon)
 	if err != nil || len(starts) == 0 {
 		return err
@@ -48,7 +47,7 @@ func Ends(ctx context.Context, field Field, ends []End, starts [][]float64, hori
 			if !l.done || owner == empty {
 				continue
 			}
-			ends[owner] = End{X: s.column(points[owner*dim:][:dim:dim], j), Time: l.time, Err: l.err}
+			report(owner, End{X: s.column(points[owner*dim:][:dim:dim], j), Time: l.time, Err: l.err})
 			if next < len(starts) {
 				s.load(j, starts[next])
 				owners[j] = next

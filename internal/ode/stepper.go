@@ -2,6 +2,8 @@ package ode
 
 import (
 	"math"
+
+	"gonum.org/v1/gonum/floats"
 )
 
 const stages = 7
@@ -134,11 +136,19 @@ func (s *stepper) settle() (ended int) {
 			l.done, l.err = true, ErrBudget
 		}
 		if l.done {
-			s.steps[j] = 0
+			s.finish(j)
 			ended++
 		}
 	}
 	return ended
+}
+
+func (s *stepper) finish(j int) {
+	s.steps[j] = 0
+	// An infinite point has an infinite tolerance, so its steps can pass.
+	if math.IsInf(floats.Norm(s.column(s.point, j), math.Inf(1)), 1) {
+		s.lanes[j].err = ErrBlowUp
+	}
 }
 
 func (s *stepper) accept(j int) {
