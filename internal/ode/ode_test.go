@@ -35,34 +35,38 @@ func scalar(f func(float64) float64) Field {
 
 // A method of order p errs by h^(p+1) in one step.
 func TestMeasuredOrder(t *testing.T) {
-	for _, tc := range []struct {
-		name         string
-		share, order float64
-	}{
-		{"step", 1, 5},
-		{"interpolant", 0.3, 4},
-	} {
-		errorOf := func(step float64) float64 {
-			solution, err := Solve(t.Context(), spiral, []float64{0.5, 0}, step, Options{Relative: 1, Absolute: 1, FirstStep: step})
-			require.NoError(t, err)
-			require.Len(t, solution.Times(), 2)
-			x := make([]float64, 2)
-			solution.At(x, tc.share*step)
-			return floats.Distance(x, exactSpiral(0.5, tc.share*step), 2)
-		}
-		assert.InDelta(t, tc.order+1, math.Log2(errorOf(0.04)/errorOf(0.02)), 0.15, tc.name)
+	errorAt := func(field Field, exact func(t float64) []float64, step, share float64) float64 {
+		solution, err := Solve(t.Context(), field, exact(0), step, Options{Relative: 1, Absolute: 1, FirstStep: step})
+		require.NoError(t, err)
+		require.Len(t, solution.Times(), 2)
+		x := exact(0)
+		solution.At(x, share*step)
+		return floats.Distance(x, exact(share*step), 2)
 	}
+	order := func(field Field, exact func(t float64) []float64, share float64) float64 {
+		return math.Log2(errorAt(field, exact, 0.04, share)/errorAt(field, exact, 0.02, share)) - 1
+	}
+	decay := scalar(func(x float64) float64 { return -x })
+	decayed := func(t float64) []float64 { return []float64{math.Exp(-t)} }
+	assert.InDelta(t, 5, order(decay, decayed, 1), 0.1, "step")
+	assert.InDelta(t, 4, order(decay, decayed, 0.3), 0.1, "interpolant")
+
+	// The method's leading error term is so small that, on a nonlinear field, the
+	// next one still shows at these steps and raises the measured order.
+	spiraled := func(t float64) []float64 { return exactSpiral(0.5, t) }
+	assert.Greater(t, order(spiral, spiraled, 1), 4.9, "step")
+	assert.Greater(t, order(spiral, spiraled, 0.3), 3.9, "interpolant")
 }
 
 func TestErrorFollowsTolerance(t *testing.T) {
 	var steps []float64
 	for _, tolerance := range []float64{1e-6, 1e-11} {
-		solution, err := Solve(t.Context(), spiral, []float64{0.1, 0}, 10, Options{Relative: tolerance, Absolute: tolerance / 100})
+		solution, err := Solve(t.Context(), spiral, []float64{2, 0}, 10, Options{Relative: tolerance, Absolute: tolerance / 100})
 		require.NoError(t, err)
 		x := make([]float64, 2)
 		for _, time := range floats.Span(make([]float64, 333), 0, 10) {
 			solution.At(x, time)
-			require.InDeltaSlice(t, exactSpiral(0.1, time), x, 10*tolerance)
+			require.InDeltaSlice(t, exactSpiral(2, time), x, 10*tolerance)
 		}
 		steps = append(steps, float64(len(solution.Times())))
 	}
