@@ -62,6 +62,9 @@ const grain vg.Length = 0.5
 // points in one column of width grain it keeps the first, the lowest, the
 // highest and the last, so no spike is lost; then it straightens the result.
 func thin(path []vg.Point) []vg.Point {
+	if len(path) <= int(panelWidth/grain) {
+		return straighten(path)
+	}
 	var kept []vg.Point
 	for first := 0; first < len(path); {
 		low, high, last := first, first, first

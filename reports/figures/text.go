@@ -34,13 +34,18 @@ func fit(label string, style text.Style, width vg.Length) string {
 			return ' '
 		}
 		return r
-	}, label))
+	}, spellMissing.Replace(label)))
 	label = string(runes)
 	for n := min(len(runes), longest); n > 0 && style.Width(label) > width; n-- {
 		label = string(runes[:n-1]) + "…"
 	}
 	return label
 }
+
+// spellMissing stands in for the symbols of this field that the font lacks.
+var spellMissing = strings.NewReplacer("∇", "grad ", "⋆", "*", "∗", "*", "⟨", "‹", "⟩", "›", "𝔼", "E", "∈", "in")
+
+const combiningBar = "\u0304"
 
 // A scriptHandler sets one line of text with subscripts and superscripts.
 type scriptHandler struct{ text.Handler }
@@ -58,10 +63,16 @@ func (h scriptHandler) layOut(label string, base font.Font, place func(font.Face
 		case notation.Baseline:
 		}
 		face := h.Cache().Lookup(base, size)
-		// SVG drops the spaces that a piece of text starts with.
-		trimmed := strings.TrimLeft(span.Text, " ")
-		place(face, vg.Point{X: x + face.Width(span.Text[:len(span.Text)-len(trimmed)]), Y: rise}, trimmed)
-		x += face.Width(span.Text)
+		for i, piece := range strings.Split(span.Text, combiningBar) {
+			if i > 0 { // only a browser would center the bar on its letter
+				place(face, vg.Point{X: x - face.Width("x")/2 - face.Width("ˉ")/2, Y: rise}, "ˉ")
+			}
+			// SVG drops the spaces that a piece of text starts with.
+			if trimmed := strings.TrimLeft(piece, " "); trimmed != "" {
+				place(face, vg.Point{X: x + face.Width(piece[:len(piece)-len(trimmed)]), Y: rise}, trimmed)
+			}
+			x += face.Width(piece)
+		}
 	}
 	return x
 }

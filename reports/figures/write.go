@@ -44,7 +44,7 @@ func (f Figure) Write(w io.Writer, format Format) error {
 	case SVG:
 		canvas = svgCanvas{vgsvg.New(width, height)}
 	case PDF:
-		canvas = vgpdf.New(width, height)
+		canvas = pdfCanvas{vgpdf.New(width, height)}
 	case PNG:
 		canvas = vgimg.PngCanvas{Canvas: vgimg.NewWith(vgimg.UseWH(width, height), vgimg.UseDPI(dotsPerInch))}
 	default:
