@@ -3,6 +3,8 @@ package theory
 import (
 	"cmp"
 	"math"
+
+	"github.com/loopcheck/loopcheck/internal/vec"
 )
 
 // A Stage is a stretch of a run at one step size.
@@ -66,12 +68,12 @@ const maxCount = min(1<<53, math.MaxInt)
 // pushed it slightly up. Such ties are common with round constants.
 func ceiling(v float64) float64 { return max(0, math.Ceil(v-1e-9)) }
 
-// logRatio returns ln⁺(a/b).
+// logRatio returns ln⁺(a/b), with the same bits on every processor.
 func logRatio(a, b float64) float64 {
 	if a <= b {
 		return 0
 	}
-	return math.Log(a / b)
+	return vec.LogOf(a / b)
 }
 
 func countable(name string, count float64) error {
