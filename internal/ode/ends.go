@@ -12,7 +12,7 @@ type End struct {
 	Err  error // nil, ErrBlowUp or ErrBudget
 }
 
-// blockValues is the size of a block whose dozen matrices fit the fastest cache.
+// blockValues is the largest size at which a stepper's dozen blocks fit the fastest cache.
 const blockValues = 256
 
 // Ends integrates from each of the starts, which must have one positive length,
@@ -68,17 +68,16 @@ func Ends(ctx context.Context, field Field, starts [][]float64, horizon float64,
 // narrow drops the lanes that are done, so that the last few trajectories do not
 // pay for a whole block.
 func (s *stepper) narrow() {
-	for _, m := range s.matrices() {
-		kept := (*m)[:0]
-		for row := range slices.Chunk(*m, len(s.lanes)) {
+	for _, block := range [...]*[]float64{&s.x, &s.slopes, &s.steps, &s.trial, &s.sum, &s.allowed, &s.norms, &s.factors} {
+		kept := (*block)[:0]
+		for row := range slices.Chunk(*block, len(s.lanes)) {
 			for j, v := range row {
 				if !s.lanes[j].done {
 					kept = append(kept, v)
 				}
 			}
 		}
-		*m = kept
+		*block = kept
 	}
 	s.lanes = slices.DeleteFunc(s.lanes, func(l lane) bool { return l.done })
-	s.norms, s.factors = s.norms[:len(s.lanes)], s.factors[:len(s.lanes)]
 }

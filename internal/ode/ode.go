@@ -35,12 +35,20 @@ type Options struct {
 	// Each step keeps the root mean square over coordinates of
 	// error/(Absolute + Relative·|x|) below 1. The defaults are 1e-8 and 1e-10.
 	Relative, Absolute float64
-	FirstStep          float64 // by default a thousandth of the horizon
-	MaxSteps           int     // attempts per trajectory; by default 100,000
+	Scales             []float64 // if set, coordinate i has the absolute tolerance Absolute·Scales[i]
+	FirstStep          float64   // by default chosen from the velocity at the start
+	MaxSteps           int       // attempts per trajectory; by default 100,000
 
 	// Until, if set, ends a trajectory at the first step that reaches a point
 	// for which it returns true.
 	Until func(x []float64) bool
+}
+
+func (o *Options) absolute(coordinate int) float64 {
+	if len(o.Scales) == 0 {
+		return o.Absolute
+	}
+	return o.Absolute * o.Scales[coordinate]
 }
 
 // complete fills in the defaults and checks the result.
@@ -53,9 +61,13 @@ func (o Options) complete(horizon float64) (Options, error) {
 			return o, fmt.Errorf("tolerances, first step and step budget must be finite and not negative, but one is %g", v)
 		}
 	}
+	for _, scale := range o.Scales {
+		if !(scale > 0 && scale <= math.MaxFloat64) {
+			return o, fmt.Errorf("scales must be finite and positive, but one is %g", scale)
+		}
+	}
 	o.Relative = cmp.Or(o.Relative, 1e-8)
 	o.Absolute = cmp.Or(o.Absolute, 1e-10)
-	o.FirstStep = cmp.Or(o.FirstStep, horizon/1000, horizon)
 	o.MaxSteps = cmp.Or(o.MaxSteps, 100_000)
 	return o, nil
 }

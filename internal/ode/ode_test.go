@@ -66,7 +66,7 @@ func TestErrorFollowsTolerance(t *testing.T) {
 		x := make([]float64, 2)
 		for _, time := range floats.Span(make([]float64, 333), 0, 10) {
 			solution.At(x, time)
-			require.InDeltaSlice(t, exactSpiral(2, time), x, 10*tolerance)
+			require.InDeltaSlice(t, exactSpiral(2, time), x, 50*tolerance, "the errors of some 50 steps add up")
 		}
 		steps = append(steps, float64(len(solution.Times())))
 	}
@@ -95,6 +95,21 @@ func TestFailures(t *testing.T) {
 	}
 }
 
+func TestNoScaleIsBuiltIn(t *testing.T) {
+	// Powers of two change no rounding, so the steps must be exactly the same.
+	const speed, size = 0x1p-70, 0x1p90
+	plain, err := Solve(t.Context(), spiral, []float64{2, 0}, 3, Options{})
+	require.NoError(t, err)
+	stretched := func(dst, x []float64) {
+		spiral(dst, []float64{x[0], x[1] / size})
+		dst[0], dst[1] = dst[0]*speed, dst[1]*speed*size
+	}
+	scaled, err := Solve(t.Context(), stretched, []float64{2, 0}, 3/speed, Options{Scales: []float64{1, size}})
+	require.NoError(t, err)
+	floats.Scale(speed, scaled.Times())
+	assert.Equal(t, plain.Times(), scaled.Times())
+}
+
 func TestZeroHorizon(t *testing.T) {
 	solution, err := Solve(t.Context(), spiral, []float64{3, 4}, 0, Options{})
 	require.NoError(t, err)
@@ -110,6 +125,8 @@ func TestBadOptions(t *testing.T) {
 	}
 	err := Ends(t.Context(), spiral, nil, 1, Options{Relative: -1}, nil)
 	require.ErrorContains(t, err, "not negative")
+	err = Ends(t.Context(), spiral, nil, 1, Options{Scales: []float64{1, 0}}, nil)
+	require.ErrorContains(t, err, "scales")
 }
 
 func TestLanesMatchSingleTrajectories(t *testing.T) {

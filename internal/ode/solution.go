@@ -7,10 +7,9 @@ import (
 )
 
 // denseWeights give the quartic term of the method's fourth-order interpolant.
-// They are listed as [stepper.settle] leaves the slopes, with first and last swapped.
 var denseWeights = []float64{
-	69997945. / 29380423, 0, 87487479700. / 32700410799, -10690763975. / 1880347072,
-	701980252875. / 199316789632, -1453857185. / 822651844, -12715105075. / 11282082432,
+	-12715105075. / 11282082432, 0, 87487479700. / 32700410799, -10690763975. / 1880347072,
+	701980252875. / 199316789632, -1453857185. / 822651844, 69997945. / 29380423,
 }
 
 // A Solution is a trajectory that can be read at any time it covers.
@@ -52,11 +51,8 @@ func Solve(ctx context.Context, field Field, start []float64, horizon float64, o
 // record appends the step that the stepper's only lane has just taken.
 func (sol *Solution) record(s *stepper) {
 	sol.times = append(sol.times, s.lanes[0].time)
-	for i := range s.point {
-		s.point[i] = 1
-	}
-	combine(s.errors, s.zeros, s.point, denseWeights, s.slopes[:])
-	sol.knots = append(append(append(sol.knots, s.x...), s.slopes[0]...), s.errors...)
+	s.weigh(denseWeights)
+	sol.knots = append(append(append(sol.knots, s.x...), s.slope(stages-1)...), s.sum...)
 }
 
 // Times returns the increasing times at which steps ended, starting with 0.

@@ -3,7 +3,7 @@ package ode
 import (
 	"math"
 
-	"gonum.org/v1/gonum/floats"
+	"github.com/loopcheck/loopcheck/internal/vec"
 )
 
 const stages = 7
@@ -34,11 +34,11 @@ type lane struct {
 	time     float64
 	attempts int
 	rejected bool  // the last attempt was
-	done     bool  // the trajectory has ended, or the lane is empty
+	done     bool  // the trajectory has ended
 	err      error // why it ended early, if it failed
 }
 
-// A stepper holds a block of trajectories. Its matrices have one row for each
+// A stepper holds a block of trajectories. Its blocks have one row for each
 // coordinate and one column for each lane.
 type stepper struct {
 	Options
@@ -47,43 +47,41 @@ type stepper struct {
 	dim     int
 	lanes   []lane
 
-	x, trial []float64
-	slopes   [stages][]float64
-	steps    []float64 // every row holds the lanes' step sizes
-	errors   []float64
-	zeros    []float64
+	x      []float64
+	slopes []float64 // a block for each stage; between attempts, the last is the slope at x
+	steps  []float64 // by lane
 
-	norms, factors []float64 // by lane
-	point          []float64 // one column
+	trial, sum, allowed []float64 // scratch blocks
+	norms, factors      []float64 // by lane: the squared error over its tolerance, and the change of step it calls for
+	point               []float64 // one column
+	offset              float64   // the logarithm of a factor is offset − log(norm)/10
 }
 
 func newStepper(field Field, dim, width int, horizon float64, options Options) *stepper {
-	s := &stepper{Options: options, field: field, horizon: horizon, dim: dim, lanes: make([]lane, width)}
-	matrices := s.matrices()
-	memory := make([]float64, len(matrices)*dim*width+2*width+dim)
+	size := dim * width
+	memory := make([]float64, (stages+4)*size+3*width+dim)
 	take := func(n int) (part []float64) {
 		part, memory = memory[:n:n], memory[n:]
 		return part
 	}
-	for _, m := range matrices {
-		*m = take(dim * width)
+	return &stepper{
+		Options: options, field: field, horizon: horizon, dim: dim, lanes: make([]lane, width),
+		x: take(size), slopes: take(stages * size), trial: take(size), sum: take(size), allowed: take(size),
+		steps: take(width), norms: take(width), factors: take(width), point: take(dim),
+		offset: vec.LogOf(safety) + vec.LogOf(float64(dim))/10,
 	}
-	s.norms, s.factors, s.point = take(width), take(width), take(dim)
-	return s
 }
 
-func (s *stepper) matrices() [stages + 5]*[]float64 {
-	k := &s.slopes
-	return [...]*[]float64{&s.x, &s.trial, &s.steps, &s.errors, &s.zeros, &k[0], &k[1], &k[2], &k[3], &k[4], &k[5], &k[6]}
-}
+func (s *stepper) slope(stage int) []float64 { return s.slopes[stage*len(s.x):][:len(s.x)] }
 
 // load puts a new trajectory in lane j. Its first attempt has length zero and
 // only finds the slope at the start, which spares the field a call for one lane.
 func (s *stepper) load(j int, start []float64) {
-	s.lanes[j] = lane{}
+	s.lanes[j], s.steps[j] = lane{}, 0
+	last := s.slope(stages - 1)
 	for i, v := range start {
 		at := i*len(s.lanes) + j
-		s.x[at], s.slopes[0][at], s.steps[at] = v, 0, 0
+		s.x[at], last[at] = v, 0
 	}
 }
 
@@ -95,25 +93,35 @@ func (s *stepper) column(dst []float64, j int) []float64 {
 	return dst
 }
 
+// weigh sets sum to a combination of the first slopes.
+func (s *stepper) weigh(weights []float64) {
+	vec.Product(s.sum, nil, weights, s.slopes[:len(weights)*len(s.x)], len(s.x))
+}
+
 // attempt tries a step in every lane, and rates it in norms and factors.
 func (s *stepper) attempt() {
-	width := len(s.lanes)
-	for at := width; at < len(s.steps); at += width {
-		copy(s.steps[at:], s.steps[:width])
-	}
+	copy(s.slope(0), s.slope(stages-1))
 	for i, weights := range tableau {
-		combine(s.trial, s.x, s.steps, weights, s.slopes[:i+1])
-		s.field(s.slopes[i+1], s.trial)
+		s.weigh(weights)
+		vec.CombineColumns(s.trial, s.steps, s.sum, 1, s.x)
+		s.field(s.slope(i+1), s.trial)
 	}
-	combine(s.errors, s.zeros, s.steps, errorWeights, s.slopes[:])
-	clear(s.norms)
-	for at := 0; at < len(s.x); at += width {
-		addErrorSquares(s.norms, s.errors[at:at+width], s.x[at:at+width], s.trial[at:at+width], s.Absolute, s.Relative)
+
+	vec.Abs(s.sum, s.x)
+	vec.Abs(s.allowed, s.trial)
+	vec.Max(s.allowed, s.allowed, s.sum)
+	for i, width := 0, len(s.lanes); i < s.dim; i++ {
+		row := s.allowed[i*width:][:width]
+		vec.Linear(row, s.Relative, row, s.absolute(i))
 	}
-	for j, sum := range s.norms {
-		s.norms[j] = sum / float64(s.dim)
-		s.factors[j] = safety * math.Exp(-0.1*math.Log(s.norms[j]))
-	}
+	s.weigh(errorWeights)
+	vec.ScaleColumns(s.sum, s.sum, s.steps)
+	vec.Div(s.sum, s.sum, s.allowed)
+	vec.ColumnDots(s.norms, s.sum, s.sum)
+
+	vec.Log(s.factors, s.norms)
+	vec.Linear(s.factors, -0.1, s.factors, s.offset)
+	vec.Exp(s.factors, s.factors)
 }
 
 // settle keeps or undoes each lane's attempt, chooses its next step, and returns
@@ -121,13 +129,12 @@ func (s *stepper) attempt() {
 func (s *stepper) settle() (ended int) {
 	// Most attempts succeed, so keep them all and copy the others back.
 	s.x, s.trial = s.trial, s.x
-	s.slopes[0], s.slopes[stages-1] = s.slopes[stages-1], s.slopes[0]
 	for j := range s.lanes {
 		l := &s.lanes[j]
 		if l.done {
 			continue
 		}
-		if s.norms[j] < 1 {
+		if s.norms[j] < float64(s.dim) {
 			s.accept(j)
 		} else {
 			s.reject(j)
@@ -143,14 +150,6 @@ func (s *stepper) settle() (ended int) {
 	return ended
 }
 
-func (s *stepper) finish(j int) {
-	s.steps[j] = 0
-	// An infinite point has an infinite tolerance, so its steps can pass.
-	if math.IsInf(floats.Norm(s.column(s.point, j), math.Inf(1)), 1) {
-		s.lanes[j].err = ErrBlowUp
-	}
-}
-
 func (s *stepper) accept(j int) {
 	l, step := &s.lanes[j], s.steps[j]
 	if step == s.horizon-l.time {
@@ -160,7 +159,7 @@ func (s *stepper) accept(j int) {
 	l.time += step
 	switch factor := s.factors[j]; {
 	case l.attempts == 0:
-		step = s.FirstStep
+		step = s.firstStep(j)
 	case l.rejected && factor > 1: // do not grow right after a failure
 	case factor > maxFactor:
 		step *= maxFactor
@@ -174,9 +173,23 @@ func (s *stepper) accept(j int) {
 	l.done = s.Until != nil && s.Until(s.column(s.point, j))
 }
 
-func (s *stepper) reject(j int) {
+// firstStep is by default the time in which a coordinate first changes by a
+// hundredth of the size that its tolerance refers to.
+func (s *stepper) firstStep(j int) float64 {
+	if s.FirstStep > 0 {
+		return s.FirstStep
+	}
+	step, slope := s.horizon, s.slope(stages-1)
 	for at := j; at < len(s.x); at += len(s.lanes) {
-		s.x[at], s.slopes[0][at] = s.trial[at], s.slopes[stages-1][at]
+		step = min(step, s.allowed[at]/s.Relative/100/math.Abs(slope[at]))
+	}
+	return step
+}
+
+func (s *stepper) reject(j int) {
+	first, last := s.slope(0), s.slope(stages-1)
+	for at := j; at < len(s.x); at += len(s.lanes) {
+		s.x[at], last[at] = s.trial[at], first[at]
 	}
 	factor := s.factors[j]
 	if !(factor > minFactor) { // also when the error is NaN
@@ -190,19 +203,12 @@ func (s *stepper) reject(j int) {
 	}
 }
 
-func combine(dst, base, scale, weights []float64, rows [][]float64) {
-	for i := range dst {
-		sum := 0.0
-		for m, w := range weights {
-			sum += w * rows[m][i]
+func (s *stepper) finish(j int) {
+	s.steps[j] = 0
+	// An infinite point has an infinite tolerance, so its steps can pass.
+	for at := j; at < len(s.x); at += len(s.lanes) {
+		if math.IsInf(s.x[at], 0) {
+			s.lanes[j].err = ErrBlowUp
 		}
-		dst[i] = base[i] + scale[i]*sum
-	}
-}
-
-func addErrorSquares(sum, err, a, b []float64, abs, rel float64) {
-	for i := range sum {
-		e := err[i] / (abs + rel*max(math.Abs(a[i]), math.Abs(b[i])))
-		sum[i] += e * e
 	}
 }

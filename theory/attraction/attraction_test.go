@@ -44,7 +44,7 @@ func TestValuesWorkedByHand(t *testing.T) {
 		"g":                  {must(curved.PerturbationBound(2)), 2.03},
 		"admissible start":   {curved.AdmissibleStart(), 1},
 		"delta limit":        {must(attraction.DeltaLimit(curved, 0.5)), 1. / 16},
-		"transient":          {envelope.At(8), 2 / math.E},
+		"transient":          {envelope.At(4), 2 / math.Sqrt(math.E)},
 		"ultimate":           {envelope.At(100), 0.96},
 		"crossover":          {envelope.Transient(envelope.Crossover()), 0.96},
 		"start within limit": {must(attraction.Theorem1(curved, 0.5, 0.1)).Crossover(), 0},
