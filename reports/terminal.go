@@ -187,7 +187,7 @@ func wrap(text string, width int) (lines []string) {
 			}
 			end, used = end+len(word), used+screen.StringWidth(word)
 		}
-		lines = append(lines, paragraph[start:])
+		lines = append(lines, strings.TrimRight(paragraph[start:], " "))
 	}
 	return lines
 }
