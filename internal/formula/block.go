@@ -1,17 +1,14 @@
 package formula
 
+import "github.com/loopcheck/loopcheck/internal/vec"
+
 // lanes is how many points go through a program together: enough to hide the
 // cost of interpreting it, and few enough for its values to stay in cache.
 const lanes = 256
 
-// blockState holds a row of lanes values for each instruction.
-type blockState struct {
-	rows [][]float64
-}
-
-// newBlockState gives constants a filled row each, and lets the other
-// instructions take over rows that are no longer needed.
-func (e *Evaluator) newBlockState() *blockState {
+// allocateRows gives each instruction a row of lanes values. Constants keep
+// theirs; the others take over rows that are no longer needed.
+func (e *Evaluator) allocateRows() [][]float64 {
 	code := e.program.Code
 	lastUse := make([]int, len(code))
 	for _, i := range e.varying {
@@ -44,22 +41,20 @@ func (e *Evaluator) newBlockState() *blockState {
 	for i, row := range rows {
 		if row == nil && lastUse[i] > 0 && code[i].Op != Var {
 			rows[i] = make([]float64, lanes)
-			for lane := range lanes {
-				rows[i][lane] = e.values[i]
-			}
+			vec.Fill(rows[i], e.values[i])
 		}
 	}
-	return &blockState{rows}
+	return rows
 }
 
 // Block evaluates the program at many points. There is one row for each input
 // and each output, all of one length; column j of outputs is computed from
 // column j of inputs. Outputs must not overlap inputs.
 func (e *Evaluator) Block(outputs, inputs [][]float64) {
-	if e.block == nil {
-		e.block = e.newBlockState()
+	if e.rows == nil {
+		e.rows = e.allocateRows()
 	}
-	rows, points := e.block.rows, len(outputs[0])
+	rows, points := e.rows, len(outputs[0])
 	for from := 0; from < points; from += lanes {
 		n := min(lanes, points-from)
 		for _, i := range e.varying {
@@ -78,9 +73,56 @@ func (e *Evaluator) Block(outputs, inputs [][]float64) {
 
 // applyRows sets dst, which is none of the operands' rows, to the instruction's values.
 func (in *Instruction) applyRows(dst []float64, rows [][]float64) {
-	operands := in.operands()
-	a, b, c := rows[operands[0]], rows[operands[len(operands)/2]], rows[operands[len(operands)-1]]
-	for j := range dst {
-		dst[j] = in.Op.apply(a[j], b[j], c[j], in.N)
+	operands, n := in.operands(), len(dst)
+	a, b := rows[operands[0]][:n], rows[operands[len(operands)/2]][:n]
+	switch {
+	case binaryKernels[in.Op] != nil:
+		binaryKernels[in.Op](dst, a, b)
+	case unaryKernels[in.Op] != nil:
+		unaryKernels[in.Op](dst, a)
+	case in.Op == PowInt && in.N > 1:
+		powerRow(dst, a, in.N)
+	case in.Op == Smoothstep:
+		smoothstepRow(dst, a, in.N)
+	case in.Op == Select:
+		for j, no := range rows[operands[2]][:n] {
+			dst[j] = choose(a[j], b[j], no)
+		}
+	default:
+		for j := range dst {
+			dst[j] = in.Op.apply(a[j], b[j], 0, in.N)
+		}
+	}
+}
+
+var unaryKernels = [Select + 1]func(dst, a []float64){
+	Neg:  func(dst, a []float64) { vec.Scale(dst, -1, a) },
+	Sqrt: vec.Sqrt, Exp: vec.Exp, Log: vec.Log, Tanh: vec.Tanh, Sigmoid: vec.Sigmoid, Softplus: vec.Softplus, Abs: vec.Abs,
+}
+
+var binaryKernels = [Select + 1]func(dst, a, b []float64){
+	Add: vec.Add, Sub: vec.Sub, Mul: vec.Mul, Div: vec.Div, Min: vec.Min, Max: vec.Max,
+	Less: func(dst, a, b []float64) {
+		for j := range dst {
+			dst[j] = truth(a[j] < b[j], a[j], b[j])
+		}
+	},
+	LessEq: func(dst, a, b []float64) {
+		for j := range dst {
+			dst[j] = truth(a[j] <= b[j], a[j], b[j])
+		}
+	},
+}
+
+// powerRow sets dst = aⁿ, for n > 1, by squaring.
+func powerRow(dst, a []float64, n int) {
+	root := a
+	if n > 3 {
+		powerRow(dst, a, n/2)
+		root = dst
+	}
+	vec.Mul(dst, root, root)
+	if n%2 == 1 {
+		vec.Mul(dst, dst, a)
 	}
 }

@@ -18,6 +18,7 @@ var smooth = []string{
 	"log(x)*log1p(x*y) + expm1(x^2)", "sin(x^2)*cos(x*y) + tan(x)", "atan(x/y) + asin(x) + erf(2*x)",
 	"sigmoid(3*x - y)*softplus(-x*y)", "abs(x - y)^3 + sign(x)*x + floor(x + 2)*x", "min(x^2, y) + max(x^3, -y)",
 	"x < y and !(x == 1) or y <= 0 ? x^3*y : -x", "smoothstep(x)*smoothstep(x*y + 0.5)", "-(-x*-y) - -x/-1 + y/x",
+	"3/(1 + exp(x*y)) + log(1 + exp(-x)) + ((x - y^2) - x)",
 }
 
 func TestDerivativesMatchDifferences(t *testing.T) {
@@ -44,7 +45,8 @@ func TestDerivativesAtAwkwardPoints(t *testing.T) {
 		{"x > 0 ? sqrt(x) : x", 1, -1, 1},
 		{"smoothstep(x)", 1, 0, 0},
 		{"smoothstep(x)", 2, 1e-300, 0},
-		{"softplus(x)", 2, -1000, 0},
+		{"log(exp(x) + 1)", 1, 1000, 1},
+		{"1/(1 + exp(-1000*x))", 2, -1, 0},
 	} {
 		e := parse(t, c.text)
 		for range c.order {

@@ -5,9 +5,9 @@ package formula
 // so each goroutine needs its own.
 type Evaluator struct {
 	program *Program
-	values  []float64 // by instruction; those that depend on no input are filled in once
-	varying []int     // the other instructions, in order
-	block   *blockState
+	values  []float64   // by instruction; those that depend on no input are filled in once
+	varying []int       // the other instructions, in order
+	rows    [][]float64 // values for blocks, allocated on first use
 }
 
 // NewEvaluator returns an evaluator of p.

@@ -1,6 +1,10 @@
 package formula
 
-import "math"
+import (
+	"math"
+
+	"github.com/loopcheck/loopcheck/internal/vec"
+)
 
 // An Op is an operation on up to three operands, called a, b and c below.
 //
@@ -74,11 +78,11 @@ func (op Op) apply(a, b, c float64, n int) float64 {
 	case Sqrt:
 		return math.Sqrt(a)
 	case Exp:
-		return math.Exp(a)
+		return vec.ExpOf(a)
 	case Expm1:
 		return math.Expm1(a)
 	case Log:
-		return math.Log(a)
+		return vec.LogOf(a)
 	case Log1p:
 		return math.Log1p(a)
 	case Sin:
@@ -86,15 +90,15 @@ func (op Op) apply(a, b, c float64, n int) float64 {
 	case Cos:
 		return math.Cos(a)
 	case Tanh:
-		return math.Tanh(a)
+		return vec.TanhOf(a)
 	case Atan:
 		return math.Atan(a)
 	case Erf:
 		return math.Erf(a)
 	case Sigmoid:
-		return 1 / (1 + math.Exp(-a))
+		return vec.SigmoidOf(a)
 	case Softplus:
-		return max(a, 0) + math.Log1p(math.Exp(-math.Abs(a)))
+		return vec.SoftplusOf(a)
 	case Abs:
 		return math.Abs(a)
 	case Sign:
@@ -174,36 +178,4 @@ func powInt(a float64, n int) float64 {
 		a *= a
 	}
 	return power
-}
-
-// smoothstep returns a derivative of p = exp(h), h = 1 - (1/y + 1/(2-y))/2.
-func smoothstep(y float64, order int) float64 {
-	const flat = 1.0 / 2048 // below this p underflows, and h's derivatives would go on to overflow
-	switch {
-	case y <= flat, y >= 1 && order > 0:
-		return 0
-	case y >= 1:
-		return 1
-	}
-	w := 1 / (y * (2 - y))
-	value := math.Exp(1 - w)
-	switch order {
-	case 0:
-		return value
-	case 1:
-		return value * 2 * (1 - y) * w * w
-	}
-	// Leibniz's rule on p' = h'p, in Taylor coefficients: n pₙ = Σ k hₖ pₙ₋ₖ.
-	p := append(make([]float64, 0, 8), value)
-	factorial := 1.0
-	for n := 1; n <= order; n++ {
-		sum, left, right := 0.0, 1/y, 1/(2-y)
-		for k := 1; k <= n; k++ {
-			left, right = -left/y, right/(2-y)
-			sum -= float64(k) * (left + right) / 2 * p[n-k]
-		}
-		p = append(p, sum/float64(n))
-		factorial *= float64(n)
-	}
-	return factorial * p[order]
 }

@@ -36,10 +36,27 @@ func simplify(op Op, n int, operands []*Expr) *Expr {
 		return sub(b, a.args[0])
 	case op == Sub && b.op == Neg:
 		return add(a, b.args[0])
+	case op == Sub && a.op == Sub && a.args[0] == b && b.op == Var:
+		return neg(a.args[1])
+	case op == Log && logisticExponent(a) != nil:
+		return Apply(Softplus, logisticExponent(a))
+	case op == Div && logisticExponent(b) != nil:
+		return mul(a, Apply(Sigmoid, neg(logisticExponent(b))))
 	case op == Pow && b.isExact() && b.value == math.Trunc(b.value) && math.Abs(b.value) <= maxIntegerPower:
 		return build(PowInt, int(b.value), a)
 	case op == Mul || op == Div:
 		return simplifyProduct(op, a, b)
+	}
+	return nil
+}
+
+// logisticExponent returns u if e is 1 + exp(u), and otherwise nil. Left as it
+// is, that sum overflows in a steep response, whose slope is then ∞/∞.
+func logisticExponent(e *Expr) *Expr {
+	for i, term := range e.args {
+		if e.op == Add && term.op == Exp && e.args[1-i].is(1) {
+			return term.args[0]
+		}
 	}
 	return nil
 }
