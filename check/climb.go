@@ -1,0 +1,118 @@
+package check
+
+import (
+	"context"
+	"math/rand/v2"
+	"slices"
+)
+
+// climbsPerBatch limits how many bounds one batch climbs, since a short climb
+// gets nowhere. Batches take the bounds in turn.
+const climbsPerBatch = 2
+
+// climb pushes the worst ratios up from the best random cases.
+//
+// It is a stochastic hill climb rather than a simplex or quasi-Newton method:
+// a family has tens to hundreds of coordinates, some discrete, the budget is a
+// few hundred runs, and the worst cases lie on faces of the cube, which a jump
+// reaches at once.
+func (s *search[I]) climb(ctx context.Context) {
+	starts := slices.DeleteFunc(slices.Clone(s.leaders), func(l leader[I]) bool {
+		return l.trial.point == nil || s.only != "" && l.bound != s.only
+	})
+	climbs := min(len(starts), climbsPerBatch)
+	for i := range climbs {
+		s.climbFrom(ctx, starts[(s.batch.index*climbs+i)%len(starts)], s.batch.cases/climbs)
+	}
+}
+
+func (s *search[I]) climbFrom(ctx context.Context, best leader[I], steps int) {
+	var previous point // set while the last move gained, to go on in its direction
+	for ; steps > 0 && s.going(ctx); steps-- {
+		next := extrapolate(previous, best.trial.point)
+		if next == nil {
+			next = mutate(best.trial.point, s.random)
+		}
+		previous = nil
+		t := tryPoint(s.run, s.claim.Family, next, randomKnobs(s.random), s.newPass())
+		if t.outcome == discarded {
+			continue
+		}
+		s.observe(t)
+		r := t.pass.ratio(best.bound)
+		if r > best.ratio {
+			previous = best.trial.point
+		}
+		if r >= best.ratio { // ties drift across plateaus
+			best.ratio, best.trial = r, t
+		}
+	}
+}
+
+// extrapolate continues the move between two points for twice its length. It
+// returns nil if they differ in shape or the move has nowhere to go.
+func extrapolate(from, to point) point {
+	if len(from) != len(to) {
+		return nil
+	}
+	var next point
+	for i, c := range to {
+		u := clampUnit(c.u + 2*(c.u-from[i].u))
+		if c.choices > 0 || c.digits == plainest || c.name != from[i].name || u == c.u {
+			continue
+		}
+		if next == nil {
+			next = slices.Clone(to)
+		}
+		next[i].knob = knob{u: u}
+	}
+	return next
+}
+
+// mutate returns a neighbor of p. It picks among names, not coordinates, so
+// that a step size gets as much attention as a whole matrix.
+func mutate(p point, r *rand.Rand) point {
+	next := slices.Clone(p)
+	groups := p.groups()
+	if len(groups) == 0 {
+		return next
+	}
+	for moves := 1 + r.IntN(2)*r.IntN(4); moves > 0; moves-- {
+		group := groups[r.IntN(len(groups))]
+		if r.IntN(2) == 0 {
+			i := r.IntN(len(group))
+			group = group[i : i+1]
+		}
+		special, step, kind := specialKnob(r), smallStep(r), r.IntN(8)
+		for _, i := range group {
+			switch c := &next[i]; {
+			case c.choices > 0 || kind == 0:
+				c.knob = knob{u: r.Float64()}
+			case kind <= 3:
+				c.knob = special
+			default:
+				c.knob = knob{u: clampUnit(c.u + step*(4*r.Float64()-2))}
+			}
+		}
+	}
+	return next
+}
+
+// groups lists the indices of the coordinates that share each name.
+func (p point) groups() [][]int {
+	var groups [][]int
+	for i, c := range p {
+		if c.nth == 0 {
+			groups = append(groups, []int{i})
+			continue
+		}
+		g := len(groups) - 1
+		for p[groups[g][0]].name != c.name {
+			g--
+		}
+		groups[g] = append(groups[g], i)
+	}
+	return groups
+}
+
+func clampUnit(u float64) float64 { return min(max(u, 0), 1) }

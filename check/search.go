@@ -1,0 +1,175 @@
+package check
+
+import (
+	"context"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strings"
+
+	"github.com/loopcheck/loopcheck/number"
+)
+
+// BatchSize is the number of valid cases in a batch. A climb of as many steps follows.
+const BatchSize = 250
+
+const (
+	attemptsPerCase = 10 // a batch gives up when it discards more than nine cases in ten
+	maxWorked       = 1000
+	// trialsPerBatch spaces the batches' case numbers, which set the levels of sampled tests.
+	trialsPerBatch = maxWorked + BatchSize*attemptsPerCase + BatchSize
+)
+
+// A batch is one unit of work on a claim.
+type batch struct {
+	seed    uint64
+	index   int
+	cases   int
+	tighten float64
+	corpus  []Counterexample // of this claim; replayed by batch 0
+}
+
+// A search runs one batch of a claim, or of one of its faults, up to the first failure.
+type search[I any] struct {
+	claim    *Claim[I]
+	run      func(*Pass, I) error
+	batch    batch
+	only     string // the one bound to tighten and climb; empty for all
+	tolerant bool   // go on past errors, which do not count as catching a fault
+	random   *rand.Rand
+
+	trials, cases, discarded int
+	discardReason            error
+	sampled                  bool
+	leaders                  []leader[I]
+	failure                  *trial[I]
+}
+
+// A leader is the case with the worst ratio so far for one bound.
+type leader[I any] struct {
+	bound string
+	ratio float64
+	trial trial[I]
+}
+
+func (c *Claim[I]) newSearch(b batch) *search[I] {
+	return &search[I]{claim: c, run: c.Run, batch: b, random: stream(b.seed, c.ID, b.index)}
+}
+
+func (c *Claim[I]) runBatch(ctx context.Context, b batch) ClaimResult {
+	for i, stored := range b.corpus {
+		// Verify has refused the entries that do not decode.
+		if r, _ := c.replay(stored); r.Failure != nil {
+			return ClaimResult{Info: c.Info, Replayed: i + 1, WorstRatio: r.Witness.Ratio, Worst: r.Witness, Failure: r.Failure}
+		}
+	}
+	s := c.newSearch(b)
+	s.explore(ctx)
+	result := s.result(ctx)
+	result.Replayed = len(b.corpus)
+	return result
+}
+
+func (s *search[I]) explore(ctx context.Context) {
+	if s.batch.index == 0 {
+		for _, instance := range s.claim.Worked {
+			if s.going(ctx) {
+				s.count(try(s.run, instance, s.newPass()))
+			}
+		}
+	}
+	if !s.claim.Fuzzed() {
+		return
+	}
+	goal := s.cases + s.batch.cases
+	for n := 0; s.cases < goal && n < attemptsPerCase*s.batch.cases && s.going(ctx); n++ {
+		s.count(s.draw(ctx))
+	}
+	s.climb(ctx)
+}
+
+func (s *search[I]) going(ctx context.Context) bool { return s.failure == nil && ctx.Err() == nil }
+
+func (s *search[I]) newPass() *Pass {
+	s.trials++
+	return &Pass{settings: settings{
+		tolerance: s.claim.Evidence.Tolerance(),
+		seed:      caseSeed(s.random),
+		level:     caseLevel(s.batch.index*trialsPerBatch + s.trials),
+		tighten:   s.batch.tighten,
+		only:      s.only,
+	}}
+}
+
+func (s *search[I]) draw(ctx context.Context) trial[I] {
+	if s.claim.Family != nil {
+		return tryPoint(s.run, s.claim.Family, nil, randomKnobs(s.random), s.newPass())
+	}
+	return s.drawFromRapid(ctx)
+}
+
+// count tallies a worked or random case.
+func (s *search[I]) count(t trial[I]) {
+	if t.outcome == discarded {
+		s.discarded++
+		if s.discardReason == nil {
+			s.discardReason = t.reason
+		}
+		return
+	}
+	s.cases++
+	s.observe(t)
+}
+
+// observe keeps what a valid case adds: a failure, or a new worst ratio.
+func (s *search[I]) observe(t trial[I]) {
+	s.sampled = s.sampled || t.pass.tests > 0
+	if t.outcome == violated || t.outcome == broken && !s.tolerant {
+		s.failure = &t
+	}
+	for _, b := range t.pass.bounds {
+		if math.IsNaN(b.worst) {
+			continue
+		}
+		i, found := slices.BinarySearchFunc(s.leaders, b.name, func(l leader[I], name string) int {
+			return strings.Compare(l.bound, name)
+		})
+		if !found {
+			s.leaders = slices.Insert(s.leaders, i, leader[I]{b.name, b.worst, t})
+		} else if b.worst > s.leaders[i].ratio {
+			s.leaders[i] = leader[I]{b.name, b.worst, t}
+		}
+	}
+}
+
+// result sums up the batch, simplifying its failure if it has one.
+func (s *search[I]) result(ctx context.Context) ClaimResult {
+	r := ClaimResult{Info: s.claim.Info, Fuzzed: s.claim.Fuzzed(), Cases: s.cases, Discarded: s.discarded, Batch: s.batch.index}
+	if s.discardReason != nil {
+		r.DiscardReason = s.discardReason.Error()
+	}
+	if s.sampled {
+		r.Evidence = Sampled
+	}
+	var worst *leader[I]
+	for i, l := range s.leaders {
+		r.Bounds = append(r.Bounds, BoundResult{l.bound, number.Float(l.ratio)})
+		if worst == nil || l.ratio > worst.ratio {
+			worst = &s.leaders[i]
+		}
+	}
+	r.WorstRatio = number.Undefined()
+	if worst != nil {
+		r.WorstRatio = number.Float(worst.ratio)
+	}
+	switch {
+	case s.failure != nil:
+		simple := simplify(ctx, s.run, s.claim.Family, *s.failure, s.random)
+		r.Cases += s.batch.index * BatchSize
+		r.Failure, r.Worst = s.claim.counterexample(simple), s.claim.witness(simple, "")
+		r.WorstRatio = worse(r.WorstRatio, r.Worst.Ratio)
+	case worst != nil:
+		r.Worst = s.claim.witness(worst.trial, worst.bound)
+	}
+	return r
+}

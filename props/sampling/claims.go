@@ -1,0 +1,6 @@
+package sampling
+
+import "github.com/loopcheck/loopcheck/check"
+
+// Claims returns this package's claims.
+func Claims() []check.Checker { return nil }
