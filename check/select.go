@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agnivade/levenshtein"
+	"github.com/loopcheck/loopcheck/internal/text"
 )
 
 // Select returns, in their order, the claims whose id matches any of the glob
@@ -45,22 +45,13 @@ func matches(pattern string, c Checker) bool {
 	return matched || pattern == id
 }
 
-// suggest offers the id that contains the word, or else is a few edits from it.
-func suggest(claims []Checker, word string) string {
-	word = strings.ToLower(word)
-	nearest, least := "", len(word)/3+2
-	for _, c := range claims {
-		id := c.Describe().ID
-		distance := levenshtein.ComputeDistance(word, id)
-		if strings.Contains(id, word) {
-			distance = 0
-		}
-		if distance < least {
-			nearest, least = id, distance
-		}
+func suggest(claims []Checker, typed string) string {
+	ids := make([]string, len(claims))
+	for i, c := range claims {
+		ids[i] = c.Describe().ID
 	}
-	if nearest == "" {
-		return ""
+	if slices.ContainsFunc(ids, func(id string) bool { return typed != "" && strings.Contains(id, typed) }) {
+		return fmt.Sprintf("; did you mean the pattern '*%s*'?", typed)
 	}
-	return fmt.Sprintf("; did you mean %q?", nearest)
+	return text.Suggest(typed, ids)
 }

@@ -1,0 +1,9 @@
+package cli
+
+import "errors"
+
+type auditCommand struct {
+	reportFlags
+}
+
+func (c *auditCommand) Run(*session) error { return errors.ErrUnsupported }

@@ -1,0 +1,9 @@
+package cli
+
+import "errors"
+
+type figuresCommand struct {
+	reportFlags
+}
+
+func (c *figuresCommand) Run(*session) error { return errors.ErrUnsupported }

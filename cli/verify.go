@@ -1,0 +1,9 @@
+package cli
+
+import "errors"
+
+type verifyCommand struct {
+	reportFlags
+}
+
+func (c *verifyCommand) Run(*session) error { return errors.ErrUnsupported }
