@@ -1,0 +1,167 @@
+// Package typedrisk turns a model typed as text into the formula of its risk
+// R(x, y), with the expectation over outcomes written out. The simulator
+// evaluates that formula in floating point, and the certifier over intervals.
+package typedrisk
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+
+	"github.com/loopcheck/loopcheck/internal/formula"
+)
+
+// MaxDim is the most coordinates that a decision may have.
+const MaxDim = 32
+
+// A Definition is a model as typed. It converts to and from
+// symbolic.Definition, which documents the fields.
+type Definition struct {
+	Risk, Loss, Outcome string
+	Parameters          map[string]float64
+	Domain              [][2]float64
+}
+
+// A FieldError is a fault in one field of a [Definition].
+type FieldError struct {
+	Field string
+	Err   error
+}
+
+func (e *FieldError) Error() string { return e.Field + ": " + e.Err.Error() }
+
+// A Family is a kind of outcome distribution.
+type Family string
+
+// The families, by the names that are typed.
+const (
+	Bernoulli Family = "bernoulli" // of a probability
+	Normal    Family = "normal"    // of a mean and a standard deviation
+)
+
+// Z is the name of the outcome.
+const Z = "z"
+
+// A Model holds the formulas of a [Definition].
+type Model struct {
+	X, Y []string      // the names of the decision's and the deployed decision's coordinates
+	Risk *formula.Expr // of X and Y
+
+	// These are set if the model has a loss and an outcome.
+	Loss      *formula.Expr // of X and Z
+	Family    Family        // with Normal, Risk is a quadrature and so not exact
+	Arguments []*formula.Expr
+}
+
+// Parse reads a definition. Every error is a [*FieldError].
+func Parse(d Definition) (*Model, error) {
+	if err := checkDomain(d.Domain); err != nil {
+		return nil, &FieldError{"domain", err}
+	}
+	m := &Model{X: coordinates("x", len(d.Domain)), Y: coordinates("y", len(d.Domain))}
+	parameters := formula.Scope{}
+	for _, name := range slices.Sorted(maps.Keys(d.Parameters)) {
+		if err := checkParameter(name, d.Parameters[name]); err != nil {
+			return nil, &FieldError{"parameters." + name, err}
+		}
+		parameters[name] = formula.Number(d.Parameters[name])
+	}
+	var err error
+	switch {
+	case d.Risk != "" && d.Loss+d.Outcome != "":
+		return nil, &FieldError{"risk", errors.New("give a risk, or a loss and an outcome, but not both")}
+	case d.Loss+d.Outcome == "":
+		if m.Risk, err = formula.Parse(d.Risk, scope(parameters, m.X, m.Y)); err != nil {
+			return nil, &FieldError{"risk", err}
+		}
+		return m, nil
+	case d.Loss == "":
+		return nil, &FieldError{"outcome", errors.New("an outcome needs a loss")}
+	case d.Outcome == "":
+		return nil, &FieldError{"loss", errors.New("a loss needs an outcome")}
+	}
+	if m.Loss, err = formula.Parse(d.Loss, scope(parameters, m.X, []string{Z})); err != nil {
+		return nil, &FieldError{"loss", err}
+	}
+	if err := m.parseOutcome(d.Outcome, scope(parameters, m.Y), d.Domain); err != nil {
+		return nil, &FieldError{"outcome", err}
+	}
+	if m.Risk, err = m.expectedLoss(d.Domain); err != nil {
+		return nil, &FieldError{"loss", err}
+	}
+	return m, nil
+}
+
+// Diagonal returns e, a formula of X and Y, at y = x.
+func (m *Model) Diagonal(e *formula.Expr) *formula.Expr {
+	replacements := formula.Scope{}
+	for i, name := range m.Y {
+		replacements[name] = formula.Variable(m.X[i])
+	}
+	return e.Substitute(replacements)
+}
+
+// Gradient returns the derivatives of e with respect to the variables.
+func Gradient(e *formula.Expr, variables []string) []*formula.Expr {
+	gradient := make([]*formula.Expr, len(variables))
+	for i, name := range variables {
+		gradient[i] = e.Derivative(name)
+	}
+	return gradient
+}
+
+func coordinates(letter string, dim int) []string {
+	if dim == 1 {
+		return []string{letter}
+	}
+	names := make([]string, dim)
+	for i := range names {
+		names[i] = letter + strconv.Itoa(i+1)
+	}
+	return names
+}
+
+// scope adds variables to the parameters. A lone x or y may also be called x1 or y1.
+func scope(parameters formula.Scope, variables ...[]string) formula.Scope {
+	s := formula.NewScope(slices.Concat(variables...)...)
+	for _, name := range []string{"x", "y"} {
+		if variable, ok := s[name]; ok {
+			s[name+"1"] = variable
+		}
+	}
+	maps.Copy(s, parameters)
+	return s
+}
+
+func checkDomain(domain [][2]float64) error {
+	if len(domain) == 0 || len(domain) > MaxDim {
+		return fmt.Errorf("got %d ranges; want one for each coordinate, from 1 to %d", len(domain), MaxDim)
+	}
+	for i, r := range domain {
+		if !(r[0] < r[1]) || math.IsInf(r[1]-r[0], 0) {
+			return fmt.Errorf("range %d is [%g, %g]; want finite ends, the lower first", i+1, r[0], r[1])
+		}
+	}
+	return nil
+}
+
+var (
+	variableName  = regexp.MustCompile(`^([xy]\d*|z)$`)
+	parameterName = regexp.MustCompile(`^[\pL_][\pL\p{Nd}_]*$`)
+)
+
+func checkParameter(name string, value float64) error {
+	switch {
+	case variableName.MatchString(name):
+		return errors.New("this is the name of a variable")
+	case !parameterName.MatchString(name):
+		return errors.New("a name has letters, digits and _, and does not start with a digit")
+	case math.IsNaN(value) || math.IsInf(value, 0):
+		return fmt.Errorf("got %g, want a finite number", value)
+	}
+	return nil
+}
