@@ -92,8 +92,14 @@ type Detail []Block
 // [Detail] that says more.
 type Brief []Block
 
+// Beside holds blocks that a wide page sets side by side.
+type Beside []Block
+
 // A Paragraph is running text.
 type Paragraph string
+
+// Prose is a paragraph with scripts, as in [Math].
+type Prose string
 
 // A Note is a paragraph in small print.
 type Note string
@@ -109,6 +115,8 @@ type Fact struct{ Name, Value string }
 type Math struct {
 	// Label, if set, says what the statement is, such as "As printed".
 	Label string
+	// Given lists the hypotheses under which Text holds.
+	Given []string
 	Text  string
 }
 
@@ -198,6 +206,8 @@ func (Verdict) template() string   { return "verdict" }
 func (Section) template() string   { return "section" }
 func (Detail) template() string    { return "blocks" }
 func (Brief) template() string     { return "nothing" }
+func (Beside) template() string    { return "beside" }
+func (Prose) template() string     { return "prose" }
 func (Paragraph) template() string { return "paragraph" }
 func (Note) template() string      { return "note" }
 func (Facts) template() string     { return "facts" }

@@ -86,7 +86,7 @@ func everyBlock() Document {
 			Table{Columns: table.Columns},
 			Section{Title: "Outer", Blocks: []Block{
 				Section{Title: "Inner", Status: Noted, Summary: "in a few words", Anchor: "a/b", Folded: true, Blocks: []Block{
-					Math{Label: "As printed", Text: "‖x_{t+1} − x̄‖ ≤ e^(−c_2 t), for a convex loss\ngamma_beta < 1"},
+					Math{Label: "As printed", Given: []string{"ρ < 1", "η ≤ 1/L"}, Text: "‖x_{t+1} − x̄‖ ≤ e^(−c_2 t), for a convex loss\ngamma_beta < 1"},
 					Command{"loopcheck", "replay", "out/it's here.json"},
 					Code("[claim]\n  id = 1\n"),
 				}},
@@ -142,9 +142,9 @@ func filledWith(text string) (d Document, places int) {
 	table.Rows = []Row{{Link: text, Cells: []string{text, text, text, text}}}
 	return Document{Title: text, Verdict: Verdict{Good, text}, Blocks: []Block{
 		Section{Title: text, Summary: text, Anchor: text, Blocks: []Block{
-			Paragraph(text), Note(text), Facts{{text, text}}, Math{text, text}, table,
+			Paragraph(text), Note(text), Facts{{text, text}}, Math{text, []string{text}, text}, table, Beside{Prose(text)},
 		}},
-	}}, 15
+	}}, 17
 }
 
 func TestUsersTextStaysText(t *testing.T) {

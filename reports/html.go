@@ -37,6 +37,7 @@ var pageTemplate = sync.OnceValue(func() *template.Template {
 		"inside": func(blocks []Block, level int) nested[[]Block] { return nested[[]Block]{blocks, level + 1} },
 		"text":   func(v any) string { return visible(fmt.Sprint(v)) },
 		"math":   mathHTML,
+		"prose":  proseHTML,
 		"svg":    panelHTML,
 		"anchor": anchorID,
 		"cell":   Row.cell,
@@ -50,6 +51,10 @@ var pageTemplate = sync.OnceValue(func() *template.Template {
 
 func mathHTML(text string) template.HTML {
 	return template.HTML(withScripts(visible(text), italicize)) //nolint:gosec // italicize escapes
+}
+
+func proseHTML(text Prose) template.HTML {
+	return template.HTML(withScripts(visible(string(text)), template.HTMLEscapeString)) //nolint:gosec // escaped
 }
 
 func panelHTML(p figures.Panel) template.HTML {

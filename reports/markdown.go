@@ -37,6 +37,10 @@ func (m *markdown) blocks(blocks []Block, level int) {
 			m.section(b, level)
 		case Brief:
 			m.blocks(b, level)
+		case Beside:
+			m.blocks(b, level)
+		case Prose:
+			m.add(markdownMath(strings.TrimSpace(string(b))))
 		case Paragraph:
 			m.add(escapeMarkdown(string(b)))
 		case Note:
@@ -72,6 +76,9 @@ func (m *markdown) math(b Math) {
 	var lines []string
 	if b.Label != "" {
 		lines = append(lines, "**"+escapeMarkdown(b.Label)+"**")
+	}
+	if len(b.Given) > 0 {
+		lines = append(lines, "*If* "+markdownMath(strings.Join(b.Given, "; "))+", *then*")
 	}
 	for line := range strings.Lines(b.Text) {
 		lines = append(lines, markdownMath(strings.TrimSpace(line)))

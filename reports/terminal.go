@@ -54,6 +54,10 @@ func (t *terminal) blocks(blocks []Block) {
 			t.section(b)
 		case Brief:
 			t.blocks(b)
+		case Beside:
+			t.blocks(b)
+		case Prose:
+			t.paragraph(visible(string(b)), "")
 		case Paragraph:
 			t.paragraph(visible(string(b)), "")
 		case Note:
@@ -156,11 +160,17 @@ func (t *terminal) facts(facts Facts) {
 }
 
 func (t *terminal) math(m Math) {
-	lines := prefixed("  ", "  ", wrap(visible(m.Text), t.room()-2))
+	var lines []string
 	if m.Label != "" {
-		lines = slices.Insert(lines, 0, t.styled(oneLine(m.Label)+":", dim))
+		lines = append(lines, t.styled(oneLine(m.Label)+":", dim))
 	}
-	t.write(lines)
+	lead := "  "
+	if len(m.Given) > 0 {
+		lead = "  then  "
+		given := wrap(visible(strings.Join(m.Given, "\n")), t.room()-len(lead))
+		lines = append(lines, prefixed("  if    ", "        ", given)...)
+	}
+	t.write(append(lines, prefixed(lead, strings.Repeat(" ", len(lead)), wrap(visible(m.Text), t.room()-len(lead)))...))
 }
 
 // prefixed puts first before the first of lines, and rest before the others.

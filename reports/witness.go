@@ -1,0 +1,140 @@
+package reports
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/loopcheck/loopcheck/check"
+	"github.com/loopcheck/loopcheck/reports/figures"
+)
+
+// WorstCase returns a figure of the claim's worst trajectory under its bound:
+// the counterexample if there is one, or else the case that came closest.
+// The figure has no panels, and cannot be written, if the claim compares no
+// numbers.
+func WorstCase(result check.ClaimResult) figures.Figure {
+	if !hasTrace(result.Worst) {
+		return figures.Figure{}
+	}
+	panel := witnessPanel(result.Worst, result.Failure)
+	panel.Title = result.ID
+	return figures.Of(panel)
+}
+
+func hasTrace(w *check.Witness) bool { return w != nil && len(w.Trace) > 0 }
+
+// witnessFigure is WorstCase as a part of a page.
+func witnessFigure(w *check.Witness, failure *check.Counterexample) []Block {
+	if !hasTrace(w) {
+		return nil
+	}
+	return []Block{Figure{Draw: func() figures.Figure { return figures.Of(witnessPanel(w, failure)) }}}
+}
+
+func witnessPanel(w *check.Witness, failure *check.Counterexample) figures.Panel {
+	var ts, lhs, rhs []float64
+	for _, p := range w.Trace {
+		ts, lhs, rhs = append(ts, float64(p.T)), append(lhs, float64(p.LHS)), append(rhs, float64(p.RHS))
+	}
+	panel := figures.Panel{
+		X: figures.Axis{Label: "t", Log: isGeometric(ts)},
+		Y: figures.Axis{Label: w.Bound, Log: spansDecades(slices.Concat(lhs, rhs))},
+	}
+	if !isCourse(ts) {
+		// Separate comparisons are set against each other, with the bound as the diagonal.
+		ends := []float64{slices.Min(finiteOr(0, rhs)), slices.Max(finiteOr(0, rhs))}
+		if !panel.Y.Log {
+			ends = []float64{min(ends[0], 0), max(1.2*ends[1], 0)}
+		}
+		panel.X = figures.Axis{Label: "bound", Log: panel.Y.Log}
+		panel.Layers = []figures.Layer{
+			figures.Line{Label: "equal to the bound", X: ends, Y: ends, Color: figures.Orange, Dashed: true},
+			figures.Points{Label: "observed", X: rhs, Y: lhs},
+		}
+	} else {
+		observed := figures.Line{Label: "observed", X: ts, Y: lhs}
+		if len(ts) <= 20 {
+			observed.Marker = figures.Dot
+		}
+		panel.Layers = []figures.Layer{observed, figures.Line{Label: "bound", X: ts, Y: rhs, Color: figures.Orange, Dashed: true}}
+	}
+	if failure != nil && failure.Violation != nil {
+		v := failure.Violation
+		x := v.RHS
+		if isCourse(ts) {
+			x = v.Step
+		}
+		panel.Layers = append(panel.Layers, figures.Points{
+			Label: "first violation", X: []float64{float64(x)}, Y: []float64{float64(v.LHS)}, Color: figures.Ink, Marker: figures.Cross,
+		})
+	}
+	return panel
+}
+
+// isCourse reports whether ts are the times of one trajectory.
+func isCourse(ts []float64) bool {
+	return !slices.ContainsFunc(ts, math.IsNaN) && slices.IsSorted(ts) && ts[0] < ts[len(ts)-1]
+}
+
+// isGeometric reports whether most of ts would crowd the start of a linear axis.
+func isGeometric(ts []float64) bool { return len(ts) > 4 && ts[len(ts)/2] < ts[len(ts)-1]/20 }
+
+// spansDecades reports whether values call for a logarithmic axis.
+func spansDecades(values []float64) bool {
+	positive := slices.DeleteFunc(finiteOr(0, values), func(v float64) bool { return v <= 0 })
+	return 3*len(positive) > 2*len(values) && slices.Max(positive) > 50*slices.Min(positive)
+}
+
+// finiteOr returns a copy of values with fallback in place of those that are not finite.
+func finiteOr(fallback float64, values []float64) []float64 {
+	values = slices.Clone(values)
+	for i, v := range values {
+		if math.IsNaN(v) || math.IsInf(v, 0) {
+			values[i] = fallback
+		}
+	}
+	return values
+}
+
+// instanceText writes a stored instance for reading: "eta = 0.5, start = [1, 2]".
+// Every digit is kept, so that what is typed back in is the same instance.
+func instanceText(instance json.RawMessage) string {
+	decoder := json.NewDecoder(bytes.NewReader(instance))
+	decoder.UseNumber()
+	text := valueText(decoder)
+	if bytes.HasPrefix(instance, []byte("{")) && json.Valid(instance) {
+		text = text[1 : len(text)-1]
+	}
+	const longest = 700
+	if runes := []rune(text); len(runes) > longest {
+		text = string(runes[:longest]) + " … (the rest is in the JSON)"
+	}
+	return text
+}
+
+// valueText reads one JSON value, keeping the order of its fields.
+func valueText(decoder *json.Decoder) string {
+	token, err := decoder.Token()
+	if err != nil || token == nil {
+		return undefined
+	}
+	opening, ok := token.(json.Delim)
+	if !ok {
+		return fmt.Sprint(token)
+	}
+	var parts []string
+	for offset := int64(-1); decoder.More() && decoder.InputOffset() > offset; {
+		offset = decoder.InputOffset()
+		part := valueText(decoder)
+		if opening == '{' {
+			part += " = " + valueText(decoder)
+		}
+		parts = append(parts, part)
+	}
+	closing, _ := decoder.Token() // instances are valid JSON
+	return fmt.Sprint(opening) + strings.Join(parts, ", ") + fmt.Sprint(closing)
+}
