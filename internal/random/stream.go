@@ -5,7 +5,13 @@
 // blocks, one stream each, therefore does not depend on how many workers run it.
 package random
 
-import "math/bits"
+//go:generate go run -C ../kernelgen . ../random
+
+import (
+	"math/bits"
+
+	"github.com/loopcheck/loopcheck/internal/simd"
+)
 
 const (
 	// lanes is the number of interleaved generators: word k comes from
@@ -120,14 +126,24 @@ func unit(word uint64) float64 {
 
 // words fills dst, whose length is a multiple of lanes, with random bits.
 func (s *state) words(dst []uint64) {
+	if simd.Enabled {
+		wordsSIMD(simd.Wide, s.array(), dst)
+		return
+	}
 	for lane := range lanes {
 		a, b, c, d := s[0][lane], s[1][lane], s[2][lane], s[3][lane]
 		for i := lane; i < len(dst); i += lanes {
-			dst[i] = bits.RotateLeft64(a+d, 23) + a
-			a, b, c, d = a^b^d, a^b^c, a^c^b<<17, bits.RotateLeft64(b^d, 45)
+			dst[i], a, b, c, d = xoshiro(a, b, c, d)
 		}
 		s[0][lane], s[1][lane], s[2][lane], s[3][lane] = a, b, c, d
 	}
+}
+
+func (s *state) array() *[4][lanes]uint64 { return (*[4][lanes]uint64)(s) }
+
+// xoshiro returns the output of a xoshiro256++ generator and its next state.
+func xoshiro(a, b, c, d uint64) (word, nextA, nextB, nextC, nextD uint64) {
+	return bits.RotateLeft64(a+d, 23) + a, a ^ b ^ d, a ^ b ^ c, a ^ c ^ b<<17, bits.RotateLeft64(b^d, 45)
 }
 
 // splitMix is the SplitMix64 generator, which stretches one word into many.

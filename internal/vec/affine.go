@@ -3,47 +3,108 @@ package vec
 import (
 	"math"
 	"slices"
+
+	"github.com/loopcheck/loopcheck/internal/simd"
 )
 
 // Product sets dst = base + A x, for blocks of width w and a matrix A stored
 // row by row in a. A nil base is zero. dst may be base, but must not overlap x.
 func Product(dst, base, a, x []float64, w int) {
 	rows, cols := quotient(len(dst), w), quotient(len(x), w)
-	mustMatch(len(a) == rows*cols && (base == nil || len(base) == len(dst)))
+	mustMatch((len(a) == rows*cols || w == 0) && (base == nil || len(base) == len(dst)))
 	product(dst, base, nil, a, x, rows, cols, w)
 }
 
 // product sets dst = base + offset + A x, adding the terms in that order.
 func product(dst, base, offset, a, x []float64, rows, cols, w int) {
+	if cols > 0 && useSIMD(len(dst)) {
+		productSIMD(simd.Wide, dst, base, offset, a, x, rows, cols, w)
+		return
+	}
 	for i := range rows {
-		for r := range w {
-			var sum float64
-			if base != nil {
-				sum = base[i*w+r]
-			}
-			if offset != nil {
-				sum += offset[i]
-			}
-			for j, c := range row(a, i, cols) {
-				sum = math.FMA(c, x[j*w+r], sum)
-			}
-			dst[i*w+r] = sum
+		out, coefficients := row(dst, i, w), row(a, i, cols)
+		if base == nil {
+			clear(out)
+		} else if len(out) > 0 && &out[0] != &base[i*w] {
+			copy(out, row(base, i, w))
 		}
+		if offset != nil {
+			for r := range out {
+				out[r] += offset[i]
+			}
+		}
+		addCombination(out, coefficients, x)
+	}
+}
+
+// addCombination adds the rows of the block x to dst, each times its weight.
+// Eight sums at a time stay in registers.
+func addCombination(dst, weights, x []float64) {
+	w, r := len(dst), 0
+	for ; r+8 <= w; r += 8 {
+		out := (*[8]float64)(dst[r:])
+		s0, s1, s2, s3, s4, s5, s6, s7 := out[0], out[1], out[2], out[3], out[4], out[5], out[6], out[7]
+		at := r
+		for _, c := range weights {
+			v := (*[8]float64)(x[at : at+8])
+			s0, s1, s2, s3 = math.FMA(c, v[0], s0), math.FMA(c, v[1], s1), math.FMA(c, v[2], s2), math.FMA(c, v[3], s3)
+			s4, s5, s6, s7 = math.FMA(c, v[4], s4), math.FMA(c, v[5], s5), math.FMA(c, v[6], s6), math.FMA(c, v[7], s7)
+			at += w
+		}
+		out[0], out[1], out[2], out[3], out[4], out[5], out[6], out[7] = s0, s1, s2, s3, s4, s5, s6, s7
+	}
+	for ; r < w; r++ {
+		sum := dst[r]
+		for j, c := range weights {
+			sum = math.FMA(c, x[j*w+r], sum)
+		}
+		dst[r] = sum
 	}
 }
 
 // An Affine is the map x ↦ b + A x, prepared for use on many blocks. A
-// diagonal A costs only its nonzero entries. It is safe for concurrent use.
+// diagonal A costs only its diagonal. It is safe for concurrent use.
 type Affine struct {
 	rows, cols int
-	a, offset  []float64
+	offset     []float64
+
+	// Either diagonal is set, or the other two are.
+	diagonal, entries, transposed []float64
 }
 
 // NewAffine returns the map x ↦ b + A x, for a matrix A with the given number
 // of rows, stored row by row in a. A nil b is zero. Both slices are copied.
 func NewAffine(rows int, a, b []float64) *Affine {
 	mustMatch(b == nil || len(b) == rows)
-	return &Affine{rows: rows, cols: quotient(len(a), rows), a: slices.Clone(a), offset: slices.Clone(b)}
+	m := &Affine{rows: rows, cols: quotient(len(a), rows), offset: slices.Clone(b)}
+	if m.diagonal = diagonalOf(a, m.rows, m.cols); m.diagonal != nil {
+		return m
+	}
+	m.entries, m.transposed = slices.Clone(a), make([]float64, len(a))
+	for i := range m.rows {
+		for j, entry := range row(a, i, m.cols) {
+			m.transposed[j*rows+i] = entry
+		}
+	}
+	return m
+}
+
+// diagonalOf returns the diagonal of a diagonal matrix, and otherwise nil.
+func diagonalOf(a []float64, rows, cols int) []float64 {
+	if rows != cols {
+		return nil
+	}
+	diagonal := make([]float64, rows)
+	for i := range rows {
+		for j, entry := range row(a, i, cols) {
+			if i == j {
+				diagonal[i] = entry
+			} else if entry != 0 {
+				return nil
+			}
+		}
+	}
+	return diagonal
 }
 
 // Apply sets dst = b + A x, column by column. dst must not overlap x.
@@ -51,10 +112,46 @@ func (m *Affine) Apply(dst, x []float64) {
 	m.Add(dst, nil, x)
 }
 
-// Add sets dst = base + b + A x, column by column. dst may be base, but must
-// not overlap x.
+// Add sets dst = base + b + A x, column by column. A nil base is zero. dst
+// may be base, but must not overlap x.
 func (m *Affine) Add(dst, base, x []float64) {
 	w := quotient(len(dst), m.rows)
 	mustMatch(len(x) == m.cols*w && (base == nil || len(base) == len(dst)))
-	product(dst, base, m.offset, m.a, x, m.rows, m.cols, w)
+	switch {
+	case w == 1:
+		m.addToVector(dst, base, x)
+	case m.diagonal != nil:
+		for i := range m.rows {
+			product(row(dst, i, w), optionalRow(base, i, w), optionalRow(m.offset, i, 1), m.diagonal[i:i+1], row(x, i, w), 1, 1, w)
+		}
+	default:
+		product(dst, base, m.offset, m.entries, x, m.rows, m.cols, w)
+	}
+}
+
+// addToVector is Add for a single column. It works along the rows instead, as
+// dstᵀ = baseᵀ + bᵀ + xᵀ Aᵀ.
+func (m *Affine) addToVector(dst, base, x []float64) {
+	switch {
+	case base == nil:
+		base = m.offset
+	case m.offset != nil:
+		Add(dst, base, m.offset)
+		base = dst
+	}
+	switch {
+	case m.diagonal == nil:
+		product(dst, base, nil, x, m.transposed, 1, m.cols, m.rows)
+	case base == nil:
+		Mul(dst, m.diagonal, x)
+	default:
+		MulAdd(dst, m.diagonal, x, base)
+	}
+}
+
+func optionalRow(x []float64, i, w int) []float64 {
+	if x == nil {
+		return nil
+	}
+	return row(x, i, w)
 }

@@ -1,9 +1,17 @@
 package vec
 
-import "math"
+import (
+	"math"
+
+	"github.com/loopcheck/loopcheck/internal/simd"
+)
 
 // Broadcast sets every column of the block dst to v.
 func Broadcast(dst, v []float64) {
+	if len(dst) == len(v) {
+		copy(dst, v)
+		return
+	}
 	w := quotient(len(dst), len(v))
 	for i, c := range v {
 		Fill(row(dst, i, w), c)
@@ -12,28 +20,58 @@ func Broadcast(dst, v []float64) {
 
 // SubVector subtracts v from every column of the block x.
 func SubVector(dst, x, v []float64) {
+	if len(dst) == len(v) {
+		Sub(dst, x, v)
+		return
+	}
 	mustMatch(len(x) == len(dst))
 	w := quotient(len(dst), len(v))
+	if useSIMD(w) {
+		subVectorSIMD(simd.Wide, dst, x, v, w)
+		return
+	}
 	for i, c := range v {
-		Linear(row(dst, i, w), 1, row(x, i, w), -c)
+		dst, x := row(dst, i, w), row(x, i, w)
+		for r := range dst {
+			dst[r] = x[r] - c
+		}
 	}
 }
 
-// ScaleColumns multiplies column r of the block x by s[r].
+// ScaleColumns multiplies column r of the block x by s[r]. dst must not
+// overlap s.
 func ScaleColumns(dst, x, s []float64) {
-	mustMatch(len(x) == len(dst))
 	w := len(s)
-	for i := range quotient(len(dst), w) {
+	if w == 1 {
+		Scale(dst, s[0], x)
+		return
+	}
+	mustMatch(len(x) == len(dst))
+	d := quotient(len(dst), w)
+	if d > 0 && useSIMD(w) {
+		scaleColumnsSIMD(simd.Wide, dst, x, s, d)
+		return
+	}
+	for i := range d {
 		Mul(row(dst, i, w), row(x, i, w), s)
 	}
 }
 
 // CombineColumns sets column r of dst to s[r] times that of the block x, plus
-// b times that of the block y.
+// b times that of the block y. dst must not overlap s.
 func CombineColumns(dst, s, x []float64, b float64, y []float64) {
-	mustMatch(len(x) == len(dst) && len(y) == len(dst))
 	w := len(s)
-	for i := range quotient(len(dst), w) {
+	if w == 1 {
+		Combine(dst, s[0], x, b, y)
+		return
+	}
+	mustMatch(len(x) == len(dst) && len(y) == len(dst))
+	d := quotient(len(dst), w)
+	if d > 0 && useSIMD(w) {
+		combineColumnsSIMD(simd.Wide, dst, s, x, b, y, d)
+		return
+	}
+	for i := range d {
 		dst, x, y := row(dst, i, w), row(x, i, w), row(y, i, w)
 		for r, c := range s {
 			dst[r] = math.FMA(c, x[r], b*y[r])
@@ -44,10 +82,19 @@ func CombineColumns(dst, s, x []float64, b float64, y []float64) {
 // ColumnDots sets dst[r] to the inner product of column r of the blocks x and
 // y. dst must not overlap them.
 func ColumnDots(dst, x, y []float64) {
-	mustMatch(len(x) == len(y))
 	w := len(dst)
+	if w == 1 {
+		dst[0] = Dot(x, y)
+		return
+	}
+	mustMatch(len(x) == len(y))
+	d := quotient(len(x), w)
+	if d > 0 && useSIMD(len(x)) {
+		columnDotsSIMD(simd.Wide, dst, x, y, d)
+		return
+	}
 	clear(dst)
-	for i := range quotient(len(x), w) {
+	for i := range d {
 		MulAdd(dst, row(x, i, w), row(y, i, w), dst)
 	}
 }
@@ -57,6 +104,14 @@ func ColumnDots(dst, x, y []float64) {
 func ColumnDistances(dst, x, center []float64) {
 	w := len(dst)
 	mustMatch(len(x) == len(center)*w)
+	if w == 1 {
+		dst[0] = squaredDifference(x, center)
+		return
+	}
+	if useSIMD(len(x)) {
+		columnDistancesSIMD(simd.Wide, dst, x, center)
+		return
+	}
 	clear(dst)
 	for i, c := range center {
 		for r, v := range row(x, i, w) {
@@ -66,12 +121,27 @@ func ColumnDistances(dst, x, center []float64) {
 }
 
 // Gather sets column r of the block dst to record indices[r] of table, which
-// holds records of len(dst)/len(indices) values one after another.
+// holds records of len(dst)/len(indices) values one after another. dst must
+// not overlap table.
 func Gather(dst, table []float64, indices []int) {
 	w := len(indices)
 	d := quotient(len(dst), w)
-	for r, index := range indices {
-		for i, v := range row(table, index, d) {
+	if d == 0 {
+		return
+	}
+	records := uint(len(table) / d)
+	for _, index := range indices {
+		if uint(index) >= records {
+			panic("vec: record index out of range")
+		}
+	}
+	done := 0
+	if d >= 2 && w >= 8 && simd.Enabled {
+		gatherSIMD(simd.Wide, dst, table, indices, d)
+		done = w - w%8
+	}
+	for r := done; r < w; r++ {
+		for i, v := range row(table, indices[r], d) {
 			dst[i*w+r] = v
 		}
 	}
@@ -84,8 +154,11 @@ func row(x []float64, i, w int) []float64 {
 
 // quotient returns one side of a block, given its size and the other side.
 func quotient(size, side int) int {
-	if size == 0 {
+	switch size {
+	case 0:
 		return 0
+	case side:
+		return 1
 	}
 	mustMatch(side > 0 && size%side == 0)
 	return size / side

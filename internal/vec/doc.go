@@ -20,3 +20,5 @@
 // float64(a*b) + c. It also avoids math.Exp, math.Log and math.Tanh, whose
 // last bit depends on the machine, in favor of [ExpOf], [LogOf] and [TanhOf].
 package vec
+
+//go:generate go run -C ../kernelgen . ../vec

@@ -1,10 +1,18 @@
 package vec
 
-import "math"
+import (
+	"math"
+
+	"github.com/loopcheck/loopcheck/internal/simd"
+)
 
 // Add sets dst = a + b.
 func Add(dst, a, b []float64) {
 	mustMatch(len(a) == len(dst) && len(b) == len(dst))
+	if useSIMD(len(dst)) {
+		addSIMD(simd.Wide, dst, a, b)
+		return
+	}
 	for i := range dst {
 		dst[i] = a[i] + b[i]
 	}
@@ -13,6 +21,10 @@ func Add(dst, a, b []float64) {
 // Sub sets dst = a - b.
 func Sub(dst, a, b []float64) {
 	mustMatch(len(a) == len(dst) && len(b) == len(dst))
+	if useSIMD(len(dst)) {
+		subSIMD(simd.Wide, dst, a, b)
+		return
+	}
 	for i := range dst {
 		dst[i] = a[i] - b[i]
 	}
@@ -21,6 +33,10 @@ func Sub(dst, a, b []float64) {
 // Mul sets dst = a b.
 func Mul(dst, a, b []float64) {
 	mustMatch(len(a) == len(dst) && len(b) == len(dst))
+	if useSIMD(len(dst)) {
+		mulSIMD(simd.Wide, dst, a, b)
+		return
+	}
 	for i := range dst {
 		dst[i] = a[i] * b[i]
 	}
@@ -29,6 +45,10 @@ func Mul(dst, a, b []float64) {
 // Div sets dst = a / b.
 func Div(dst, a, b []float64) {
 	mustMatch(len(a) == len(dst) && len(b) == len(dst))
+	if useSIMD(len(dst)) {
+		divSIMD(simd.Wide, dst, a, b)
+		return
+	}
 	for i := range dst {
 		dst[i] = a[i] / b[i]
 	}
@@ -37,6 +57,10 @@ func Div(dst, a, b []float64) {
 // Min sets dst = min(a, b), which is NaN if either is.
 func Min(dst, a, b []float64) {
 	mustMatch(len(a) == len(dst) && len(b) == len(dst))
+	if useSIMD(len(dst)) {
+		minSIMD(simd.Wide, dst, a, b)
+		return
+	}
 	for i := range dst {
 		dst[i] = min(a[i], b[i])
 	}
@@ -45,6 +69,10 @@ func Min(dst, a, b []float64) {
 // Max sets dst = max(a, b), which is NaN if either is.
 func Max(dst, a, b []float64) {
 	mustMatch(len(a) == len(dst) && len(b) == len(dst))
+	if useSIMD(len(dst)) {
+		maxSIMD(simd.Wide, dst, a, b)
+		return
+	}
 	for i := range dst {
 		dst[i] = max(a[i], b[i])
 	}
@@ -53,6 +81,10 @@ func Max(dst, a, b []float64) {
 // MulAdd sets dst = a b + c, rounded once.
 func MulAdd(dst, a, b, c []float64) {
 	mustMatch(len(a) == len(dst) && len(b) == len(dst) && len(c) == len(dst))
+	if useSIMD(len(dst)) {
+		mulAddSIMD(simd.Wide, dst, a, b, c)
+		return
+	}
 	for i := range dst {
 		dst[i] = math.FMA(a[i], b[i], c[i])
 	}
@@ -61,6 +93,10 @@ func MulAdd(dst, a, b, c []float64) {
 // Abs sets dst = |x|.
 func Abs(dst, x []float64) {
 	mustMatch(len(x) == len(dst))
+	if useSIMD(len(dst)) {
+		absSIMD(simd.Wide, dst, x)
+		return
+	}
 	for i := range dst {
 		dst[i] = math.Abs(x[i])
 	}
@@ -69,6 +105,10 @@ func Abs(dst, x []float64) {
 // Sqrt sets dst = √x.
 func Sqrt(dst, x []float64) {
 	mustMatch(len(x) == len(dst))
+	if useSIMD(len(dst)) {
+		sqrtSIMD(simd.Wide, dst, x)
+		return
+	}
 	for i := range dst {
 		dst[i] = math.Sqrt(x[i])
 	}
@@ -76,6 +116,10 @@ func Sqrt(dst, x []float64) {
 
 // Fill sets dst = c.
 func Fill(dst []float64, c float64) {
+	if useSIMD(len(dst)) {
+		fillSIMD(simd.Wide, dst, c)
+		return
+	}
 	for i := range dst {
 		dst[i] = c
 	}
@@ -84,6 +128,10 @@ func Fill(dst []float64, c float64) {
 // Scale sets dst = a x.
 func Scale(dst []float64, a float64, x []float64) {
 	mustMatch(len(x) == len(dst))
+	if useSIMD(len(dst)) {
+		scaleSIMD(simd.Wide, dst, a, x)
+		return
+	}
 	for i := range dst {
 		dst[i] = a * x[i]
 	}
@@ -92,6 +140,10 @@ func Scale(dst []float64, a float64, x []float64) {
 // Linear sets dst = a x + b, rounded once.
 func Linear(dst []float64, a float64, x []float64, b float64) {
 	mustMatch(len(x) == len(dst))
+	if useSIMD(len(dst)) {
+		linearSIMD(simd.Wide, dst, a, x, b)
+		return
+	}
 	for i := range dst {
 		dst[i] = math.FMA(a, x[i], b)
 	}
@@ -100,6 +152,10 @@ func Linear(dst []float64, a float64, x []float64, b float64) {
 // AddScaled sets dst = y + a x, rounded once.
 func AddScaled(dst, y []float64, a float64, x []float64) {
 	mustMatch(len(y) == len(dst) && len(x) == len(dst))
+	if useSIMD(len(dst)) {
+		addScaledSIMD(simd.Wide, dst, y, a, x)
+		return
+	}
 	for i := range dst {
 		dst[i] = math.FMA(a, x[i], y[i])
 	}
@@ -108,6 +164,10 @@ func AddScaled(dst, y []float64, a float64, x []float64) {
 // Combine sets dst = a x + b y.
 func Combine(dst []float64, a float64, x []float64, b float64, y []float64) {
 	mustMatch(len(x) == len(dst) && len(y) == len(dst))
+	if useSIMD(len(dst)) {
+		combineSIMD(simd.Wide, dst, a, x, b, y)
+		return
+	}
 	for i := range dst {
 		dst[i] = math.FMA(a, x[i], b*y[i])
 	}
@@ -116,14 +176,28 @@ func Combine(dst []float64, a float64, x []float64, b float64, y []float64) {
 // Clip sets dst = the point of [lo, hi] nearest to x. NaN stays NaN.
 func Clip(dst, x []float64, lo, hi float64) {
 	mustMatch(len(x) == len(dst))
-	for i := range dst {
-		dst[i] = min(max(x[i], lo), hi)
+	if useSIMD(len(dst)) {
+		clipSIMD(simd.Wide, dst, x, lo, hi)
+		return
+	}
+	for i, v := range x {
+		if v < lo {
+			v = lo
+		}
+		if v > hi {
+			v = hi
+		}
+		dst[i] = v
 	}
 }
 
 // SoftThreshold sets dst = x moved toward zero by c ≥ 0, stopping there.
 func SoftThreshold(dst, x []float64, c float64) {
 	mustMatch(len(x) == len(dst))
+	if useSIMD(len(dst)) && c >= 0 {
+		softThresholdSIMD(simd.Wide, dst, x, c)
+		return
+	}
 	for i := range dst {
 		dst[i] = softThreshold(x[i], c)
 	}
@@ -134,6 +208,10 @@ func SoftThreshold(dst, x []float64, c float64) {
 // l1 and ridge weights, threshold = h l1 and shrink = 1/(1 + h ridge).
 func Step(dst, x, g []float64, h, threshold, shrink float64) {
 	mustMatch(len(x) == len(dst) && len(g) == len(dst))
+	if useSIMD(len(dst)) && threshold >= 0 {
+		stepSIMD(simd.Wide, dst, x, g, h, threshold, shrink)
+		return
+	}
 	for i := range dst {
 		dst[i] = shrink * softThreshold(math.FMA(-h, g[i], x[i]), threshold)
 	}
@@ -141,6 +219,11 @@ func Step(dst, x, g []float64, h, threshold, shrink float64) {
 
 func softThreshold(x, c float64) float64 {
 	return x - min(max(x, -c), c)
+}
+
+// useSIMD reports whether assembly is available and worth a call for n values.
+func useSIMD(n int) bool {
+	return n >= 4 && simd.Enabled
 }
 
 func mustMatch(lengthsAgree bool) {

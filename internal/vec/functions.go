@@ -1,10 +1,18 @@
 package vec
 
-import "math"
+import (
+	"math"
+
+	"github.com/loopcheck/loopcheck/internal/simd"
+)
 
 // Exp applies [ExpOf] to each element of x.
 func Exp(dst, x []float64) {
 	mustMatch(len(x) == len(dst))
+	if useSIMD(len(dst)) {
+		expSIMD(simd.Wide, dst, x)
+		return
+	}
 	for i := range dst {
 		dst[i] = ExpOf(x[i])
 	}
@@ -13,6 +21,10 @@ func Exp(dst, x []float64) {
 // Log applies [LogOf] to each element of x.
 func Log(dst, x []float64) {
 	mustMatch(len(x) == len(dst))
+	if useSIMD(len(dst)) {
+		logSIMD(simd.Wide, dst, x)
+		return
+	}
 	for i := range dst {
 		dst[i] = LogOf(x[i])
 	}
@@ -21,6 +33,10 @@ func Log(dst, x []float64) {
 // Tanh applies [TanhOf] to each element of x.
 func Tanh(dst, x []float64) {
 	mustMatch(len(x) == len(dst))
+	if useSIMD(len(dst)) {
+		tanhSIMD(simd.Wide, dst, x)
+		return
+	}
 	for i := range dst {
 		dst[i] = TanhOf(x[i])
 	}
@@ -29,6 +45,10 @@ func Tanh(dst, x []float64) {
 // Sigmoid applies [SigmoidOf] to each element of x.
 func Sigmoid(dst, x []float64) {
 	mustMatch(len(x) == len(dst))
+	if useSIMD(len(dst)) {
+		sigmoidSIMD(simd.Wide, dst, x)
+		return
+	}
 	for i := range dst {
 		dst[i] = SigmoidOf(x[i])
 	}
@@ -37,6 +57,10 @@ func Sigmoid(dst, x []float64) {
 // Softplus applies [SoftplusOf] to each element of x.
 func Softplus(dst, x []float64) {
 	mustMatch(len(x) == len(dst))
+	if useSIMD(len(dst)) {
+		softplusSIMD(simd.Wide, dst, x)
+		return
+	}
 	for i := range dst {
 		dst[i] = SoftplusOf(x[i])
 	}

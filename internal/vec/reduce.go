@@ -1,6 +1,10 @@
 package vec
 
-import "math"
+import (
+	"math"
+
+	"github.com/loopcheck/loopcheck/internal/simd"
+)
 
 // A long sum is kept as sumLanes partial sums, column r going to lane
 // r mod sumLanes, so that its order does not depend on the vector width.
@@ -30,6 +34,9 @@ func Sum(x []float64) (sum float64) {
 		}
 		return sum
 	}
+	if simd.Enabled {
+		return sumSIMD(simd.Wide, x)
+	}
 	var p partialSums
 	for i, v := range x {
 		p[i%sumLanes] += v
@@ -46,6 +53,9 @@ func Dot(x, y []float64) (sum float64) {
 		}
 		return sum
 	}
+	if simd.Enabled {
+		return dotSIMD(simd.Wide, x, y)
+	}
 	var p partialSums
 	for i, v := range x {
 		p[i%sumLanes] = math.FMA(v, y[i], p[i%sumLanes])
@@ -56,6 +66,9 @@ func Dot(x, y []float64) (sum float64) {
 // SquaredDistance returns the squared distance from center to each column of
 // the block x, summed over the columns.
 func SquaredDistance(x, center []float64) (sum float64) {
+	if len(x) == len(center) {
+		return squaredDifference(x, center)
+	}
 	w := quotient(len(x), len(center))
 	if w < shortSum {
 		for i, c := range center {
@@ -65,11 +78,32 @@ func SquaredDistance(x, center []float64) (sum float64) {
 		}
 		return sum
 	}
+	if simd.Enabled {
+		return squaredDistanceSIMD(simd.Wide, x, center, w)
+	}
 	var p partialSums
 	for i, c := range center {
 		for r, v := range row(x, i, w) {
 			p[r%sumLanes] = math.FMA(v-c, v-c, p[r%sumLanes])
 		}
+	}
+	return p.total()
+}
+
+func squaredDifference(x, y []float64) (sum float64) {
+	y = y[:len(x)]
+	if len(x) < shortSum {
+		for i, v := range x {
+			sum = math.FMA(v-y[i], v-y[i], sum)
+		}
+		return sum
+	}
+	if simd.Enabled {
+		return squaredDifferenceSIMD(simd.Wide, x, y)
+	}
+	var p partialSums
+	for i, v := range x {
+		p[i%sumLanes] = math.FMA(v-y[i], v-y[i], p[i%sumLanes])
 	}
 	return p.total()
 }

@@ -1,0 +1,32 @@
+package main
+
+import "github.com/mmcloughlin/avo/operand"
+
+const sliceHeaderSize = 3 * wordSize
+
+func stepperKernels() {
+	kernel("advance", "dst, base, scale, weights []float64, rows [][]float64", "", func(v *isa) {
+		dst, base, scale := pointer("dst"), pointer("base"), pointer("scale")
+		v.sweep(length("dst"), columnGroup, func(spans []span) {
+			sums, header := v.zeros(len(spans)), pointer("rows")
+			v.eachValue("weights", func(weight vector) {
+				row := newInteger(operand.Mem{Base: header})
+				for k, s := range spans {
+					v.addProduct(sums[k], weight, s.load(row))
+				}
+				asm.ADDQ(operand.U8(sliceHeaderSize), header)
+			})
+			for k, s := range spans {
+				s.store(dst, v.addProduct(s.load(base), s.load(scale), sums[k]))
+			}
+		})
+	})
+	elementwise("addErrorSquares", "dst, errors, a, b []float64, absolute, relative float64", longUnroll, func(v *isa) func(span) vector {
+		dst, errors, a, b := pointer("dst"), pointer("errors"), pointer("a"), pointer("b")
+		absolute, relative := v.parameter("absolute"), v.parameter("relative")
+		return func(s span) vector {
+			size := v.max(v.abs(s.load(a)), v.abs(s.load(b)))
+			return v.addSquare(s.load(dst), v.div(s.load(errors), v.addProduct(v.clone(absolute), relative, size)))
+		}
+	})
+}
