@@ -1,0 +1,113 @@
+package gate
+
+import (
+	"bytes"
+	"fmt"
+	"math"
+	"regexp"
+	"slices"
+	"strings"
+
+	"golang.org/x/perf/benchfmt"
+	"golang.org/x/perf/benchunit"
+
+	"github.com/loopcheck/loopcheck/internal/text"
+)
+
+const maxFileSize = 64 * text.MiB
+
+// A File holds the measurements in the output of go test -bench.
+type File struct {
+	Path   string
+	Series []Series // in order of first appearance
+	units  benchfmt.UnitMetadataMap
+}
+
+// A Series is every run of one benchmark in one unit.
+type Series struct {
+	Package string
+	Name    string // without "Benchmark", with any GOMAXPROCS suffix
+	Unit    string // in base units: "sec/op", not "ns/op"
+	CPU     string
+	Values  []float64
+}
+
+// ReadFile reads a benchmark file. A malformed result line is an error, and so
+// is a file with no results.
+func ReadFile(path string) (*File, error) {
+	content, err := text.Read(path, maxFileSize)
+	if err != nil {
+		return nil, err
+	}
+	return parse(path, content)
+}
+
+// prose matches a printed line such as "Benchmarking the cache", which by Go's
+// naming rule is not a result.
+var prose = regexp.MustCompile(`(?m)^Benchmark[\p{Ll}:].*$`)
+
+func parse(path string, content []byte) (*File, error) {
+	file := &File{Path: path}
+	index := map[key]int{}
+	reader := benchfmt.NewReader(bytes.NewReader(prose.ReplaceAll(content, nil)), path)
+	for reader.Scan() {
+		switch record := reader.Result().(type) {
+		case *benchfmt.SyntaxError:
+			return nil, fmt.Errorf("%w (did the benchmark fail, or print to standard output?)", record)
+		case *benchfmt.Result:
+			if err := file.add(record, index); err != nil {
+				return nil, err
+			}
+		}
+	}
+	if err := reader.Err(); err != nil {
+		return nil, err
+	}
+	if len(file.Series) == 0 {
+		return nil, fmt.Errorf("%s: no benchmark results; it should hold the output of go test -bench", path)
+	}
+	file.units = reader.Units()
+	return file, nil
+}
+
+type key struct{ pkg, name, unit string }
+
+func (f *File) add(result *benchfmt.Result, index map[key]int) error {
+	for _, v := range result.Values {
+		if math.IsNaN(v.Value) || math.IsInf(v.Value, 0) {
+			_, line := result.Pos()
+			return fmt.Errorf("%s:%d: Benchmark%s measured %v %s", f.Path, line, result.Name, v.Value, v.Unit)
+		}
+		_, unit := benchunit.Tidy(1, v.Unit) // the reader leaves the unit of a zero as it was
+		k := key{result.GetConfig("pkg"), result.Name.String(), unit}
+		i, seen := index[k]
+		if !seen {
+			i, index[k] = len(f.Series), len(f.Series)
+			f.Series = append(f.Series, Series{Package: k.pkg, Name: k.name, Unit: unit, CPU: strings.TrimSpace(result.GetConfig("cpu"))})
+		}
+		f.Series[i].Values = append(f.Series[i].Values, v.Value)
+	}
+	return nil
+}
+
+// Exact reports whether values in the unit are deterministic counts: those
+// declared by a line "Unit NAME assume=exact", and samples and deployments
+// unless they are declared otherwise.
+func (f *File) Exact(unit string) bool {
+	if declared := f.units.Get(unit, "assume"); declared != nil {
+		return declared.Value == "exact"
+	}
+	return slices.Contains([]string{"samples", "deployments"}, strings.TrimSuffix(unit, "/op"))
+}
+
+// Timing reports whether the unit is a time or a speed.
+func Timing(unit string) bool { return isDuration(unit) || isRate(unit) }
+
+func isDuration(unit string) bool {
+	numerator, _, _ := strings.Cut(unit, "/")
+	return slices.Contains([]string{"sec", "s", "ms", "us", "µs"}, numerator[strings.LastIndex(numerator, "-")+1:])
+}
+
+func isRate(unit string) bool {
+	return strings.HasSuffix(unit, "/s") || strings.HasSuffix(unit, "/sec")
+}
