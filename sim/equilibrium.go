@@ -1,0 +1,209 @@
+package sim
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/loopcheck/loopcheck/internal/dense"
+	"github.com/loopcheck/loopcheck/internal/vec"
+)
+
+// populationMinimizer returns a solver for the population risk of a problem,
+// after checking both it and a decision x.
+func (p Problem) populationMinimizer(name string, x []float64) (*minimizer, error) {
+	if err := p.validateAt(name, x); err != nil {
+		return nil, err
+	}
+	risk, err := p.Population()
+	if err != nil {
+		return nil, err
+	}
+	return newMinimizer(risk, p.Regularizer, len(x)), nil
+}
+
+// Retrain returns S(y), the best decision for the distribution that y induces.
+// If the risk is not convex, it is the local minimizer downhill from y.
+func (p Problem) Retrain(ctx context.Context, y []float64) ([]float64, error) {
+	m, err := p.populationMinimizer("the deployed decision", y)
+	if err != nil {
+		return nil, err
+	}
+	x := slices.Clone(y)
+	if err := m.minimize(ctx, x, y, math.Inf(1)); err != nil {
+		return nil, err
+	}
+	return x, nil
+}
+
+// Residual returns the length of one Newton step from x toward S(x). It is zero
+// exactly at an equilibrium, and near one it is about |S(x) − x|.
+func (p Problem) Residual(x []float64) (float64, error) {
+	m, err := p.populationMinimizer("the decision", x)
+	if err != nil {
+		return 0, err
+	}
+	search := equilibriumSearch{m: m, share: 1, start: x}
+	return search.linearize(x)
+}
+
+// Equilibrium returns a solution of x = S(x), stable or not, searching from
+// start; nil is the origin. If the risk is not convex, the result may be any
+// stationary point of f_x + r.
+//
+// It applies Newton's method and, if that fails, follows the solution while the
+// feedback is turned up from zero. An error matches [ErrNoConvergence] when no
+// equilibrium was found.
+func (p Problem) Equilibrium(ctx context.Context, start []float64) ([]float64, error) {
+	if start == nil && p.Map != nil {
+		start = make([]float64, p.Dim())
+	}
+	m, err := p.populationMinimizer("the start", start)
+	if err != nil {
+		return nil, err
+	}
+	search := equilibriumSearch{m: m, start: start}
+	x, reached, stride := slices.Clone(start), 0.0, 1.0
+	for attempt := range 100 {
+		search.share = min(reached+stride, 1)
+		trial := slices.Clone(x)
+		switch err = search.solve(ctx, trial); {
+		case err == nil && search.share == 1:
+			return trial, nil
+		case err == nil:
+			x, reached, stride = trial, search.share, 2*stride
+		case !errors.Is(err, ErrNoConvergence) || stride < 1e-7:
+			return nil, err
+		default:
+			stride /= 4
+		}
+		if attempt == 0 { // begin the path where there is no feedback
+			if err := m.minimize(ctx, x, start, math.Inf(1)); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return nil, fmt.Errorf("%w: found no equilibrium beyond %.6g of the feedback", ErrNoConvergence, reached)
+}
+
+// An equilibriumSearch solves x = S(start + share·(x − start)). It finds a zero
+// of the Newton step toward the right side, which costs one gradient, not a
+// whole retraining.
+type equilibriumSearch struct {
+	m     *minimizer
+	start []float64
+	share float64
+
+	deployed []float64
+}
+
+// deploy sets the minimizer's distribution and gradient to those of x.
+func (s *equilibriumSearch) deploy(x []float64) {
+	s.deployed = append(s.deployed[:0], x...)
+	if s.share < 1 {
+		vec.Combine(s.deployed, 1-s.share, s.start, s.share, x)
+	}
+	s.m.z = s.deployed
+	s.m.gradient(s.m.g, x)
+}
+
+// residual returns the length of the Newton step at x under the Hessian of the
+// last call to linearize, and leaves that step in the minimizer.
+func (s *equilibriumSearch) residual(x []float64) float64 {
+	s.deploy(x)
+	return s.m.aim(x)
+}
+
+// linearize is residual with the Hessian taken at x.
+func (s *equilibriumSearch) linearize(x []float64) (float64, error) {
+	s.deploy(x)
+	if err := s.m.refresh(x); err != nil {
+		return 0, err
+	}
+	residual := s.m.aim(x)
+	if !finite(residual) {
+		return 0, fmt.Errorf("%w: the Newton step at %.6g is not finite", ErrNoConvergence, x)
+	}
+	return residual, nil
+}
+
+func (s *equilibriumSearch) solve(ctx context.Context, x []float64) error {
+	n := len(x)
+	direction, previous := dense.New(n, 1), math.Inf(1)
+	for range 40 {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		residual, err := s.linearize(x)
+		if err != nil {
+			return err
+		}
+		// Newton's step, not the residual, estimates the error: near ρ = 1 it is
+		// far longer, and without an equilibrium it never becomes short.
+		size, invertible := norm(x), s.newtonStep(ctx, direction, x)
+		length := norm(direction.Data)
+		if residual <= 0x1p-51*size && !(invertible && length > solveTolerance*size) || invertible && settled(length, previous, size) {
+			s.finish(x, direction.Data)
+			return nil
+		}
+		if previous = length; !s.backtrack(x, direction.Data, residual) {
+			if invertible && settled(length, 0, size) {
+				s.finish(x, direction.Data)
+				return nil
+			}
+			break
+		}
+	}
+	return fmt.Errorf("%w: found no equilibrium; the search ended at %.6g", ErrNoConvergence, x)
+}
+
+// newtonStep sets direction to Newton's step for the residual at x, just
+// linearized. If the Jacobian is singular it reports false, and the direction
+// is that of retraining.
+func (s *equilibriumSearch) newtonStep(ctx context.Context, direction dense.Matrix, x []float64) bool {
+	n := len(x)
+	step, jacobian, moved := slices.Clone(s.m.step), dense.New(n, n), slices.Clone(x)
+	h := 0x1p-26 * max(norm(x), norm(s.m.target), 1e-100)
+	for j, v := range x {
+		if ctx.Err() != nil {
+			break
+		}
+		moved[j] = v + h
+		s.residual(moved)
+		for i := range n {
+			jacobian.Row(i)[j] = (step[i] - s.m.step[i]) / (moved[j] - v)
+		}
+		moved[j] = v
+	}
+	copy(direction.Data, step)
+	if jacobian.Solve(direction) && finite(norm(direction.Data)) {
+		return true
+	}
+	copy(direction.Data, step)
+	return false
+}
+
+// backtrack moves x along direction until the residual falls, and reports
+// whether it did.
+func (s *equilibriumSearch) backtrack(x, direction []float64, residual float64) bool {
+	trial := make([]float64, len(x))
+	for t := 1.0; t > 1e-3; t /= 2 {
+		vec.AddScaled(trial, x, t, direction)
+		if s.residual(trial) <= (1-t/4)*residual {
+			copy(x, trial)
+			return true
+		}
+	}
+	return false
+}
+
+// finish takes the last step, and puts x exactly on the corners of the
+// regularizer that it has reached.
+func (s *equilibriumSearch) finish(x, direction []float64) {
+	vec.Add(x, x, direction)
+	if r := s.m.model; (r.other != nil || !r.penalty.Linear()) && finite(s.residual(x)) {
+		copy(x, s.m.target)
+	}
+}

@@ -1,0 +1,150 @@
+package sim
+
+import (
+	"math"
+	"slices"
+
+	"github.com/loopcheck/loopcheck/internal/dense"
+	"github.com/loopcheck/loopcheck/internal/vec"
+)
+
+// Gap returns the function gap(x) = φ(x) − φ(x̄), where φ = f_x̄ + r and x̄ is the
+// given equilibrium. It is +Inf outside the regularizer's domain.
+//
+// It does not subtract the two values, so it keeps its relative accuracy as x
+// nears x̄, whatever constant the loss contains. The function holds scratch
+// memory: get one for each goroutine.
+func (p Problem) Gap(equilibrium []float64) (func(x []float64) float64, error) {
+	if err := p.validateAt("the equilibrium", equilibrium); err != nil {
+		return nil, err
+	}
+	gaps, err := p.gaps(slices.Clone(equilibrium), 1)
+	if err != nil {
+		return nil, err
+	}
+	gap := make([]float64, 1)
+	return func(x []float64) float64 {
+		gaps(gap, x)
+		return gap[0]
+	}, nil
+}
+
+// Difference returns the function φ_y(x) − φ_y(base), where φ_y = f_y + r and
+// base lies in the regularizer's domain. Like [Problem.Gap], it does not subtract
+// the two values, and holds scratch memory.
+func (p Problem) Difference() (func(x, base, y []float64) float64, error) {
+	if err := p.Validate(); err != nil {
+		return nil, err
+	}
+	risk, err := p.Population()
+	if err != nil {
+		return nil, err
+	}
+	slope := make([]float64, p.Dim())
+	return func(x, base, y []float64) float64 { return p.difference(risk, x, base, y, slope) }, nil
+}
+
+// difference returns (f + r)(x) − (f + r)(base) for a loss or risk f with second
+// argument z. It overwrites slope.
+func (p Problem) difference(f Loss, x, base, z, slope []float64) float64 {
+	f.Gradient(slope, base, z)
+	penalty, _ := p.Penalty()
+	return divergence(f, x, base, z) + float64(penalty.Ridge*distance2(x, base)/2) + rise(p.regularizer(), x, base, slope)
+}
+
+// gaps returns the gap for blocks of the given width. The gap is the risk's
+// Bregman divergence plus the rise ⟨∇f(x̄), x − x̄⟩ + r(x) − r(x̄).
+func (p Problem) gaps(equilibrium []float64, width int) (func(gaps, x []float64), error) {
+	risk, err := p.Population()
+	if err != nil {
+		return nil, err
+	}
+	slope, xs := make([]float64, len(equilibrium)), newLane(len(equilibrium), width)
+	risk.Gradient(slope, equilibrium, equilibrium)
+	divergences := func(gaps, x []float64) {
+		for k := range gaps {
+			gaps[k] = divergence(risk, xs.read(x, k), equilibrium, equilibrium)
+		}
+	}
+	if loss, ok := p.Loss.(Quadratic); ok && p.Risk == nil {
+		values, center := Quadratic{Hessian: loss.Hessian}.Values(width), broadcast(equilibrium, width)
+		divergences = func(gaps, x []float64) { values(gaps, x, center) }
+	}
+	penalty, isPenalty := p.Penalty()
+	rises := make([]float64, width)
+	return func(gaps, x []float64) {
+		divergences(gaps, x)
+		if isPenalty && penalty.Ridge > 0 {
+			vec.ColumnDistances(rises, x, equilibrium)
+			vec.AddScaled(gaps, gaps, penalty.Ridge/2, rises)
+		}
+		if isPenalty && penalty.Linear() {
+			return // the slopes of risk and ridge cancel at an equilibrium
+		}
+		for k := range gaps {
+			// At an equilibrium the rise is negative only by rounding.
+			gaps[k] += max(rise(p.Regularizer, xs.read(x, k), equilibrium, slope), 0)
+		}
+	}, nil
+}
+
+// rise returns ⟨slope, x − base⟩ + r(x) − r(base), leaving out the term
+// Ridge·|x − base|²/2 of a Penalty.
+func rise(regularizer Regularizer, x, base, slope []float64) float64 {
+	r, ok := regularizer.(Penalty)
+	if !ok {
+		return dotDifference(slope, x, base) + (regularizer.Value(x) - regularizer.Value(base))
+	}
+	if !r.Contains(x) {
+		return math.Inf(1)
+	}
+	sum := 0.0
+	for i, v := range x {
+		from, to := base[i]-entry(r.Origin, i), v-entry(r.Origin, i)
+		total := slope[i] + float64(r.Ridge*from)
+		if side := math.Copysign(r.L1, to); from*to > 0 {
+			sum += float64((total + side) * (v - base[i]))
+		} else {
+			sum += float64(total*(v-base[i])) + float64(r.L1*(math.Abs(to)-math.Abs(from)))
+		}
+	}
+	return sum
+}
+
+// divergence returns f(x) − f(base) − ⟨∇f(base), x − base⟩ for a loss or risk f
+// with second argument z.
+func divergence(f Loss, x, base, z []float64) float64 {
+	if closed, ok := f.(interface {
+		divergence(x, base, z []float64) float64
+	}); ok {
+		return closed.divergence(x, base, z)
+	}
+	scratch := dense.New(3, len(x))
+	slope, g, between := scratch.Row(0), scratch.Row(1), scratch.Row(2)
+	f.Gradient(slope, base, z)
+	at, atBase := f.Value(x, z), f.Value(base, z)
+	subtracted := at - atBase - dotDifference(slope, x, base)
+	rounding := 0x1p-48 * (math.Abs(at) + math.Abs(atBase))
+	if !(math.Abs(subtracted) < 1e12*rounding) {
+		return subtracted
+	}
+	// Subtracting lost digits. Integrating the gradient along the segment does
+	// not, but could miss a kink, so it must agree with the digits that are left.
+	integrated := 0.0
+	for _, node := range gaussLegendre {
+		vec.Sub(between, x, base)
+		vec.AddScaled(between, base, node.position, between)
+		f.Gradient(g, between, z)
+		vec.Sub(g, g, slope)
+		integrated += float64(node.weight * dotDifference(g, x, base))
+	}
+	if math.Abs(integrated-subtracted) <= rounding {
+		return integrated
+	}
+	return subtracted
+}
+
+// gaussLegendre is the three-point rule on [0, 1].
+var gaussLegendre = [...]struct{ position, weight float64 }{
+	{0.5 - math.Sqrt(0.15), 5.0 / 18}, {0.5, 8.0 / 18}, {0.5 + math.Sqrt(0.15), 5.0 / 18},
+}

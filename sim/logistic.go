@@ -1,0 +1,138 @@
+package sim
+
+import (
+	"cmp"
+	"math"
+
+	"github.com/loopcheck/loopcheck/internal/dense"
+	"github.com/loopcheck/loopcheck/internal/vec"
+)
+
+// Logistic is the loss ln(1 + exp⟨a, x⟩) − b⟨a, x⟩ + Ridge·|x|²/2. An outcome
+// holds the features a, followed by the label b, which is 0 or 1.
+type Logistic struct {
+	Ridge float64
+	// FreeIntercept leaves the last coordinate out of the ridge. The loss is
+	// then not strongly convex.
+	FreeIntercept bool
+}
+
+// penalized returns how many of dim coordinates the ridge covers.
+func (l Logistic) penalized(dim int) int {
+	if l.FreeIntercept {
+		return dim - 1
+	}
+	return dim
+}
+
+func (l Logistic) ridgeValue(x []float64) float64 {
+	x = x[:l.penalized(len(x))]
+	return float64(l.Ridge * dense.Dot(x, x) / 2)
+}
+
+func (l Logistic) ridgeDivergence(x, base []float64) float64 {
+	n := l.penalized(len(x))
+	return float64(l.Ridge * distance2(x[:n], base[:n]) / 2)
+}
+
+func (l Logistic) addRidgeGradient(g, x []float64) {
+	n := l.penalized(len(x))
+	vec.AddScaled(g[:n], g[:n], l.Ridge, x[:n])
+}
+
+func (l Logistic) addRidgeHessian(h dense.Matrix) {
+	for i := range l.penalized(h.Rows) {
+		h.Row(i)[i] += l.Ridge
+	}
+}
+
+// Value implements [Loss].
+func (l Logistic) Value(x, z []float64) float64 {
+	return vec.SoftplusOf((1-2*z[len(x)])*dense.Dot(x, z)) + l.ridgeValue(x)
+}
+
+// Gradient implements [Loss].
+func (l Logistic) Gradient(g, x, z []float64) {
+	vec.Scale(g, vec.SigmoidOf(dense.Dot(x, z))-z[len(x)], z[:len(x)])
+	l.addRidgeGradient(g, x)
+}
+
+// Gradients implements [BlockLoss].
+func (l Logistic) Gradients(width int) func(g, x, z []float64) {
+	residuals := make([]float64, width)
+	return func(g, x, z []float64) {
+		features, labels := z[:len(x)], z[len(x):]
+		vec.ColumnDots(residuals, x, features)
+		vec.Sigmoid(residuals, residuals)
+		vec.Sub(residuals, residuals, labels)
+		vec.CombineColumns(g, residuals, features, l.Ridge, x)
+		if l.FreeIntercept {
+			last := len(x) - width
+			vec.Mul(g[last:], residuals, features[last:])
+		}
+	}
+}
+
+// Hessian implements [CurvedLoss].
+func (l Logistic) Hessian(h, x, z []float64) {
+	m, margin := dense.Matrix{Rows: len(x), Cols: len(x), Data: h}, dense.Dot(x, z)
+	clear(h)
+	m.AddOuter(vec.SigmoidOf(margin)*vec.SigmoidOf(-margin), z[:len(x)])
+	l.addRidgeHessian(m)
+}
+
+func (l Logistic) divergence(x, base, z []float64) float64 {
+	return softplusDivergence(dense.Dot(base, z), dotDifference(z[:len(x)], x, base)) + l.ridgeDivergence(x, base)
+}
+
+func (l Logistic) validate(decision, outcome int) error {
+	return cmp.Or(
+		checkNonnegative("the logistic loss's ridge", l.Ridge),
+		checkLength("an outcome of the logistic loss (features, then label)", outcome, decision+1),
+	)
+}
+
+// softplusDivergence returns s(u+h) − s(u) − h·s′(u) for s(u) = ln(1 + eᵘ), to
+// nearly full relative accuracy however small h is.
+func softplusDivergence(u, h float64) float64 {
+	if u > 0 { // s(u) − s(−u) is linear, and small values of s are the accurate ones
+		u, h = -u, -h
+	}
+	p := vec.SigmoidOf(u)
+	if math.Abs(h) > 0.5 {
+		return vec.SoftplusOf(u+h) - vec.SoftplusOf(u) - float64(p*h)
+	}
+	// The result is ln(q·exp(−ph) + p·exp(qh)), whose linear terms cancel.
+	q := 1 - p
+	excess := float64(q*expRemainder(-p*h)) + float64(p*expRemainder(q*h))
+	// ln(1+e) = 2 artanh(e/(2+e)), and e < 0.04.
+	t := excess / (2 + excess)
+	t2 := t * t
+	return 2 * t * math.FMA(t2, math.FMA(t2, math.FMA(t2, math.FMA(t2, 1.0/9, 1.0/7), 1.0/5), 1.0/3), 1)
+}
+
+// expRemainder returns eᵘ − 1 − u for |u| ≤ 1/2.
+func expRemainder(u float64) float64 {
+	term := square(u) / 2
+	sum := term
+	for _, reciprocal := range [...]float64{
+		1.0 / 3, 1.0 / 4, 1.0 / 5, 1.0 / 6, 1.0 / 7, 1.0 / 8, 1.0 / 9, 1.0 / 10, 1.0 / 11, 1.0 / 12, 1.0 / 13, 1.0 / 14,
+	} {
+		term = float64(term * (u * reciprocal))
+		if sum+term == sum {
+			break
+		}
+		sum += term
+	}
+	return sum
+}
+
+func distance2(x, y []float64) float64 {
+	sum := 0.0
+	for i, v := range x {
+		sum += square(v - y[i])
+	}
+	return sum
+}
+
+func norm(x []float64) float64 { return math.Sqrt(dense.Dot(x, x)) }

@@ -1,0 +1,130 @@
+package sim
+
+import (
+	"context"
+
+	"github.com/loopcheck/loopcheck/internal/dense"
+	"github.com/loopcheck/loopcheck/internal/vec"
+	"github.com/loopcheck/loopcheck/theory"
+)
+
+// StochasticProxPoint is the model-based method whose model is the sampled loss
+// itself:
+//
+//	x⁺ = argmin_y ℓ(y, z) + r(y) + |y − x|²/(2η),  z ~ D(x).
+type StochasticProxPoint struct{}
+
+// Start implements [Method].
+func (StochasticProxPoint) Start(p Problem, s *State) (Stepper, error) {
+	decision, outcome := p.Map.Dims()
+	switch loss := p.Loss.(type) {
+	case Quadratic:
+		if r, ok := p.Penalty(); ok && r.Linear() {
+			return quadraticProxPoint(loss, r, s), nil
+		}
+	case Logistic:
+		if !loss.FreeIntercept {
+			return stepper{s.X, eachReplica(s, outcome, logisticProxPoint(loss, p))}, nil
+		}
+	}
+	return stepper{s.X, eachReplica(s, outcome, newMinimizer(p.Loss, p.Regularizer, decision).minimize)}, nil
+}
+
+// quadraticProxPoint takes the one Newton step that is exact for a quadratic.
+func quadraticProxPoint(loss Quadratic, r Penalty, s *State) Stepper {
+	gradients, origin := loss.Gradients(s.Width), broadcast(r.Origin, s.Width)
+	g := make([]float64, len(s.X))
+	var (
+		newton    *vec.Affine
+		newtonEta float64
+	)
+	return stepper{s.X, func(_ context.Context, z []float64, eta float64) error {
+		if eta != newtonEta {
+			h := dense.FromRows(loss.Hessian)
+			h.AddDiagonal(r.Ridge + 1/eta)
+			inverse, invertible := h.Inverse()
+			if !invertible || !h.Cholesky() {
+				return theory.Require(false, "alpha + ridge + 1/eta > 0", theory.Is("eta", eta))
+			}
+			newton, newtonEta = vec.NewAffine(h.Rows, inverse.Scaled(-1).Data, nil), eta
+		}
+		gradients(g, s.X, z)
+		if r.Ridge > 0 {
+			vec.AddScaled(g, g, r.Ridge, s.X)
+		}
+		if origin != nil {
+			vec.AddScaled(g, g, -r.Ridge, origin)
+		}
+		newton.Add(s.X, s.X, g)
+		return nil
+	}}
+}
+
+// logisticProxPoint solves for the one unknown, the predicted probability at
+// the new point.
+func logisticProxPoint(loss Logistic, p Problem) solve {
+	y := make([]float64, p.Dim())
+	return func(_ context.Context, x, z []float64, eta float64) error {
+		features, label, shrink := z[:len(x)], z[len(x)], 1/(1+float64(eta*loss.Ridge))
+		excess := func(probability float64) float64 {
+			vec.Combine(y, shrink, x, -shrink*eta*(probability-label), features)
+			p.Prox(y, shrink*eta)
+			return probability - vec.SigmoidOf(dense.Dot(y, features))
+		}
+		// The prediction falls as the assumed probability rises.
+		if atZero := excess(0); atZero < 0 {
+			if atEnd := excess(-atZero); atEnd > 0 {
+				findRoot(excess, 0, -atZero, atZero, atEnd, -0x1p-52*atZero)
+			}
+		}
+		copy(x, y)
+		return nil
+	}
+}
+
+// Clipped is the model-based method for losses that are never negative:
+//
+//	x⁺ = argmin_y max(ℓ(x, z) + ⟨∇ℓ(x, z), y − x⟩, 0) + r(y) + |y − x|²/(2η).
+//
+// It shortens a gradient step that would drive the model below zero.
+type Clipped struct{}
+
+// Start implements [Method].
+func (Clipped) Start(p Problem, s *State) (Stepper, error) {
+	width, dim := s.Width, p.Dim()
+	gradients, values, descend := p.gradients(width), p.values(width), p.descents(width)
+	g, next, move := make([]float64, len(s.X)), make([]float64, len(s.X)), make([]float64, len(s.X))
+	losses, changes := make([]float64, width), make([]float64, width)
+	xs, gs, ys := newLane(dim, width), newLane(dim, width), newLane(dim, width)
+	return stepper{s.X, func(_ context.Context, z []float64, eta float64) error {
+		values(losses, s.X, z)
+		gradients(g, s.X, z)
+		descend(next, s.X, g, eta)
+		vec.Sub(move, next, s.X)
+		vec.ColumnDots(changes, g, move)
+		for k, loss := range losses {
+			if loss < 0 {
+				return theory.Require(false, "loss >= 0", theory.Is("loss", loss))
+			}
+			if overshoot := loss + changes[k]; overshoot < 0 {
+				clipStep(p, ys.vector, xs.read(s.X, k), gs.read(g, k), loss, overshoot, eta)
+				ys.write(next, k)
+			}
+		}
+		copy(s.X, next)
+		return nil
+	}}, nil
+}
+
+// clipStep sets y = prox_{ηr}(x − ηsg) for the s in [0, 1) at which the linear
+// model reaches zero. At s = 1 the model is overshoot < 0.
+func clipStep(p Problem, y, x, g []float64, loss, overshoot, eta float64) {
+	model := func(s float64) float64 {
+		vec.AddScaled(y, x, -eta*s, g)
+		p.Prox(y, eta)
+		return loss + dotDifference(g, y, x)
+	}
+	if atZero := model(0); atZero > 0 {
+		findRoot(model, 0, 1, atZero, overshoot, 0x1p-50*(atZero+float64(norm(g)*norm(x))))
+	}
+}

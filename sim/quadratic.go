@@ -1,0 +1,83 @@
+package sim
+
+import (
+	"cmp"
+
+	"github.com/loopcheck/loopcheck/internal/dense"
+	"github.com/loopcheck/loopcheck/internal/vec"
+)
+
+// Quadratic is the loss (x − z)ᵀH(x − z)/2 + Offset.
+type Quadratic struct {
+	Hessian [][]float64 // H, symmetric
+	Offset  float64     // only [Clipped] notices it
+}
+
+// Value implements [Loss].
+func (l Quadratic) Value(x, z []float64) float64 { return l.divergence(x, z, nil) + l.Offset }
+
+// Gradient implements [Loss].
+func (l Quadratic) Gradient(g, x, z []float64) {
+	for i, h := range l.Hessian {
+		g[i] = dotDifference(h, x, z)
+	}
+}
+
+// Gradients implements [BlockLoss].
+func (l Quadratic) Gradients(width int) func(g, x, z []float64) {
+	h := dense.FromRows(l.Hessian)
+	if c, ok := h.AsScalar(); ok && c == 1 {
+		return vec.Sub
+	}
+	hessian, difference := vec.NewAffine(h.Rows, h.Data, nil), make([]float64, h.Rows*width)
+	return func(g, x, z []float64) {
+		vec.Sub(difference, x, z)
+		hessian.Apply(g, difference)
+	}
+}
+
+// Values implements [BlockValueLoss].
+func (l Quadratic) Values(width int) func(values, x, z []float64) {
+	gradients, n := l.Gradients(width), len(l.Hessian)*width
+	g, difference := make([]float64, n), make([]float64, n)
+	return func(values, x, z []float64) {
+		gradients(g, x, z)
+		vec.Sub(difference, x, z)
+		vec.ColumnDots(values, g, difference)
+		vec.Linear(values, 0.5, values, l.Offset)
+	}
+}
+
+func (l Quadratic) divergence(x, base, _ []float64) float64 {
+	sum := 0.0
+	for i, h := range l.Hessian {
+		sum += float64((x[i] - base[i]) * dotDifference(h, x, base))
+	}
+	return sum / 2
+}
+
+func (l Quadratic) noiseCost(covariance [][]float64) float64 {
+	sum := 0.0
+	for i, h := range l.Hessian {
+		sum += dense.Dot(h, covariance[i])
+	}
+	return sum / 2
+}
+
+func (l Quadratic) validate(decision, outcome int) error {
+	return cmp.Or(
+		checkSymmetric("the Hessian", l.Hessian, decision),
+		checkLength("an outcome of the quadratic loss", outcome, decision),
+		checkFinite("the loss's offset", l.Offset),
+	)
+}
+
+// dotDifference returns ⟨a, x − y⟩.
+func dotDifference(a, x, y []float64) float64 {
+	x, y = x[:len(a)], y[:len(a)]
+	sum := 0.0
+	for i, c := range a {
+		sum += float64(c * (x[i] - y[i]))
+	}
+	return sum
+}

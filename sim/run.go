@@ -1,0 +1,127 @@
+package sim
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+
+	"github.com/loopcheck/loopcheck/theory"
+)
+
+// A Run describes a simulation.
+type Run struct {
+	Problem  Problem
+	Method   Method
+	Schedule Schedule // may be nil if the method ignores the step size
+	Start    []float64
+	Steps    int // for [Inexact], deployments
+
+	Replicas int    // independent repetitions; 0 means 1
+	Seed     uint64 // with Replicas, it determines the result
+	Workers  int    // 0 means one a processor
+
+	// Equilibrium is the point that distances and gaps are measured from. If it
+	// is nil, they are NaN.
+	Equilibrium []float64
+
+	// What to record besides the squared distance. Each costs time, and the last
+	// two cost memory for every replica.
+	Mean   bool // Point.Mean
+	Gap    bool // Point.Gap and Replica.Gap
+	Finals bool // Result.Replicas
+	Paths  bool // Result.Replicas, with their paths
+
+	// Every thins the record to the start, each multiple of Every, and the last
+	// step. 0 means 1.
+	Every int
+}
+
+// A Result is the record of a run.
+type Result struct {
+	Points []Point // the first is the start
+	// Diverged reports that some replica became NaN, or moved further than
+	// [DivergenceLimit]. Points then ends before that step.
+	Diverged bool
+	// Replicas is filled on request. If the run diverged, it holds only paths.
+	Replicas []Replica
+}
+
+// DivergenceLimit is the distance at which a run counts as diverged: far beyond
+// any real problem, yet small enough that squares and gaps do not overflow.
+const DivergenceLimit = 1e100
+
+// Last returns the last recorded point.
+func (r *Result) Last() Point { return r.Points[len(r.Points)-1] }
+
+// A Point describes a method's output after T steps, averaged over replicas.
+type Point struct {
+	T                    int
+	Samples, Deployments int // used so far by one replica
+	Mean                 []float64
+	Dist2                float64 // squared distance to the equilibrium
+	Gap                  float64 // NaN unless requested
+}
+
+// A Replica is how one repetition ended.
+type Replica struct {
+	X          []float64
+	Dist2, Gap float64
+	Path       [][]float64 // its output at each of the result's points
+}
+
+// maxRecorded bounds the numbers in a result, at 4 GiB.
+const maxRecorded = 1 << 29
+
+// Validate reports what is wrong with a run's description, other than a method
+// that is not defined for the problem.
+func (r Run) Validate() error {
+	if err := r.Problem.validateAt("the start", r.Start); err != nil {
+		return err
+	}
+	switch {
+	case r.Method == nil:
+		return errors.New("the run has no method")
+	case r.Schedule == nil && UsesStepSize(r.Method):
+		return errors.New("the method needs a step size, but the run has no schedule")
+	case min(r.Steps, r.Replicas, r.Every) < 0:
+		return fmt.Errorf("the run has %d steps and %d replicas and records every %d steps; none may be negative",
+			r.Steps, r.Replicas, r.Every)
+	case r.recordSize() > maxRecorded:
+		return fmt.Errorf("the run would record %.3g numbers, over the limit of %d; record fewer steps or replicas",
+			r.recordSize(), maxRecorded)
+	}
+	return checkOptional("the equilibrium", r.Equilibrium, len(r.Start))
+}
+
+func (r Run) recordSize() float64 {
+	const overhead = 10 // words in a Point or a Replica
+	points, dim := float64(r.Steps/cmp.Or(r.Every, 1))+2, float64(len(r.Start))
+	size := points * overhead
+	if r.Mean {
+		size += points * dim
+	}
+	if r.Finals || r.Paths {
+		size += float64(r.Replicas) * (dim + overhead)
+	}
+	if r.Paths {
+		size += float64(cmp.Or(r.Replicas, 1)) * points * (dim + 3)
+	}
+	return size
+}
+
+// NextRecorded returns the first step after t that the run records.
+func (r Run) NextRecorded(t int) int {
+	every := cmp.Or(r.Every, 1)
+	return t + min(every-t%every, r.Steps-t)
+}
+
+// StageFrom returns the schedule's stage from step t on, or an error that
+// matches [theory.ErrHypothesis] if the method cannot take such a step.
+func (r *Run) StageFrom(t int) (theory.Stage, error) {
+	if r.Schedule == nil {
+		return Constant(1).From(t), nil
+	}
+	stage := r.Schedule.From(t)
+	stage.Deployments, stage.Inner = max(stage.Deployments, 1), max(stage.Inner, 0)
+	return stage, checkStepSize(r.Method, stage.Step)
+}
