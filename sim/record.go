@@ -1,7 +1,6 @@
 package sim
 
 import (
-	"cmp"
 	"math"
 
 	"github.com/loopcheck/loopcheck/internal/vec"
@@ -22,7 +21,7 @@ type record struct {
 }
 
 func newRecord(run *Run, width int) (*record, error) {
-	points := run.Steps/cmp.Or(run.Every, 1) + 2
+	points := run.recordedSteps() + 2
 	r := &record{
 		run: run, width: width, reference: run.Start,
 		points: make([]Point, 0, points), values: make([]float64, width),

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/loopcheck/loopcheck/theory"
 )
@@ -34,6 +35,8 @@ type Run struct {
 	// Every thins the record to the start, each multiple of Every, and the last
 	// step. 0 means 1.
 	Every int
+	// At, if not nil, takes the place of the multiples of Every. It ascends.
+	At []int
 }
 
 // A Result is the record of a run.
@@ -74,7 +77,7 @@ const maxRecorded = 1 << 29
 
 // Validate reports what is wrong with a run's description, other than a method
 // that is not defined for the problem.
-func (r Run) Validate() error {
+func (r *Run) Validate() error {
 	if err := r.Problem.validateAt("the start", r.Start); err != nil {
 		return err
 	}
@@ -86,6 +89,8 @@ func (r Run) Validate() error {
 	case min(r.Steps, r.Replicas, r.Every) < 0:
 		return fmt.Errorf("the run has %d steps and %d replicas and records every %d steps; none may be negative",
 			r.Steps, r.Replicas, r.Every)
+	case !slices.IsSorted(r.At):
+		return errors.New("the steps to record are not in ascending order")
 	case r.recordSize() > maxRecorded:
 		return fmt.Errorf("the run would record %.3g numbers, over the limit of %d; record fewer steps or replicas",
 			r.recordSize(), maxRecorded)
@@ -93,9 +98,9 @@ func (r Run) Validate() error {
 	return checkOptional("the equilibrium", r.Equilibrium, len(r.Start))
 }
 
-func (r Run) recordSize() float64 {
+func (r *Run) recordSize() float64 {
 	const overhead = 10 // words in a Point or a Replica
-	points, dim := float64(r.Steps/cmp.Or(r.Every, 1))+2, float64(len(r.Start))
+	points, dim := float64(r.recordedSteps())+2, float64(len(r.Start))
 	size := points * overhead
 	if r.Mean {
 		size += points * dim
@@ -109,8 +114,22 @@ func (r Run) recordSize() float64 {
 	return size
 }
 
+// recordedSteps bounds the number of points between the first and the last.
+func (r *Run) recordedSteps() int {
+	if r.At != nil {
+		return len(r.At)
+	}
+	return r.Steps / cmp.Or(r.Every, 1)
+}
+
 // NextRecorded returns the first step after t that the run records.
-func (r Run) NextRecorded(t int) int {
+func (r *Run) NextRecorded(t int) int {
+	if r.At != nil {
+		if i, _ := slices.BinarySearch(r.At, t+1); i < len(r.At) {
+			return min(r.At[i], r.Steps)
+		}
+		return r.Steps
+	}
 	every := cmp.Or(r.Every, 1)
 	return t + min(every-t%every, r.Steps-t)
 }

@@ -57,6 +57,15 @@ func NewStrategic(features [][]float64, labels, shift []float64) (*Strategic, er
 	return m, nil
 }
 
+// WithShift returns the map that has the same examples, which it shares, and
+// another shift.
+func (m *Strategic) WithShift(shift []float64) (*Strategic, error) {
+	if err := checkVector("the shift", shift, len(m.shift)); err != nil {
+		return nil, err
+	}
+	return &Strategic{m.records, m.batches, slices.Clone(shift)}, nil
+}
+
 // Dims implements [Map].
 func (m *Strategic) Dims() (decision, outcome int) { return len(m.shift), len(m.shift) + 1 }
 

@@ -1,0 +1,71 @@
+package exact
+
+import (
+	"context"
+	"math"
+	"math/cmplx"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/loopcheck/loopcheck/internal/dense"
+	"github.com/loopcheck/loopcheck/sim"
+)
+
+// A Step is one deployment of a linear method, as a random map of its state:
+//
+//	s⁺ = Matrix·s + Offset + w,  with E w = 0 and Cov w = Covariance.
+//
+// The state stacks the iterate and, where the method has them, the v of
+// [sim.ASG], the average of [sim.Averaged] (for a [sim.RunningMean], the sum),
+// and the deployed decision of [sim.Inexact]. The state is not centered.
+type Step struct {
+	Matrix, Covariance [][]float64
+	Offset             []float64
+}
+
+// StepOf returns deployment number t, counting from 0, of a method at the step
+// size eta. If it is not linear, the error matches [theory.ErrHypothesis].
+func StepOf(p sim.Problem, m sim.Method, t int, eta float64) (Step, error) {
+	if err := p.Validate(); err != nil {
+		return Step{}, err
+	}
+	run := sim.Run{Problem: p, Method: m, Schedule: sim.Constant(eta), Start: make([]float64, p.Dim()), Steps: t, Every: max(t, 1)}
+	if err := run.Validate(); err != nil {
+		return Step{}, err
+	}
+	stage, err := run.StageFrom(t)
+	if err != nil {
+		return Step{}, err
+	}
+	s, err := newSystem(p, m, run.Start)
+	if err != nil {
+		return Step{}, err
+	}
+	inner := s.innerSteps(stage)
+	round, err := s.deployment(context.Background(), t*inner, inner, eta)
+	if err != nil {
+		return Step{}, err
+	}
+	if round.noise.Rows == 0 {
+		round.noise = dense.New(s.size, s.size)
+	}
+	return Step{round.matrix.ToRows(), round.noise.ToRows(), round.offset.Data}, nil
+}
+
+// Radius returns the spectral radius of the step's matrix: repeating the step
+// converges from every start exactly when it is below 1. It is NaN if the matrix
+// is not finite.
+func (s Step) Radius() float64 {
+	m := dense.FromRows(s.Matrix)
+	var eigen mat.Eigen
+	// Factorize does not return on a matrix that is not finite.
+	if size := dense.Dot(m.Data, m.Data); !(size <= math.MaxFloat64) ||
+		!eigen.Factorize(mat.NewDense(m.Rows, m.Cols, m.Data), mat.EigenNone) {
+		return math.NaN()
+	}
+	radius := 0.0
+	for _, value := range eigen.Values(nil) {
+		radius = max(radius, cmplx.Abs(value))
+	}
+	return radius
+}
