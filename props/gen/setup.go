@@ -1,0 +1,167 @@
+package gen
+
+import (
+	"errors"
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/loopcheck/loopcheck/check"
+	"github.com/loopcheck/loopcheck/sim"
+	"github.com/loopcheck/loopcheck/theory"
+)
+
+// A Setup is an instance, ready to run. It holds scratch memory: build one for
+// each goroutine.
+type Setup struct {
+	Problem     sim.Problem
+	Constants   theory.Constants
+	Equilibrium []float64
+	Start       []float64
+
+	// Risk is the problem's expected loss, and Gap its gap at the equilibrium.
+	Risk sim.Risk
+	Gap  func(x []float64) float64
+
+	domain   sim.Penalty
+	size     float64 // the magnitude of decisions and of outcomes on their scale
+	slope    float64 // of the risk and the regularizer at the equilibrium
+	residual float64 // of the equilibrium, as a gradient
+}
+
+// Build validates the instance and builds its problem.
+func (in Instance) Build() (*Setup, error) {
+	if err := in.Validate(); err != nil {
+		return nil, err
+	}
+	s := &Setup{Constants: in.Constants(), domain: in.domain()}
+	penalty := s.domain
+	penalty.L1, penalty.Ridge, penalty.Origin = in.L1, in.Ridge, in.Origin
+	build := in.plant
+	if in.Family == Logistic {
+		build = in.logistic
+	}
+
+	// Bounds multiply squared lengths by squared curvatures, which must not overflow.
+	c := s.Constants
+	s.size = (1+in.Rho)*(norm(in.Anchor)+norm(in.Origin)+in.Distance) + math.Sqrt(c.Sigma2)/c.Alpha + norm(in.Bend)
+	scale := max(1, s.size) * max(c.L, c.GammaBeta, c.Lambda, in.L1, 1/c.Alpha)
+	err := theory.Require(scale < 1e150, "scales whose squares do not overflow",
+		theory.Is("alpha", c.Alpha), theory.Is("L", c.L), theory.Is("size", s.size))
+	if err != nil {
+		return nil, err
+	}
+	if s.Problem, s.Equilibrium, err = build(penalty); err != nil {
+		return nil, err
+	}
+	if s.Gap, err = s.Problem.Gap(s.Equilibrium); err != nil {
+		return nil, err
+	}
+	if s.Risk, err = s.Problem.Population(); err != nil {
+		return nil, err
+	}
+	s.Start = s.Point(along(in.Heading, in.Dim, in.Distance))
+	return s, s.measureEquilibrium(in.L1)
+}
+
+func (in Instance) domain() sim.Penalty {
+	domain := sim.Penalty{Radius: in.Ball}
+	if in.Ball > 0 {
+		domain.Center = in.Origin
+	}
+	if in.Box > 0 {
+		domain.Lower, domain.Upper = padded(in.Origin, in.Dim), padded(in.Origin, in.Dim)
+		floats.AddConst(-in.Box, domain.Lower)
+		floats.AddConst(in.Box, domain.Upper)
+	}
+	return domain
+}
+
+// measureEquilibrium finds how far the equilibrium is from exact, and refuses one
+// that is off by so much that the floors would hide a violation.
+func (s *Setup) measureEquilibrium(l1 float64) error {
+	c, gradient, moved := s.Constants, make([]float64, len(s.Start)), make([]float64, len(s.Start))
+	s.Risk.Gradient(gradient, s.Equilibrium, s.Equilibrium)
+	s.slope = norm(gradient) + l1*math.Sqrt(float64(len(gradient))) + c.Lambda*norm(s.Equilibrium)
+
+	step := 1 / (c.L + c.Lambda)
+	s.Problem.Prox(floats.AddScaledTo(moved, s.Equilibrium, -step, gradient), step)
+	s.residual = floats.Distance(moved, s.Equilibrium, 2) / step
+	if !(s.residual <= 1000*s.gradientRounding()) {
+		return errors.New("the instance's equilibrium is not accurate enough to measure from")
+	}
+	return nil
+}
+
+// Point returns the point of the regularizer's domain nearest to the equilibrium
+// plus offset. An offset that is left out is zero.
+func (s *Setup) Point(offset []float64) []float64 {
+	x := padded(offset, len(s.Equilibrium))
+	floats.Add(x, s.Equilibrium)
+	s.domain.Prox(x, 1)
+	return x
+}
+
+// Distance2 returns the squared distance from x to the equilibrium.
+func (s *Setup) Distance2(x []float64) float64 {
+	sum := 0.0
+	for i, v := range x {
+		sum += (v - s.Equilibrium[i]) * (v - s.Equilibrium[i])
+	}
+	return sum
+}
+
+// Initial returns the errors of the start, as package theory takes them.
+func (s *Setup) Initial() theory.Start {
+	return theory.Start{Distance2: s.Distance2(s.Start), Gap: s.Gap(s.Start)}
+}
+
+// Run describes a run from the start that measures distances to the equilibrium.
+// It has one worker, since claims already run in parallel.
+func (s *Setup) Run(method sim.Method, schedule sim.Schedule, steps int) sim.Run {
+	return sim.Run{
+		Problem: s.Problem, Method: method, Schedule: schedule, Steps: steps,
+		Start: s.Start, Equilibrium: s.Equilibrium, Workers: 1,
+	}
+}
+
+func (s *Setup) gradientRounding() float64 {
+	return check.Rounding((s.Constants.L+s.Constants.Lambda)*s.size + s.slope)
+}
+
+// GradientFloor returns the absolute error of a gradient, from rounding and from
+// the equilibrium's own error. It and the floors below are for [check.Pass.Bound].
+// They cover some hundreds of steps; a slow, long run adds up more.
+func (s *Setup) GradientFloor() float64 { return s.gradientRounding() + 2*s.residual }
+
+// DistanceFloor returns the absolute error of a distance that is not squared.
+func (s *Setup) DistanceFloor() float64 {
+	return s.GradientFloor() / (s.Constants.Alpha + s.Constants.Lambda)
+}
+
+// Distance2Floor returns the absolute error of a squared distance of about the given size.
+func (s *Setup) Distance2Floor(distance2 float64) float64 {
+	return s.DistanceFloor() * (2*math.Sqrt(distance2) + s.DistanceFloor())
+}
+
+// GapFloor returns the absolute error of the gap at about the given squared distance.
+func (s *Setup) GapFloor(distance2 float64) float64 {
+	return s.GradientFloor()*(2*math.Sqrt(distance2)+s.DistanceFloor()) + s.slope*check.Rounding(s.size)
+}
+
+// Matrices are the loss (x−z)ᵀH(x−z)/2 and the moments of z = Mean + Feedback·x + ξ.
+type Matrices struct {
+	Hessian, Feedback, Covariance [][]float64
+	Mean                          []float64
+}
+
+// Matrices returns the matrices of a quadratic instance. For any other family
+// the error matches [theory.ErrHypothesis].
+func (s *Setup) Matrices() (Matrices, error) {
+	loss, quadratic := s.Problem.Loss.(sim.Quadratic)
+	m, location := s.Problem.Map.(sim.Location)
+	if err := theory.Require(quadratic && location, "the quadratic family"); err != nil {
+		return Matrices{}, err
+	}
+	return Matrices{Hessian: loss.Hessian, Feedback: m.Feedback, Covariance: m.CovarianceAt(nil), Mean: m.Mean}, nil
+}
