@@ -1,9 +1,39 @@
 package cli
 
-import "errors"
+import (
+	"slices"
+
+	"github.com/loopcheck/loopcheck/reports/figures"
+	"github.com/loopcheck/loopcheck/reports/gallery"
+)
 
 type figuresCommand struct {
+	Names  []string         `arg:"" optional:"" name:"name" help:"Figures to compute (default: all)."`
+	Format []figures.Format `enum:"svg,pdf,png" default:"svg" help:"File formats, separated by commas: svg, pdf, png."`
 	reportFlags
 }
 
-func (c *figuresCommand) Run(*session) error { return errors.ErrUnsupported }
+func (c *figuresCommand) Run(s *session) error {
+	recipes, err := gallery.Recipes(c.Names...)
+	if err != nil {
+		return err
+	}
+	formats := slices.Compact(slices.Sorted(slices.Values(c.Format)))
+	var files []string
+	for _, recipe := range recipes {
+		for _, format := range formats {
+			files = append(files, recipe.FileName(format))
+		}
+	}
+	if err := c.prepare("figures", files...); err != nil {
+		return err
+	}
+	computed, err := gallery.Compute(s.ctx, recipes)
+	if err != nil {
+		return err
+	}
+	if err := computed.Save(s.ctx, c.Out, formats); err != nil {
+		return err
+	}
+	return publish(s, c.reportFlags, computed, computed.Document())
+}

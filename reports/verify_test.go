@@ -117,7 +117,9 @@ func TestVerifyVerdict(t *testing.T) {
 			Verdict{Warning, "No verdict: 2 undecided (bounds × 0.9, seed 7)"}, `tests="2" failures="0" errors="2"`,
 		},
 		{
-			func(r *check.Result) { r.Claims, r.Faults, r.Shard = r.Claims[3:4], nil, check.Shard{Index: 2, Count: 3} },
+			func(r *check.Result) {
+				r.Claims, r.Faults, r.Shard = r.Claims[3:4], nil, check.Shard{Index: 2, Count: 3}
+			},
 			Verdict{Good, "All is well in shard 2/3: 1 still open (seed 7)"}, `errors="0" skipped="1"`,
 		},
 		{

@@ -111,12 +111,13 @@ func TestTicks(t *testing.T) {
 		values []float64
 		want   string
 	}{
-		{Axis{}, []float64{-1, 1}, "−1 −0.5 0 0.5 1"},
+		{Axis{}, []float64{-1, 0.3, 1}, "−1 −0.5 0 0.5 1"},
+		{Axis{}, []float64{1, 2, 3}, "1 2 3"},
 		{Axis{Min: 0, Max: 0.3}, []float64{7}, "0 0.05 0.1 0.15 0.2 0.25 0.3"},
 		{Axis{}, []float64{0, 3e6}, "0 1·10^{6} 2·10^{6} 3·10^{6}"},
 		{Axis{Log: true}, []float64{0, 1e-9, 1}, "10^{−8} 10^{−6} 10^{−4} 10^{−2} 10^{0}"},
 		{Axis{Log: true}, []float64{1, 20}, "1 2 5 10 20"},
-		{Axis{Log: true}, []float64{0, 0}, "−1 −0.5 0 0.5 1"},
+		{Axis{Log: true}, []float64{0, 0}, "−1 0 1"},
 	} {
 		var labels []string
 		for _, tick := range newScale(test.axis, test.values, false).ticks() {

@@ -15,6 +15,7 @@ import (
 // converged run produces.
 type scale struct {
 	log    bool
+	whole  bool    // the data are whole numbers, and so must the ticks be
 	lo, hi float64 // decimal logarithms, if log
 }
 
@@ -35,6 +36,7 @@ func newScale(axis Axis, values []float64, flush bool) scale {
 	}
 	s := scale{lo: math.Inf(1), hi: math.Inf(-1)}
 	s.log = axis.Log && slices.ContainsFunc(values, func(v float64) bool { return v > 0 && finite(v) })
+	s.whole = !flush && !slices.ContainsFunc(values, func(v float64) bool { return finite(v) && v != math.Trunc(v) })
 	for _, v := range values {
 		if v = s.transform(v); math.Abs(v) <= largest {
 			s.lo, s.hi = min(s.lo, v), max(s.hi, v)
@@ -100,6 +102,9 @@ func (s scale) ticks() plot.ConstantTicks {
 	default:
 		lo, hi := s.value(0), s.value(1)
 		step := roundStep(hi - lo)
+		if s.whole {
+			step = max(step, 1)
+		}
 		for i := range maxTicks + 1 {
 			v := (math.Ceil(lo/step-1e-9) + float64(i)) * step
 			add(v, tickLabel(v))

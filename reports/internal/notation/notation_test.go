@@ -17,7 +17,7 @@ func TestParse(t *testing.T) {
 		"e^(−(a+b)t)/2":  "e<−(a+b)t>/2",
 		"10^-3.5.":       "10<-3.5>.",
 		"x^* and x^+":    "x<*> and x<+>",
-		"f_x̄(x)":         "f[x̄](x)",
+		"f_x̄(x)":        "f[x̄](x)",
 		"prox_{ηr}":      "prox[ηr]",
 		"min_y":          "min[y]",
 		"x_avg":          "x[avg]",

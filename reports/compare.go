@@ -1,0 +1,141 @@
+package reports
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"golang.org/x/perf/benchunit"
+
+	"github.com/loopcheck/loopcheck/bench/gate"
+	"github.com/loopcheck/loopcheck/number"
+)
+
+// Compare returns the document of loopcheck compare: a table for each package
+// and unit, in the manner of benchstat.
+func Compare(c *gate.Comparison) Document {
+	d := Document{Title: "loopcheck compare", Verdict: comparisonVerdict(c)}
+	d.Add(Facts{{"Old", c.Old}, {"New", c.New}})
+	type group struct{ pkg, unit string }
+	var groups []group
+	rows := map[group][]gate.Row{}
+	for _, row := range c.Rows {
+		g := group{row.Package, row.Unit}
+		if rows[g] == nil {
+			groups = append(groups, g)
+		}
+		rows[g] = append(rows[g], row)
+	}
+	severalPackages := slices.ContainsFunc(groups, func(g group) bool { return g.pkg != groups[0].pkg })
+	for _, g := range groups {
+		section := Section{Title: g.unit, Blocks: comparisonTables(rows[g])}
+		if severalPackages {
+			section.Summary = g.pkg
+		}
+		d.Add(section)
+	}
+	for _, reason := range c.Reasons {
+		d.Add(Verdict{Warning, reason})
+	}
+	d.Add(Note(fmt.Sprintf("An exact count regresses on any rise. Any other measurement must be worse by more than %s%% "+
+		"with p ≤ %s; ~ marks one that did not change by that standard.", Number(100*c.Limits.Threshold), Number(c.Limits.Alpha))))
+	return d
+}
+
+var outcomeStatus = map[gate.Outcome]Status{
+	gate.Improved: Good, gate.Added: Noted, gate.TooFewRuns: Warning, gate.NotJudged: Warning, gate.Regressed: Bad, gate.Missing: Bad,
+}
+
+func comparisonVerdict(c *gate.Comparison) Verdict {
+	outcomes := []gate.Outcome{gate.Regressed, gate.Missing, gate.TooFewRuns, gate.NotJudged, gate.Unchanged, gate.Added}
+	if c.Count(gate.Missing) == 0 { // otherwise a gain may only be work that was dropped
+		outcomes = append(outcomes, gate.Improved)
+	}
+	var counts []string
+	for _, outcome := range outcomes {
+		if n := c.Count(outcome); n > 0 {
+			counts = append(counts, Count(n)+" "+strings.Replace(string(outcome), "too few", "with too few", 1))
+		}
+	}
+	verdict := map[gate.Verdict]Verdict{
+		gate.Pass:      {Good, "No regression"},
+		gate.Fail:      {Bad, "Regression"},
+		gate.Undecided: {Warning, "No verdict"},
+	}[c.Verdict]
+	verdict.Text += ": " + strings.Join(counts, ", ")
+	return verdict
+}
+
+// comparisonTables shows rows of one unit. Of a long list, it sets aside the
+// unchanged rows, which would bury the others.
+func comparisonTables(rows []gate.Row) []Block {
+	const long = 30
+	unchanged := slices.DeleteFunc(slices.Clone(rows), func(r gate.Row) bool { return r.Outcome != gate.Unchanged })
+	if len(unchanged) <= long {
+		return []Block{comparisonTable(rows)}
+	}
+	changed := slices.DeleteFunc(slices.Clone(rows), func(r gate.Row) bool { return r.Outcome == gate.Unchanged })
+	title := Count(len(unchanged)) + " unchanged"
+	return []Block{
+		comparisonTable(changed),
+		Brief{Paragraph(title + ", listed in the HTML report.")},
+		Detail{Section{Title: title, Folded: true, Blocks: []Block{comparisonTable(unchanged)}}},
+	}
+}
+
+func comparisonTable(rows []gate.Row) Table {
+	table := Table{Columns: []Column{
+		{Title: "benchmark", Kind: Names},
+		{Title: "old", Kind: Numbers},
+		{Title: "new", Kind: Numbers},
+		{Title: "change", Kind: Numbers},
+		{},
+	}}
+	for _, row := range rows {
+		change := percentText(row.Change)
+		var remarks []string
+		if row.Outcome == gate.Unchanged {
+			change = "~"
+		} else {
+			remarks = append(remarks, string(row.Outcome))
+		}
+		if row.P.Defined() {
+			remarks = append(remarks, fmt.Sprintf("(p=%.3f n=%d+%d)", float64(row.P), row.Old.Runs, row.New.Runs))
+		}
+		table.Add(outcomeStatus[row.Outcome], row.Name, summaryText(row.Old, row), summaryText(row.New, row), change, strings.Join(remarks, " "))
+	}
+	return table
+}
+
+func summaryText(s gate.Summary, row gate.Row) string {
+	text := measurementText(float64(s.Center), row.Unit, row.Exact)
+	if s.Spread.Defined() {
+		text += fmt.Sprintf(" ±%.0f%%", 100*float64(s.Spread))
+	}
+	return text
+}
+
+// measurementText writes an exact count in full, and anything else as benchstat does.
+func measurementText(v float64, unit string, exact bool) string {
+	switch {
+	case math.IsNaN(v):
+		return undefined
+	case exact && v == math.Trunc(v) && math.Abs(v) < 1e15:
+		return Count(int(v))
+	case exact:
+		return Number(v)
+	}
+	return benchunit.Scale(v, benchunit.ClassOf(unit))
+}
+
+func percentText(change number.Float) string {
+	switch percent := 100 * float64(change); {
+	case !change.Defined():
+		return undefined
+	case math.Abs(percent) < 0.005: // one more sample in a million is still a change
+		return fmt.Sprintf("%+.1g%%", percent)
+	default:
+		return fmt.Sprintf("%+.2f%%", percent)
+	}
+}

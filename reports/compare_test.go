@@ -1,0 +1,90 @@
+package reports
+
+import (
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/loopcheck/loopcheck/bench/gate"
+)
+
+func benchmarkFile(t *testing.T, lines ...string) *gate.File {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "bench.txt")
+	require.NoError(t, os.WriteFile(path, []byte(strings.Join(lines, "\n")), 0o600))
+	file, err := gate.ReadFile(path)
+	require.NoError(t, err)
+	return file
+}
+
+// timedRuns returns seven runs of a benchmark whose median is the given time.
+func timedRuns(name string, nanoseconds int) string {
+	var b strings.Builder
+	for offset := -3; offset <= 3; offset++ {
+		fmt.Fprintf(&b, "Benchmark%s 1 %d ns/op\n", name, nanoseconds+10*offset)
+	}
+	return b.String()
+}
+
+func comparisonOf(t *testing.T, before, after *gate.File) Document {
+	t.Helper()
+	before.Path, after.Path = "old.txt", "new.txt"
+	comparison, err := gate.Compare(before, after, gate.DefaultLimits)
+	require.NoError(t, err)
+	return Compare(comparison)
+}
+
+func TestCompareTable(t *testing.T) {
+	d := comparisonOf(t,
+		benchmarkFile(t, timedRuns("Same", 1000), timedRuns("Slower", 1000), timedRuns("Faster", 2000),
+			"BenchmarkOnce 1 5 ns/op", "BenchmarkSG/eps=0.01 1 1000000 samples"),
+		benchmarkFile(t, timedRuns("Same", 1005), timedRuns("Slower", 1500), timedRuns("Faster", 1000),
+			"BenchmarkOnce 1 9 ns/op", "BenchmarkSG/eps=0.01 1 1000001 samples", "BenchmarkNew 1 2.5 samples"),
+	)
+	assertGolden(t, "compare.txt", textOf(t, d, TextOptions{}))
+}
+
+func TestCompareClaimsNoGainWhenWorkIsMissing(t *testing.T) {
+	d := comparisonOf(t,
+		benchmarkFile(t, "BenchmarkA 1 100 samples", "BenchmarkB 1 10000 samples"), benchmarkFile(t, "BenchmarkA 1 50 samples"))
+	assert.Equal(t, Verdict{Bad, "Regression: 1 missing"}, d.Verdict)
+}
+
+func TestCompareSetsAsideManyUnchangedRows(t *testing.T) {
+	var lines []string
+	for i := range 100 {
+		lines = append(lines, fmt.Sprintf("BenchmarkCase%d 1 100 samples", i))
+	}
+	d := comparisonOf(t, benchmarkFile(t, lines...), benchmarkFile(t, append(lines[1:], "BenchmarkCase0 1 101 samples")...))
+	text := textOf(t, d, TextOptions{})
+	assert.Contains(t, text, "✗ Case0")
+	assert.NotContains(t, text, "Case57")
+	assert.Contains(t, htmlOf(t, d), "Case57")
+}
+
+func TestTrend(t *testing.T) {
+	earlier, tightened := mixedResult(), mixedResult()
+	earlier.Claims[0].WorstRatio, tightened.Tighten = 0.75, 0.9
+	nights := []Night{
+		{"monday", earlier, benchmarkFile(t, "cpu: A", "BenchmarkSG-2 1 1000 samples", "BenchmarkGone 1 1 samples", timedRuns("Step-2", 700))},
+		{"tuesday", nil, benchmarkFile(t, "cpu: B", "BenchmarkSG-4 1 1200 samples", timedRuns("Step-4", 1000))},
+		{"wednesday", tightened, nil},
+		{"thursday", mixedResult(), benchmarkFile(t, "cpu: B", "BenchmarkSG-4 1 1500 samples", timedRuns("Step-4", 2000))},
+	}
+	none := math.NaN()
+	counts, timings := benchmarkHistories(nights)
+	require.Len(t, counts, 1)
+	require.Len(t, timings, 1)
+	assert.InDeltaSlice(t, []float64{1000, 1200, none, 1500}, counts[0].values, 0)
+	assert.InDeltaSlice(t, []float64{none, 1e-6, none, 2e-6}, timings[0].values, 1e-15, "monday's processor was another")
+	assert.InDeltaSlice(t, []float64{0.75, none, none, 0.99951}, ratioHistories(nights)[0].values, 0)
+
+	assertGolden(t, "trend.html", outlineOf(t, Document{Blocks: []Block{Trend(nights)}}))
+	assert.Contains(t, htmlOf(t, Document{Blocks: []Block{Trend(nights[:1])}}), "None of them changed.")
+}

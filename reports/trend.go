@@ -1,0 +1,163 @@
+package reports
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+
+	"github.com/loopcheck/loopcheck/bench/gate"
+	"github.com/loopcheck/loopcheck/check"
+	"github.com/loopcheck/loopcheck/number"
+	"github.com/loopcheck/loopcheck/reports/figures"
+)
+
+// A Night is what one run left behind. Either part may be nil.
+type Night struct {
+	Label      string
+	Result     *check.Result
+	Benchmarks *gate.File
+}
+
+// Trend returns a section that follows worst ratios, sample counts and timings
+// over nights, given oldest first. Most of it is for the page alone.
+func Trend(nights []Night) Section {
+	table := Table{Columns: []Column{{Title: "night", Kind: Names}, {Title: "cases", Kind: Numbers}, {Title: "verdict"}}}
+	for i, night := range nights {
+		verdict, cases := Verdict{Text: "benchmarks only"}, undefined
+		if night.Result != nil {
+			v := newVerification(night.Result, nil)
+			verdict, cases = v.verdict(), Count(v.cases())
+		}
+		table.Add(verdict.Status, fmt.Sprintf("%d: %s", i+1, night.Label), cases, verdict.Text)
+	}
+	counts, timings := benchmarkHistories(nights)
+	return Section{Title: "Trend over " + Plural(len(nights), "night"), Blocks: []Block{table, Detail(slices.Concat(
+		trendOf("Worst ratios", "worst ratio", ratioHistories(nights)),
+		trendOf("Sample counts", "count, relative to the latest", counts),
+		trendOf("Timings", "timing, relative to the latest", timings),
+	))}}
+}
+
+// A history is one quantity over the nights, with NaN where it was not measured.
+type history struct {
+	name   string
+	values []float64
+	// unit is what a plot divides the values by, so that many can share an axis.
+	unit   float64
+	format func(float64) string
+}
+
+// ends returns the earliest and the latest value.
+func (h history) ends() (first, last float64) {
+	known := slices.DeleteFunc(slices.Clone(h.values), math.IsNaN)
+	return known[0], known[len(known)-1]
+}
+
+// swing returns how far the plotted values lie apart.
+func (h history) swing() float64 {
+	known := slices.DeleteFunc(slices.Clone(h.values), math.IsNaN)
+	return (slices.Max(known) - slices.Min(known)) / h.unit
+}
+
+// A ledger gathers histories in the order of their first appearance.
+type ledger struct {
+	nights    int
+	histories []history
+	index     map[string]int
+}
+
+// record enters one value. The first entry under a key sets the rest of its history.
+func (l *ledger) record(key string, h history, night int, value number.Float) {
+	if !value.Defined() {
+		return
+	}
+	i, ok := l.index[key]
+	if !ok {
+		i, l.index[key] = len(l.histories), len(l.histories)
+		h.values = slices.Repeat([]float64{math.NaN()}, l.nights)
+		l.histories = append(l.histories, h)
+	}
+	l.histories[i].values[night] = float64(value)
+}
+
+func newLedger(nights int) *ledger { return &ledger{nights: nights, index: map[string]int{}} }
+
+func ratioHistories(nights []Night) []history {
+	ratios := newLedger(len(nights))
+	for i, night := range nights {
+		if night.Result == nil || newVerification(night.Result, nil).tightened() {
+			continue
+		}
+		for _, c := range night.Result.Claims {
+			if !c.False { // a refutation's ratio is whatever came first
+				format := func(v float64) string { return ratioText(number.Float(v), c.Evidence) }
+				ratios.record(c.ID, history{name: c.ID, unit: 1, format: format}, i, c.WorstRatio)
+			}
+		}
+	}
+	return ratios.histories
+}
+
+// benchmarkHistories sets each night against the latest, as the gate would. So
+// it follows the latest night's benchmarks, and leaves out timings from
+// another processor.
+func benchmarkHistories(nights []Night) (counts, timings []history) {
+	var latest *gate.File
+	exact, timed := newLedger(len(nights)), newLedger(len(nights))
+	for i, night := range slices.Backward(nights) {
+		if night.Benchmarks == nil {
+			continue
+		}
+		latest = cmp.Or(latest, night.Benchmarks)
+		comparison, _ := gate.Compare(latest, night.Benchmarks, gate.DefaultLimits) // only bad limits are an error
+		for position, row := range comparison.Rows[:len(latest.Series)] {
+			h := history{
+				name: row.Name + " (" + row.Unit + ")", unit: cmp.Or(math.Abs(float64(row.Old.Center)), 1),
+				format: func(v float64) string { return measurementText(v, row.Unit, row.Exact) },
+			}
+			if row.Exact {
+				exact.record(strconv.Itoa(position), h, i, row.New.Center)
+			} else if gate.Timing(row.Unit) && row.Outcome != gate.NotJudged {
+				timed.record(strconv.Itoa(position), h, i, row.New.Center)
+			}
+		}
+	}
+	return exact.histories, timed.histories
+}
+
+// trendOf plots all the histories, and names those that moved most.
+func trendOf(title, axis string, histories []history) []Block {
+	if len(histories) == 0 {
+		return nil
+	}
+	const named = 5
+	slices.SortStableFunc(histories, func(a, b history) int { return cmp.Compare(b.swing(), a.swing()) })
+	table := Table{Columns: []Column{{Title: "moved most", Kind: Names}, {Title: "earliest", Kind: Numbers}, {Title: "latest", Kind: Numbers}}}
+	var others, movers []figures.Layer
+	for i, h := range histories {
+		line := figures.Line{Color: figures.Gray, Thin: true}
+		for night, value := range h.values {
+			if !math.IsNaN(value) {
+				line.X, line.Y = append(line.X, float64(night+1)), append(line.Y, value/h.unit)
+			}
+		}
+		if i >= named || h.swing() == 0 {
+			others = append(others, line)
+			continue
+		}
+		line.Label, line.Color, line.Thin, line.Marker = h.name, figures.Nth(i), false, figures.Dot+figures.Marker(i)
+		movers = append(movers, line)
+		first, last := h.ends()
+		table.Add(Plain, h.name, h.format(first), h.format(last))
+	}
+	var account Block = table
+	if len(movers) == 0 {
+		account = Paragraph("None of them changed.")
+	}
+	panel := figures.Panel{X: figures.Axis{Label: "night"}, Y: figures.Axis{Label: axis}, Layers: append(others, movers...)}
+	return []Block{Section{Title: title, Summary: Count(len(histories)) + " followed", Blocks: []Block{
+		Beside{Figure{Draw: func() figures.Figure { return figures.Of(panel) }}, account},
+	}}}
+}
