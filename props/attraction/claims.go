@@ -1,6 +1,28 @@
+// Package attraction holds the claims about Dong, Zhang and Ratliff,
+// "Approximate Regions of Attraction in Learning with Decision-Dependent
+// Distributions", and about loopcheck's sharper bounds for the same flows.
+//
+// The notation is that of theory/attraction, which computes every bound.
 package attraction
 
 import "github.com/loopcheck/loopcheck/check"
 
-// Claims returns this package's claims.
-func Claims() []check.Checker { return nil }
+const paper = "Dong, Zhang and Ratliff, "
+
+// Claims returns this package's claims, in the order of the paper.
+func Claims() []check.Checker {
+	return []check.Checker{
+		uniqueness, uniquenessAsPrinted,
+		convergence, convergenceAsPrinted,
+		curvature, riskBounds, riskBoundsAsPrinted, gradientBounds,
+		theorem1, theorem1AsPrinted, equalityRemark, equalityRemarkAsPrinted,
+		corollary1, corollary1AsPrinted,
+		alignment, alignmentAsPrinted,
+		noisyUpdate,
+		bernoulliBasins, adversarialBasins,
+		tightExample, tightExampleAsPrinted,
+		bernoulliRadius, bernoulliRadiusAsPrinted,
+		bernoulliAlignment, bernoulliAlignmentAsPrinted,
+		sharpTheorem1, sharpCorollary1,
+	}
+}

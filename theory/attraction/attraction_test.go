@@ -132,3 +132,11 @@ func TestBernoulliAlignedIsEquation13(t *testing.T) {
 		}
 	}
 }
+
+func TestBasinsAssignStarts(t *testing.T) {
+	rgd, prm := attraction.BernoulliBasins()
+	assert.Equal(t, []float64{1, 0}, []float64{rgd.Attractor(0.3), prm.Attractor(0.3)})
+	printed, _ := attraction.AdversarialBasins(false)
+	flipped, _ := attraction.AdversarialBasins(true)
+	assert.InDeltaSlice(t, []float64{-0.893927, 0.340299}, []float64{printed.Attractor(-3), flipped.Attractor(-3)}, 1e-6)
+}

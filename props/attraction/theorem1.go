@@ -1,0 +1,177 @@
+package attraction
+
+import (
+	"math"
+	"slices"
+
+	"github.com/loopcheck/loopcheck/check"
+	"github.com/loopcheck/loopcheck/props/gen/flows"
+	"github.com/loopcheck/loopcheck/sim/flow"
+	"github.com/loopcheck/loopcheck/theory"
+	"github.com/loopcheck/loopcheck/theory/attraction"
+)
+
+const (
+	assumption1       = "Assumption 1 and |g| ≤ ε s + δ hold in the ball"
+	admissibleStart   = "s_0 ≤ r/κ, where κ = √(c_2/c_1)"
+	theorem1Statement = "s(t) ≤ κ max(s_0 e^{−θαt/(2c_2)}, μ)\nμ = δ (c_4 + 2c_3 + ε)/((1 − θ) α)"
+)
+
+var theorem1Hypotheses = []string{assumption1, "α = c_3² − c_4 ε > 0", "0 < θ < 1", admissibleStart}
+
+var theorem1 = &check.Claim[flows.TunedLandscape]{
+	Info: check.Info{
+		ID:         "thm1-ultimate-bound",
+		Title:      "the RGD flow falls exponentially into a neighborhood of the minimizer",
+		Statement:  theorem1Statement,
+		Hypotheses: slices.Concat(theorem1Hypotheses, []string{"κμ ≤ r"}),
+		Source:     paper + "Theorem 1",
+		Note:       "The condition on δ is corrected. Outside the ball the risks drawn repel, so a flow that leaves it is lost.",
+		Origin:     check.Corrected, Evidence: check.Numeric, Tight: []string{"transient", "ultimate"},
+	},
+	Family: flows.TunedLandscapes(attraction.DeltaLimit),
+	Run:    runTheorem1(attraction.Theorem1, unchanged),
+	Faults: []check.Fault[flows.TunedLandscape]{
+		boundFault("no-kappa", "the factor √(c2/c1) is dropped", runTheorem1(attraction.Theorem1, dropKappa)),
+		boundFault("no-epsilon", "ε is left out of α", runTheorem1(attraction.Theorem1, dropEpsilon)),
+	},
+}
+
+func dropKappa(c *attraction.Constants)   { c.C1 = c.C2 }
+func dropEpsilon(c *attraction.Constants) { c.Epsilon = 0 }
+
+var theorem1AsPrinted = &check.Claim[flows.TunedLandscape]{
+	Info: check.Info{
+		ID:         "thm1-ultimate-bound/as-printed",
+		Title:      "Theorem 1 under its printed condition on δ",
+		Statement:  theorem1Statement,
+		Hypotheses: slices.Concat(theorem1Hypotheses, []string{"δ ≤ (1 − θ) r (c_3²/c_4 − ε)/(κ (c_4 + 2c_3 + ε))"}),
+		Source:     paper + "Theorem 1",
+		Note: "The printed condition amounts to c4 κμ ≤ r, which is sound when c4 ≥ 1. " +
+			"When c4 < 1 it lets the flow leave the ball, outside which nothing is assumed.",
+		Origin: check.Printed, Evidence: check.Numeric, False: true, CorrectedBy: theorem1.ID,
+	},
+	Family: flows.TunedLandscapes(attraction.DeltaLimitAsPrinted),
+	Run:    runTheorem1(attraction.Theorem1AsPrinted, unchanged),
+}
+
+func runTheorem1(
+	theorem func(c attraction.Constants, theta, s0 float64) (attraction.Envelope, error),
+	edit func(*attraction.Constants),
+) run[flows.TunedLandscape] {
+	return func(p *check.Pass, l flows.TunedLandscape) error {
+		c := l.Constants()
+		edit(&c)
+		envelope, err := theorem(c, l.Theta, l.Start.Length)
+		if err != nil {
+			return err
+		}
+		return rgdCourse(l.Landscape).staysWithin(p, envelope)
+	}
+}
+
+var sharpTheorem1 = &check.Claim[flows.Landscape]{
+	Info: check.Info{
+		ID:    "thm1-sharp",
+		Title: "a sharper Theorem 1, with no θ and no c4",
+		Statement: "s(t) ≤ κ (μ_0 + max(s_0 − μ_0, 0) e^{−λt})\n" +
+			"μ_0 = (δ_1 + δ_2)/(c_3 − ε)\nλ = (c_3 − ε)(c_3 − δ_1/μ_0)/(2c_2)",
+		Hypotheses: []string{"Assumption 1 holds with δ_1, and |g| ≤ ε s + δ_2, in the ball", "ε < c_3", admissibleStart, "κμ_0 < r"},
+		Source:     "loopcheck, after " + paper + "Theorem 1",
+		Origin:     check.Derived, Evidence: check.Numeric, Tight: []string{"distance"},
+	},
+	Family: flows.SharpLandscapes,
+	Run:    runSharpTheorem1(unchanged),
+	Faults: []check.Fault[flows.Landscape]{
+		boundFault("no-kappa", "the factor √(c2/c1) is dropped", runSharpTheorem1(dropKappa)),
+		boundFault("no-epsilon", "ε is left out", runSharpTheorem1(dropEpsilon)),
+		boundFault("no-delta1", "δ1 is left out", runSharpTheorem1(func(c *attraction.Constants) { c.Delta1 = 0 })),
+	},
+}
+
+func runSharpTheorem1(edit func(*attraction.Constants)) run[flows.Landscape] {
+	return func(p *check.Pass, l flows.Landscape) error {
+		c := l.Constants()
+		edit(&c)
+		bound, err := attraction.SharpTheorem1(c, l.Start.Length)
+		if err != nil {
+			return err
+		}
+		return rgdCourse(l).staysUnder(p, bound, bound.Ultimate)
+	}
+}
+
+// A parabola is PR = h x²/2 with g = slope·x, for which Assumption 1 holds with equality.
+type parabola struct {
+	Curvature float64 `json:"curvature"`
+	Slope     float64 `json:"slope"`
+	journey
+}
+
+func (b parabola) landscape() flows.Landscape {
+	return flows.Landscape{
+		Surface: flows.Surface{Ball: flows.Ball{Center: []float64{0}, Radius: 2}, Curvatures: []float64{b.Curvature}},
+		Epsilon: math.Abs(b.Slope), Inward: b.Slope < 0,
+	}
+}
+
+func drawJourney(d *check.Draw, rate float64) journey {
+	return journey{Start: d.Range("start", 0.1, 2), Time: d.Range("time", 0.1/rate, 5/rate)}
+}
+
+// runEquality compares the flow with Theorem 1's bound in the limit θ → 1.
+func runEquality(kind flow.Kind) run[parabola] {
+	return func(p *check.Pass, b parabola) error {
+		l := b.landscape()
+		envelope, err := attraction.Theorem1(l.Constants(), 1-1e-9, math.Abs(b.Start))
+		if err != nil {
+			return err
+		}
+		end, err := b.end(l.Risk(), kind)
+		if err != nil {
+			return err
+		}
+		p.Bound("distance", drift).Equal(b.Time, math.Abs(end), envelope.At(b.Time))
+		return nil
+	}
+}
+
+var equalityRemark = &check.Claim[parabola]{
+	Info: check.Info{
+		ID:         "thm1-equality-remark",
+		Title:      "equality in Theorem 1 can be approached",
+		Statement:  "s(t) = the limit of Theorem 1's bound as θ → 1",
+		Hypotheses: []string{"PR = h x²/2", "g = εx, which points away from x*", "ε < h"},
+		Source:     paper + "the remark after Theorem 1",
+		Origin:     check.Corrected, Evidence: check.Numeric,
+	},
+	Family: func(d *check.Draw) parabola {
+		h := d.Log("curvature", 0.03, 10)
+		return parabola{h, d.Range("slope", 0, 0.99*h), drawJourney(d, h)}
+	},
+	Run: func(p *check.Pass, b parabola) error {
+		if err := theory.Require(b.Slope >= 0, "slope >= 0", theory.Is("slope", b.Slope)); err != nil {
+			return err
+		}
+		return runEquality(flow.RGD)(p, b)
+	},
+	Faults: []check.Fault[parabola]{algorithmFault("wrong-flow", "the PRM flow is followed", runEquality(flow.PRM))},
+}
+
+var equalityRemarkAsPrinted = &check.Claim[parabola]{
+	Info: check.Info{
+		ID:         "thm1-equality-remark/as-printed",
+		Title:      "equality in Assumption 1 gives equality in Theorem 1",
+		Statement:  "s(t) = Theorem 1's bound",
+		Hypotheses: []string{"every condition of Assumption 1 holds with equality"},
+		Source:     paper + "the remark after Theorem 1",
+		Note: "The constants do not see the direction of g. When it points toward x*, the flow beats the bound " +
+			"even as θ → 1: R = 3x²/2 − y²/2 decays like exp(−3t), against exp(−θt).",
+		Origin: check.Printed, Evidence: check.Numeric, False: true, CorrectedBy: equalityRemark.ID,
+	},
+	Family: func(d *check.Draw) parabola {
+		h := d.Log("curvature", 0.03, 10)
+		return parabola{h, d.Range("slope", -0.99*h, 0.99*h), drawJourney(d, h)}
+	},
+	Run: runEquality(flow.RGD),
+}
