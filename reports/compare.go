@@ -38,8 +38,8 @@ func Compare(c *gate.Comparison) Document {
 	for _, reason := range c.Reasons {
 		d.Add(Verdict{Warning, reason})
 	}
-	d.Add(Note(fmt.Sprintf("An exact count regresses on any rise. Any other measurement must be worse by more than %s%% "+
-		"with p ≤ %s; ~ marks one that did not change by that standard.", Number(100*c.Limits.Threshold), Number(c.Limits.Alpha))))
+	d.Add(Note(fmt.Sprintf("An exact count regresses on any rise.\n"+
+		"Other measurements count as unchanged (~) unless they move by over %s%% with p ≤ %s.", Number(100*c.Limits.Threshold), Number(c.Limits.Alpha))))
 	return d
 }
 

@@ -72,7 +72,7 @@ func TestTrend(t *testing.T) {
 	earlier, tightened := mixedResult(), mixedResult()
 	earlier.Claims[0].WorstRatio, tightened.Tighten = 0.75, 0.9
 	nights := []Night{
-		{"monday", earlier, benchmarkFile(t, "cpu: A", "BenchmarkSG-2 1 1000 samples", "BenchmarkGone 1 1 samples", timedRuns("Step-2", 700))},
+		{"monday", earlier, benchmarkFile(t, "cpu: A", "BenchmarkSG-2 1 1000 samples", "BenchmarkGone-2 1 1 samples", timedRuns("Step-2", 700))},
 		{"tuesday", nil, benchmarkFile(t, "cpu: B", "BenchmarkSG-4 1 1200 samples", timedRuns("Step-4", 1000))},
 		{"wednesday", tightened, nil},
 		{"thursday", mixedResult(), benchmarkFile(t, "cpu: B", "BenchmarkSG-4 1 1500 samples", timedRuns("Step-4", 2000))},
