@@ -1,64 +1,102 @@
 package main
 
 import (
-	"math"
-
 	"github.com/mmcloughlin/avo/operand"
-	"github.com/mmcloughlin/avo/reg"
 )
 
 // These follow package random.
 const (
 	generators = 8
-	layerBits  = 10
+	slotBits   = 10
 )
+
+// lag is how many draws the table lookups trail the generators by. Processors
+// stall on a scalar load from a vector that was stored only just before.
+const lag = 32
 
 func randomKernels() {
 	kernel("words", "s *[4][8]uint64, dst []uint64", "", func(v *isa) {
-		dst := pointer("dst")
-		v.eachWord(func(s span, word vector) { s.store(dst, word) }, func() {})
-	})
-
-	// A draw that misses the layers leaves its word in dst and sets its bit in
-	// missed.
-	kernel("normals", "s *[4][8]uint64, dst []float64, widths *[1024]float64, layers int, missed *byte", "", func(v *isa) {
-		dst, widths, missed := pointer("dst"), argument("widths"), argument("missed")
-		last := v.subBits(v.parameter("layers"), v.bits(1))
-		flags := asm.GP32()
-		v.eachWord(func(s span, word vector) {
-			layer := v.shiftRight(word, 64-layerBits)
-			miss := v.exceeds(layer, last)
-			u := v.sub(v.withExponent(word, math.Float64bits(2)), v.constant(3))
-			s.store(dst, v.choose(miss, word, v.mul(u, v.lookUp(widths, layer))))
-			v.collect(flags, miss, s.slot)
-		}, func() {
-			asm.MOVB(flags.As8(), operand.Mem{Base: missed})
-			asm.INCQ(missed)
+		dst, i := pointer("dst"), newInteger(operand.U32(0))
+		v.withGenerators(func(state [][4]vector) {
+			stride(i, generators, length("dst"), func() {
+				for group, s := range v.whole(i, len(state)) {
+					s.store(dst, v.xoshiro(state[group]))
+				}
+			})
 		})
+	})
+	kernel("normals", "s *[4][8]uint64, dst []float64, widths *[1024]float64, layers int, missed *byte", "", func(v *isa) {
+		v.withGenerators(v.normals)
 	})
 }
 
-// eachWord steps the generators in s once for every eight elements of dst. It
-// passes their output to use, a vector at a time, and then calls next.
-func (v *isa) eachWord(use func(s span, word vector), next func()) {
-	p, groups := argument("s"), generators/v.lanes
-	state := make([][4]vector, groups)
-	eachState := func(visit func(*vector, operand.Mem)) {
+// normals is the twin of drawInLayers, for at least lag draws. Each draw
+// starts as a word in dst and a slot in a ring, and is finished later.
+func (v *isa) normals(state [][4]vector) {
+	dst, widths, missed := pointer("dst"), argument("widths"), argument("missed")
+	ring, i := alignedScratch(lag), newInteger(operand.U32(0))
+	lastLayer := v.subBits(v.parameter("layers"), v.bits(1))
+	signedUnit := v.signedUnit()
+	inRing := func() []span {
+		position := newInteger(i)
+		asm.ANDQ(operand.U8(lag-1), position)
+		return v.whole(position, len(state))
+	}
+	start := func(slots []span) {
+		for group, s := range v.whole(i, len(state)) {
+			word := v.xoshiro(state[group])
+			s.store(dst, word)
+			slots[group].store(ring, v.shiftRight(word, 64-slotBits))
+		}
+	}
+	behind := asm.GP64()
+	asm.LEAQ(operand.Mem{Base: dst, Disp: -lag * wordSize}, behind)
+	finish := func(slots []span) {
+		flags := asm.GP32()
+		for group, s := range v.whole(i, len(state)) {
+			word, miss := s.load(behind), v.exceeds(slots[group].load(ring), lastLayer)
+			u := signedUnit(word)
+			s.store(behind, v.choose(miss, word, v.mul(u, v.lookUp(widths, slots[group].in(ring)))))
+			v.collect(flags, miss, group)
+		}
+		asm.MOVB(flags.As8(), operand.Mem{Base: missed})
+		asm.INCQ(missed)
+	}
+
+	n := length("dst")
+	stride(i, generators, operand.U32(lag), func() { start(inRing()) })
+	stride(i, generators, n, func() {
+		slots := inRing()
+		finish(slots)
+		start(slots)
+	})
+	asm.ADDQ(operand.U8(lag), n)
+	stride(i, generators, n, func() { finish(inRing()) })
+}
+
+// alignedScratch returns the address of n words of stack that start a cache line.
+func alignedScratch(n int) integer {
+	const line = 64
+	p := asm.GP64()
+	asm.LEAQ(asm.AllocLocal(n*wordSize+line).Offset(line), p)
+	asm.ANDQ(operand.I8(-line), p)
+	return p
+}
+
+// withGenerators keeps the state in s in registers while body runs.
+func (v *isa) withGenerators(body func(state [][4]vector)) {
+	state := make([][4]vector, generators/v.lanes)
+	eachWord := func(visit func(*vector, operand.Mem)) {
+		p := argument("s")
 		for group := range state {
 			for k := range state[group] {
 				visit(&state[group][k], operand.Mem{Base: p, Disp: (k*generators + group*v.lanes) * wordSize})
 			}
 		}
 	}
-	eachState(func(word *vector, m operand.Mem) { *word = v.apply(asm.VMOVUPD, m) })
-	i := newInteger(operand.U32(0))
-	stride(i, generators, length("dst"), func() {
-		for group, s := range v.whole(i, groups) {
-			use(s, v.xoshiro(state[group]))
-		}
-		next()
-	})
-	eachState(func(word *vector, m operand.Mem) { asm.VMOVUPD(*word, m) })
+	eachWord(func(word *vector, m operand.Mem) { *word = v.apply(asm.VMOVUPD, m) })
+	body(state)
+	eachWord(func(word *vector, m operand.Mem) { asm.VMOVUPD(*word, m) })
 }
 
 // xoshiro steps xoshiro256++ generators in place and returns their output.
@@ -77,38 +115,55 @@ func (v *isa) xoshiro(state [4]vector) vector {
 		asm.VXORPD(shifted, c, c)
 	}
 	asm.VXORPD(d, a, a)
-	asm.VMOVAPD(v.rotateLeft(d, 45), d)
+	v.rotateLeft(d, 45)
 	return word
 }
 
+// rotateLeft overwrites a.
 func (v *isa) rotateLeft(a vector, n uint8) vector {
 	if v.wide() {
-		return v.apply(asm.VPROLQ, operand.U8(n), a)
+		asm.VPROLQ(operand.U8(n), a, a)
+	} else {
+		asm.VORPD(v.shiftLeft(a, n), v.shiftRight(a, 64-n), a)
 	}
-	return v.or(v.shiftLeft(a, n), v.shiftRight(a, 64-n))
+	return a
 }
 
-// withExponent replaces the sign and exponent bits of a.
-func (v *isa) withExponent(a vector, exponent uint64) vector {
-	result := v.bits(1<<mantissaBits - 1)
-	if v.wide() {
+// signedUnit returns the twin of the function of that name.
+func (v *isa) signedUnit() func(word vector) vector {
+	const mantissa = 1<<mantissaBits - 1
+	if !v.wide() { // no registers to spare for constants
+		return func(word vector) vector {
+			return v.sub(v.or(v.and(word, v.bits(mantissa)), v.constant(2)), v.constant(3))
+		}
+	}
+	low, two, three := v.bits(mantissa), v.constant(2), v.constant(3)
+	return func(word vector) vector {
 		const andThenOr = operand.U8(0xea)
-		asm.VPTERNLOGQ(andThenOr, v.bits(exponent), a, result)
+		u := v.clone(word)
+		asm.VPTERNLOGQ(andThenOr, two, low, u)
+		return v.sub(u, three)
+	}
+}
+
+// lookUp reads the entries of a table at the indices stored in memory. It uses
+// plain loads, since microcode updates have made the gather instruction three
+// times slower than these on many processors.
+func (v *isa) lookUp(table integer, indices operand.Mem) vector {
+	entry := func(lane int) operand.Mem { return element(table, newInteger(indices.Offset(lane*wordSize))) }
+	four := func(first int) vector {
+		result := v.vector()
+		asm.VBROADCASTSD(entry(first), result.AsY())
+		for lane := 1; lane < 4; lane++ {
+			next := asm.YMM()
+			asm.VBROADCASTSD(entry(first+lane), next)
+			asm.VBLENDPD(operand.U8(1<<lane), next, result.AsY(), result.AsY())
+		}
 		return result
 	}
-	return v.or(v.and(a, result), v.bits(exponent))
-}
-
-// lookUp reads the entries of a table at the given indices.
-func (v *isa) lookUp(table integer, indices vector) vector {
-	result, all := v.zero(), v.mask()
-	entries := operand.Mem{Base: table, Index: indices, Scale: wordSize}
+	result := four(0)
 	if v.wide() {
-		asm.KXNORB(reg.K0, reg.K0, all)
-		asm.VGATHERQPD(entries, all, result)
-	} else {
-		asm.VPCMPEQQ(result, result, all)
-		asm.VGATHERQPD(all, entries, result)
+		asm.VINSERTF64X4(operand.U8(1), four(4).AsY(), result, result)
 	}
 	return result
 }
