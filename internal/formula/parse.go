@@ -44,26 +44,6 @@ func ParseCondition(text string, scope Scope) (*Expr, error) {
 	return c.condition(root)
 }
 
-// ParseCall reads text of the form name(formula, ...), where arities holds the
-// permitted names and how many arguments each takes.
-func ParseCall(text string, scope Scope, arities map[string]int) (name string, arguments []*Expr, err error) {
-	c, root, err := newConverter(text, scope)
-	if err != nil {
-		return "", nil, err
-	}
-	names := slices.Sorted(maps.Keys(arities))
-	name, nodes, ok := asCall(root)
-	if !ok {
-		return "", nil, c.errorAt(0, "want %s(...)", strings.Join(names, "(...) or "))
-	}
-	arity, ok := arities[name]
-	if !ok {
-		return "", nil, c.errorIn(root, "unknown name %q%s", name, suggest(name, names))
-	}
-	arguments, err = c.arguments(root, name, arity, nodes)
-	return name, arguments, err
-}
-
 // A converter turns the parser's tree into an Expr, refusing what is not mathematics.
 type converter struct {
 	*source
@@ -206,7 +186,7 @@ func (c *converter) conditional(node *ast.ConditionalNode) (*Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	pieces, err := c.arguments(node, "?:", 2, []ast.Node{node.Exp1, node.Exp2})
+	pieces, err := c.numbers(node.Exp1, node.Exp2)
 	if err != nil {
 		return nil, err
 	}
@@ -228,19 +208,6 @@ func (c *converter) let(node *ast.VariableDeclaratorNode) (*Expr, error) {
 	return c.convert(node.Expr)
 }
 
-// asCall takes a call apart. The parser sets apart the names it knows itself.
-func asCall(node ast.Node) (name string, arguments []ast.Node, ok bool) {
-	switch node := node.(type) {
-	case *ast.BuiltinNode:
-		return node.Name, node.Arguments, true
-	case *ast.CallNode:
-		if callee, ok := node.Callee.(*ast.IdentifierNode); ok {
-			return callee.Value, node.Arguments, true
-		}
-	}
-	return "", nil, false
-}
-
 func (c *converter) call(node ast.Node, name string, nodes []ast.Node) (*Expr, error) {
 	f, ok := functions[name]
 	switch {
@@ -249,22 +216,17 @@ func (c *converter) call(node ast.Node, name string, nodes []ast.Node) (*Expr, e
 	case !ok:
 		return nil, c.errorIn(node, "unknown function %q%s", name, suggest(name, slices.Sorted(maps.Keys(functions))))
 	}
-	arguments, err := c.arguments(node, name, f.arity, nodes)
+	if err := c.checkArity(node, name, f.arity, len(nodes)); err != nil {
+		return nil, err
+	}
+	arguments, err := c.numbers(nodes...)
 	if err != nil {
 		return nil, err
 	}
 	return f.build(arguments...), nil
 }
 
-func (c *converter) arguments(call ast.Node, name string, arity int, nodes []ast.Node) ([]*Expr, error) {
-	switch {
-	case arity == variadic && len(nodes) < 2:
-		return nil, c.errorIn(call, "%s takes two or more arguments", name)
-	case arity == 1 && len(nodes) != 1:
-		return nil, c.errorIn(call, "%s takes one argument, not %d", name, len(nodes))
-	case arity > 1 && len(nodes) != arity:
-		return nil, c.errorIn(call, "%s takes %d arguments, not %d", name, arity, len(nodes))
-	}
+func (c *converter) numbers(nodes ...ast.Node) ([]*Expr, error) {
 	arguments := make([]*Expr, len(nodes))
 	for i, node := range nodes {
 		var err error

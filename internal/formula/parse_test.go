@@ -150,19 +150,19 @@ func TestParseCondition(t *testing.T) {
 }
 
 func TestParseCall(t *testing.T) {
-	arities := map[string]int{"bernoulli": 1, "normal": 2}
-	name, arguments, err := formula.ParseCall("normal(2*y, 1)", scope(), arities)
+	signatures := map[string]formula.Signature{"bernoulli": {Formulas: 1}, "normal": {Formulas: 2}, "shift": {Formulas: 1, Calls: 1}}
+	call, err := formula.ParseCall("shift(1, normal(2*y, 1))", scope(), signatures)
 	require.NoError(t, err)
-	assert.Equal(t, "normal", name)
-	assert.InDelta(t, 6, at(arguments[0], 0, 3), 0)
+	assert.Equal(t, "normal", call.Calls[0].Name)
+	assert.InDelta(t, 6, at(call.Calls[0].Formulas[0], 0, 3), 0)
 
 	for text, message := range map[string]string{
-		"y":           "want bernoulli(...) or normal(...)",
+		"shift(1, y)": "want bernoulli(...) or normal(...)",
 		"bernouli(y)": `did you mean "bernoulli"?`,
 		"normal(y)":   "takes 2 arguments",
 		"normal(":     "ends too soon",
 	} {
-		_, _, err := formula.ParseCall(text, scope(), arities)
+		_, err := formula.ParseCall(text, scope(), signatures)
 		assert.ErrorContains(t, err, message)
 	}
 }

@@ -1,6 +1,7 @@
 package typedrisk
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 
@@ -8,33 +9,84 @@ import (
 	"github.com/loopcheck/loopcheck/internal/random"
 )
 
-// parseOutcome reads the distribution, and tries its arguments across the domain.
-func (m *Model) parseOutcome(text string, scope formula.Scope, domain [][2]float64) error {
-	name, arguments, err := formula.ParseCall(text, scope, map[string]int{string(Bernoulli): 1, string(Normal): 2})
-	if err != nil {
-		return err
-	}
-	m.Family, m.Arguments = Family(name), arguments
+// The distributions of an outcome.
+const (
+	bernoulli = "bernoulli" // (probability of 1)
+	normal    = "normal"    // (mean, standard deviation)
+	mixture   = "mixture"   // (probability of the first, first, second)
+)
 
+var distributions = map[string]formula.Signature{bernoulli: {Formulas: 1}, normal: {Formulas: 2}, mixture: {Formulas: 1, Calls: 2}}
+
+const maxMixtures = 7
+
+func (m *Model) parseOutcome(text string, scope formula.Scope, domain [][2]float64) (formula.Call, error) {
+	outcome, err := formula.ParseCall(text, scope, distributions)
+	if err != nil {
+		return outcome, err
+	}
+	if n := countMixtures(outcome); n > maxMixtures {
+		return outcome, fmt.Errorf("it has %d mixtures; the limit is %d", n, maxMixtures)
+	}
+	if outcome.Name == bernoulli {
+		m.Probability = outcome.Formulas[0]
+	}
+	m.Noise = []string{"#normal"}
+	m.Draw = m.draw(outcome)
+	return outcome, m.checkRanges(outcome, probes(domain, 256))
+}
+
+func countMixtures(d formula.Call) int {
+	if d.Name != mixture {
+		return 0
+	}
+	return 1 + countMixtures(d.Calls[0]) + countMixtures(d.Calls[1])
+}
+
+// checkRanges tries the probabilities and deviations of a distribution at the points.
+func (m *Model) checkRanges(d formula.Call, points [][]float64) error {
 	const rounding = 1e-12
-	points := probes(domain, 256)
-	for j, v := range evaluate(m.Y, arguments[len(arguments)-1:], points)[0] {
-		if m.Family == Bernoulli && !(-rounding <= v && v <= 1+rounding) {
+	for j, v := range evaluate(m.Y, d.Formulas[len(d.Formulas)-1:], points)[0] {
+		if d.Name != normal && !(-rounding <= v && v <= 1+rounding) {
 			return fmt.Errorf("the probability is %.6g at y = %.6g; keep it in [0, 1], for example with clamp(p, 0, 1)", v, column(points, j))
 		}
-		if m.Family == Normal && !(0 <= v && v <= math.MaxFloat64) {
+		if d.Name == normal && !(0 <= v && v <= math.MaxFloat64) {
 			return fmt.Errorf("the standard deviation is %.6g at y = %.6g; want a number, 0 or more", v, column(points, j))
 		}
+	}
+	if d.Name == mixture {
+		return cmp.Or(m.checkRanges(d.Calls[0], points), m.checkRanges(d.Calls[1], points))
 	}
 	return nil
 }
 
-func (m *Model) expectedLoss(domain [][2]float64) (*formula.Expr, error) {
-	if m.Family == Normal {
-		return m.integrate(domain)
+// draw writes a sample as a formula, adding to m.Noise the inputs that it needs.
+func (m *Model) draw(d formula.Call) *formula.Expr {
+	if d.Name == normal {
+		return add(d.Formulas[0], mul(d.Formulas[1], formula.Variable(m.Noise[0])))
 	}
-	failure, success := m.lossAt(formula.Number(0)), m.lossAt(formula.Number(1))
-	return add(failure, mul(m.Arguments[0], sub(success, failure))), nil
+	name := fmt.Sprint("#uniform", len(m.Noise))
+	m.Noise = append(m.Noise, name)
+	first, second := formula.Number(1), formula.Number(0)
+	if d.Name == mixture {
+		first, second = m.draw(d.Calls[0]), m.draw(d.Calls[1])
+	}
+	return formula.Apply(formula.Select, formula.Apply(formula.Less, formula.Variable(name), d.Formulas[0]), first, second)
+}
+
+func (m *Model) expectedLoss(d formula.Call, domain [][2]float64) (*formula.Expr, error) {
+	if d.Name == normal {
+		m.Numeric = true
+		return m.integrate(d.Formulas[0], d.Formulas[1], domain)
+	}
+	branches := []*formula.Expr{m.lossAt(formula.Number(1)), m.lossAt(formula.Number(0))}
+	for i, part := range d.Calls {
+		var err error
+		if branches[i], err = m.expectedLoss(part, domain); err != nil {
+			return nil, err
+		}
+	}
+	return add(branches[1], mul(d.Formulas[0], sub(branches[0], branches[1]))), nil
 }
 
 func (m *Model) lossAt(z *formula.Expr) *formula.Expr { return m.Loss.Substitute(formula.Scope{Z: z}) }

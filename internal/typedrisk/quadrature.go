@@ -13,9 +13,9 @@ import (
 )
 
 const (
-	// Tolerance is how closely a quadrature must agree with the next finer one,
+	// tolerance is how closely a quadrature must agree with the next finer one,
 	// in the risk and its gradients, relative to their size on the domain.
-	Tolerance = 1e-10
+	tolerance = 1e-10
 
 	reach   = 9       // standard deviations; less than 1e-18 of the mass lies beyond
 	maxCuts = 8       // kinks and jumps in the outcome
@@ -32,14 +32,13 @@ type integrand func(xi *formula.Expr) *formula.Expr
 
 // integrate returns the expected loss under a normal outcome, by the first of a
 // ladder of rules that agrees with its successor across the domain.
-func (m *Model) integrate(domain [][2]float64) (*formula.Expr, error) {
-	mean, deviation := m.Arguments[0], m.Arguments[1]
+func (m *Model) integrate(mean, deviation *formula.Expr, domain [][2]float64) (*formula.Expr, error) {
 	loss := func(xi *formula.Expr) *formula.Expr { return m.lossAt(add(mean, mul(deviation, xi))) }
 	size := len(formula.Compile(append([]string{Z}, m.X...), m.Loss).Code) * len(m.X)
 	if size*4 > maxWork {
 		return nil, errors.New("too large to average over a normal outcome; type the risk instead")
 	}
-	const xi = "ξ"
+	const xi = "#normal"
 	cuts := loss(formula.Variable(xi)).Breakpoints(xi)
 	cuts = cuts[:min(len(cuts), maxCuts)]
 
@@ -57,14 +56,14 @@ func (m *Model) integrate(domain [][2]float64) (*formula.Expr, error) {
 			return nil, fmt.Errorf("its expectation is undefined at (x, y) = %.6g; a normal outcome takes every real value", column(points, j))
 		}
 		if coarse != nil {
-			if disagreement = distance(coarseValues, values); disagreement <= Tolerance {
+			if disagreement = distance(coarseValues, values); disagreement <= tolerance {
 				return coarse, nil
 			}
 		}
 		coarse, coarseValues = risk, values
 	}
 	return nil, fmt.Errorf("quadrature over the normal outcome does not settle (relative change %.2g, want %g); "+
-		"narrow the domain, smooth the loss in z, or type the risk instead", disagreement, Tolerance)
+		"narrow the domain, smooth the loss in z, or type the risk instead", disagreement, tolerance)
 }
 
 // ladder lists rules from coarse to fine. Gauss–Hermite is exact for

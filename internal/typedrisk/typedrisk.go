@@ -34,15 +34,6 @@ type FieldError struct {
 
 func (e *FieldError) Error() string { return e.Field + ": " + e.Err.Error() }
 
-// A Family is a kind of outcome distribution.
-type Family string
-
-// The families, by the names that are typed.
-const (
-	Bernoulli Family = "bernoulli" // of a probability
-	Normal    Family = "normal"    // of a mean and a standard deviation
-)
-
 // Z is the name of the outcome.
 const Z = "z"
 
@@ -51,10 +42,13 @@ type Model struct {
 	X, Y []string      // the names of the decision's and the deployed decision's coordinates
 	Risk *formula.Expr // of X and Y
 
+	Numeric bool // Risk is a quadrature, and so not exact
+
 	// These are set if the model has a loss and an outcome.
-	Loss      *formula.Expr // of X and Z
-	Family    Family        // with Normal, Risk is a quadrature and so not exact
-	Arguments []*formula.Expr
+	Loss        *formula.Expr // of X and Z
+	Probability *formula.Expr // of Y; nil unless the outcome is plain Bernoulli
+	Draw        *formula.Expr // an outcome, as a formula of Y and Noise
+	Noise       []string      // independent inputs: one standard normal, then uniforms on [0, 1)
 }
 
 // Parse reads a definition. Every error is a [*FieldError].
@@ -87,10 +81,11 @@ func Parse(d Definition) (*Model, error) {
 	if m.Loss, err = formula.Parse(d.Loss, scope(parameters, m.X, []string{Z})); err != nil {
 		return nil, &FieldError{"loss", err}
 	}
-	if err := m.parseOutcome(d.Outcome, scope(parameters, m.Y), d.Domain); err != nil {
+	outcome, err := m.parseOutcome(d.Outcome, scope(parameters, m.Y), d.Domain)
+	if err != nil {
 		return nil, &FieldError{"outcome", err}
 	}
-	if m.Risk, err = m.expectedLoss(d.Domain); err != nil {
+	if m.Risk, err = m.expectedLoss(outcome, d.Domain); err != nil {
 		return nil, &FieldError{"loss", err}
 	}
 	return m, nil

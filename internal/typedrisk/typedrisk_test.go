@@ -3,6 +3,7 @@ package typedrisk_test
 import (
 	"math"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -40,6 +41,7 @@ func TestExpectations(t *testing.T) {
 	}{
 		{"(x - z)^2/2", "bernoulli(1/(1 + exp(-4*y)))", func(x, y float64) float64 { return (x*x + (1-2*x)/(1+math.Exp(-4*y))) / 2 }},
 		{"(x1 - z)^2/2", "normal(y1/2, 2)", func(x, y float64) float64 { return (x-y/2)*(x-y/2)/2 + 2 }},
+		{"x*z", "mixture(1/4, normal(y, 1), bernoulli(0.2))", func(x, y float64) float64 { return x * (y/4 + 0.15) }},
 		{"(x - z)^4", "normal(y, 0)", func(x, y float64) float64 { return math.Pow(x-y, 4) }},
 		{"x*cos(z)", "normal(y, 1 + y^2/8)", func(x, y float64) float64 { return x * math.Cos(y) * math.Exp(-math.Pow(1+y*y/8, 2)/2) }},
 		{"abs(x - z)", "normal(y, 1)", func(x, y float64) float64 { return positivePart(x-y) + positivePart(y-x) }},
@@ -88,6 +90,7 @@ func TestErrorsNameTheField(t *testing.T) {
 		`outcome: column 11: unknown name "x"`:      {Loss: "x", Outcome: "bernoulli(x)"},
 		"outcome: the probability is":               {Loss: "x", Outcome: "bernoulli(y)"},
 		"outcome: the standard deviation is -4":     {Loss: "x", Outcome: "normal(0, y)"},
+		"outcome: it has 8 mixtures":                {Loss: "x", Outcome: strings.Repeat("mixture(1, bernoulli(1), ", 8) + "bernoulli(1)" + strings.Repeat(")", 8)},
 		"loss: its expectation is undefined":        {Loss: "x*log(z)", Outcome: "normal(y, 1)"},
 		"loss: quadrature over the normal outcome ": {Loss: "z^2 > x", Outcome: "normal(y, 1)"},
 	} {

@@ -15,6 +15,7 @@ import (
 
 	"github.com/loopcheck/loopcheck/internal/formula"
 	"github.com/loopcheck/loopcheck/internal/typedrisk"
+	"github.com/loopcheck/loopcheck/sim"
 	"github.com/loopcheck/loopcheck/sim/flow"
 )
 
@@ -23,9 +24,11 @@ import (
 // The decision is x, the deployed decision y and the outcome z, which is one
 // number. Above one dimension, coordinates are x1, x2, … and y1, y2, ….
 type Definition struct {
-	Risk    string // R(x, y), the expected loss of x while y is deployed
-	Loss    string // a formula of x and z
-	Outcome string // bernoulli(p) or normal(mean, sd), with formulas of y as arguments
+	Risk string // R(x, y), the expected loss of x while y is deployed
+	Loss string // a formula of x and z
+	// Outcome is bernoulli(p), normal(mean, sd), or mixture(p, A, B), which is
+	// the outcome A with probability p and otherwise B. Arguments are formulas of y.
+	Outcome string
 
 	Parameters map[string]float64 // named numbers that the formulas may use
 	Domain     [][2]float64       // the range of interest of each coordinate; at most 32
@@ -53,9 +56,11 @@ type Model struct {
 	definition Definition
 	typed      *typedrisk.Model
 
-	value, gradient, hessian, mixed *function // of x and y
-	perturbation                    *function // of x
-	velocity                        [flow.PRM + 1]*function
+	risk         cost
+	mixed        *function // of x and y
+	perturbation *function // of x
+	velocity     [flow.PRM + 1]*function
+	problem      sim.Problem
 }
 
 // New compiles a definition. Every error is a [*FieldError].
@@ -66,11 +71,9 @@ func New(d Definition) (*Model, error) {
 	}
 	m := &Model{definition: d.clone(), typed: typed}
 	risk, x, y := typed.Risk, typed.X, typed.Y
-	xy := slices.Concat(x, y)
-	m.value = newFunction(xy, func() formulas { return formulas{risk} })
-	m.gradient = newFunction(xy, func() formulas { return typedrisk.Gradient(risk, x) })
-	m.hessian = newFunction(xy, func() formulas { return secondDerivatives(risk, x, x) })
-	m.mixed = newFunction(xy, func() formulas { return secondDerivatives(risk, x, y) })
+	m.risk = newCost(risk, x, y)
+	m.problem = newProblem(typed, m.risk)
+	m.mixed = newFunction(slices.Concat(x, y), func() formulas { return secondDerivatives(risk, x, y) })
 	m.perturbation = newFunction(x, func() formulas { return each(typedrisk.Gradient(risk, y), typed.Diagonal) })
 	m.velocity[flow.RGD] = newFunction(x, func() formulas {
 		return each(each(typedrisk.Gradient(risk, x), typed.Diagonal), negate)
@@ -82,19 +85,23 @@ func New(d Definition) (*Model, error) {
 // Definition returns what the model was compiled from.
 func (m *Model) Definition() Definition { return m.definition.clone() }
 
+// Problem returns the model as a problem with no regularizer. If it was typed
+// as a risk, the outcome is the deployed decision itself and there is no noise.
+func (m *Model) Problem() sim.Problem { return m.problem }
+
 // Dim returns the length of a decision.
 func (m *Model) Dim() int { return len(m.typed.X) }
 
 // Numeric reports whether the risk is a quadrature, as it is for a normal
 // outcome. Its error is then estimated, at 1e-10 of the risk's size on the
 // domain, but not bounded.
-func (m *Model) Numeric() bool { return m.typed.Family == typedrisk.Normal }
+func (m *Model) Numeric() bool { return m.typed.Numeric }
 
 // Value returns R(x, y).
-func (m *Model) Value(x, y []float64) float64 { return m.value.scalar(x, y) }
+func (m *Model) Value(x, y []float64) float64 { return m.risk.Value(x, y) }
 
 // Gradient stores in dst the gradient of R in its first argument, at y = x.
-func (m *Model) Gradient(dst, x []float64) { m.gradient.at(dst, x, x) }
+func (m *Model) Gradient(dst, x []float64) { m.risk.Gradient(dst, x, x) }
 
 // Perturbation stores in dst the gradient of R in its second argument, at y = x.
 func (m *Model) Perturbation(dst, x []float64) { m.perturbation.at(dst, x, nil) }
@@ -113,7 +120,7 @@ func (m *Model) Hessians(x, y []float64) (xx, xy [][]float64) {
 		f.at(entries, x, y)
 		return slices.Collect(slices.Chunk(entries, len(x)))
 	}
-	return matrix(m.hessian), matrix(m.mixed)
+	return matrix(m.risk.hessian), matrix(m.mixed)
 }
 
 func secondDerivatives(e *formula.Expr, rows, columns []string) formulas {
