@@ -1,0 +1,147 @@
+// Package region draws points that satisfy typed conditions by construction,
+// however thin the set that they leave.
+//
+// Parameters are drawn one after another. Each condition is solved for the last
+// parameter that it mentions, which gives that parameter's range given the
+// earlier ones: eta <= 1/L ends exactly at 1/L, and eta == 1/L is one point.
+// Conditions can also restrict an earlier parameter without saying so, as
+// 1/alpha <= eta <= 2/L restricts L/alpha. So a draw starts from a known point
+// of the region, and narrows each range to the values that can still be completed.
+package region
+
+import (
+	"math"
+	"slices"
+	"sync"
+
+	"github.com/loopcheck/loopcheck/check"
+	"github.com/loopcheck/loopcheck/internal/formula"
+)
+
+// Conditions can move a parameter anywhere between these limits.
+const (
+	Smallest = 1e-18
+	Largest  = 1e18
+)
+
+// A Parameter is a nonnegative coordinate of a region.
+type Parameter struct {
+	Name     string
+	Min, Max float64 // what it can be at all: Min is 0, or from Smallest to Largest
+	Whole    bool    // whether it is an integer
+
+	// Half of the draws stay in the Usual range where they can. The others cover
+	// all that the conditions allow, and reach the end of the Wide range on a side
+	// that they leave open. Both ranges are positive, but reach down to a Min of 0.
+	Usual, Wide [2]float64
+	// Unit, if set, gives the unit of both ranges at a point of the region.
+	Unit func(point []float64) float64
+}
+
+// A Region is the set of points that satisfy some conditions. It is safe for
+// concurrent use.
+type Region struct {
+	parameters []Parameter
+	anchors    [][]float64 // known points; none if the region seems empty
+	solvers    sync.Pool
+}
+
+// New explores the region where the conditions, which are formulas of the
+// parameters' names, all hold.
+func New(parameters []Parameter, conditions []*formula.Expr) *Region {
+	stages, anchors := explore(parameters, conditions)
+	r := &Region{parameters: parameters, anchors: anchors}
+	r.solvers.New = func() any { return newSolver(stages) }
+	return r
+}
+
+// Draw returns a point of the region, with a value for each parameter. If none
+// was found, it ignores the conditions.
+func (r *Region) Draw(d *check.Draw) []float64 {
+	if len(r.anchors) == 0 {
+		point := usualPoint(r.parameters)
+		for i, p := range r.parameters {
+			point[i] = p.draw(d, span{p.Min, p.Max}, point, nil)
+		}
+		return point
+	}
+	s, _ := r.solvers.Get().(solver)
+	defer r.solvers.Put(s) //nolint:staticcheck // one small allocation a draw
+	point := slices.Clone(check.Pick(d, "anchor", r.anchors...))
+	for k := range s {
+		point = s.redraw(d, k, point)
+	}
+	return point
+}
+
+// redraw draws the parameter of stage k again, and returns a point of the region
+// that has the new value and agrees with the given one in the earlier stages.
+func (s solver) redraw(d *check.Draw, k int, point []float64) []float64 {
+	stage := &s[k]
+	with := func(value float64) ([]float64, bool) {
+		moved := slices.Clone(point)
+		moved[stage.index] = value
+		return moved, stage.holds(moved) && s[k+1:].settle(moved)
+	}
+	var narrow func(span) span
+	if stage.restrictsLater {
+		narrow = func(window span) span {
+			return window.reachable(point[stage.index], func(value float64) bool {
+				_, ok := with(stage.round(value))
+				return ok
+			})
+		}
+	}
+	if spans := stage.allowed(point); len(spans) > 0 {
+		if moved, ok := with(stage.draw(d, check.Pick(d, stage.Name+" branch", spans...), point, narrow)); ok {
+			return moved
+		}
+	}
+	return point
+}
+
+// draw picks a value within the allowed span, whose part in use narrow may change.
+func (p *Parameter) draw(d *check.Draw, allowed span, point []float64, narrow func(span) span) float64 {
+	const usualUniform, usualLog, wideUniform, wideLog = 0, 1, 2, 3
+	mode := check.Pick(d, p.Name+" scale", usualUniform, usualLog, wideUniform, wideLog)
+	uniform, unit := mode == usualUniform || mode == wideUniform, 1.0
+	if p.Unit != nil {
+		unit = p.Unit(point)
+	}
+	window, openAbove := allowed, allowed.hi == Largest
+	if openAbove {
+		window.hi = min(max(p.Wide[1]*unit, 30*allowed.lo), Largest)
+	}
+	if allowed.lo <= Smallest {
+		window.lo = max(min(p.Wide[0]*unit, window.hi/1000), allowed.lo)
+	}
+	usual := span{max(p.Usual[0]*unit, window.lo), min(p.Usual[1]*unit, window.hi)}
+	if usual.lo < usual.hi && (mode < wideUniform || uniform && openAbove) {
+		window = usual
+	}
+	if uniform && allowed.lo == 0 {
+		window.lo = 0
+	}
+	if narrow != nil {
+		window = narrow(window)
+	}
+	if uniform || window.lo == 0 {
+		return p.round(d.Range(p.Name, window.lo, window.hi))
+	}
+	return p.round(d.Log(p.Name, window.lo, window.hi))
+}
+
+func (p *Parameter) round(value float64) float64 {
+	if p.Whole {
+		return math.Round(value)
+	}
+	return value
+}
+
+func usualPoint(parameters []Parameter) []float64 {
+	point := make([]float64, len(parameters))
+	for i, p := range parameters {
+		point[i] = min(max(1, p.Usual[0]), p.Usual[1])
+	}
+	return point
+}
