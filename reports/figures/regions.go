@@ -158,7 +158,7 @@ type Field struct {
 func (Field) extent() (xs, ys []float64) { return nil, nil }
 
 func (v Field) draw(f frame) {
-	const across = 13
+	const across = 11
 	type arrow struct {
 		center, direction vg.Point
 		strength          float64
@@ -187,7 +187,7 @@ func (v Field) draw(f frame) {
 }
 
 func (v Field) stroke(c draw.Canvas, path vg.Path) {
-	c.SetLineStyle(draw.LineStyle{Color: v.Color.solid(), Width: 0.7})
+	c.SetLineStyle(draw.LineStyle{Color: v.Color.solid(), Width: 0.9})
 	c.Stroke(path)
 }
 

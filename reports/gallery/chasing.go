@@ -46,7 +46,7 @@ func chasingFields() Recipe {
 					return -g[0], -g[1]
 				}
 				return []figures.Layer{
-					figures.Field{Label: "data at equilibrium", Color: figures.Orange, At: func(x, y float64) (float64, float64) {
+					figures.Field{Label: "data at equilibrium", Color: figures.Gray, At: func(x, y float64) (float64, float64) {
 						return descent([]float64{x, y}, []float64{0, 0})
 					}},
 					figures.Field{Label: "data at x", At: func(x, y float64) (float64, float64) {

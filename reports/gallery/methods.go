@@ -85,7 +85,7 @@ func proxPoint() Recipe {
 			contenders := []contender{
 				{"repeated minimization", sim.RepeatedMinimization{}, 1},
 				{"proximal point, η = 2", sim.ProxPoint{}, 2},
-				{"η = 0.2", sim.ProxPoint{}, 0.2},
+				{"proximal point, η = 0.2", sim.ProxPoint{}, 0.2},
 			}
 			titles := []string{"Strategic classification", "The mean opposes the decision", "The mean follows the decision"}
 			for i, problem := range []sim.Problem{strategic, mean(-rho), mean(rho)} {
@@ -105,10 +105,11 @@ func proxPoint() Recipe {
 func acceleration() Recipe {
 	const rho, deviation, replicas = 0.2, 0.01, 1000
 	return Recipe{
-		Name:    "acceleration",
-		Title:   "Accelerated against plain stochastic gradient",
-		Source:  talk + ours,
-		Caption: "Acceleration reaches its noise floor in about √κ steps where plain SG takes about κ, but at the same step its floor is higher.",
+		Name:   "acceleration",
+		Title:  "Accelerated against plain stochastic gradient",
+		Source: talk + ours,
+		Caption: "The steps that it takes to reach the noise floor grow like κ for plain SG, and like √κ with acceleration. " +
+			"At the same step size, the accelerated floor is higher.",
 		Setting: fmt.Sprintf("Loss (x − z)^⊤H(x − z)/2 with H = diag(1, κ), and Hz ~ N(%v(−x_2, x_1), %v^2 I), so that ρ = %[1]v. "+
 			"Constant step η = 1/κ from (1, 1); mean of %[3]d replicas.", rho, deviation, replicas),
 		Compute: func(ctx context.Context) (figure figures.Figure, _ error) {
@@ -155,7 +156,7 @@ func models() Recipe {
 				Problem: turning(kappa, rho, deviation), Start: []float64{1, 1}, Equilibrium: []float64{0, 0},
 				Steps: steps, Every: steps, Replicas: replicas, Gap: true,
 			}
-			_, sizes := figures.Sample(-3, 2, 26, func(e float64) float64 { return math.Pow(10, e) })
+			_, sizes := figures.Sample(-2.4, 2.6, 26, func(e float64) float64 { return 2.0 / kappa * math.Pow(10, e) })
 			labels, markers := []string{"gradient", "clipped", "proximal point"}, []figures.Marker{figures.Ring, figures.Cross, 0}
 			for i, method := range []sim.Method{sim.SG{}, sim.Clipped{}, sim.StochasticProxPoint{}} {
 				line := figures.Line{Label: labels[i], X: sizes, Color: figures.Nth(i), Marker: markers[i]}
