@@ -30,6 +30,7 @@ func (s section) number(key string, fallback float64) float64 {
 func (s section) nonnegative(key string) float64 {
 	value := s.number(key, 0)
 	s.check(value >= 0, key, "must not be negative, but is %g", value)
+	s.checkMagnitudes(key, value)
 	return value
 }
 

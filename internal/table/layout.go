@@ -47,7 +47,9 @@ func newReader(data []byte, separator rune) *csv.Reader {
 	reader := csv.NewReader(bytes.NewReader(data))
 	reader.Comma = separator
 	reader.FieldsPerRecord = -1
-	reader.TrimLeadingSpace = separator != '\t' // it would swallow empty cells
+	// Trimming is slow, and between tabs it would swallow empty cells. Only
+	// runs of spaces and a space before an opening quote need it.
+	reader.TrimLeadingSpace = separator == ' ' || separator != '\t' && bytes.Contains(data, []byte(` "`))
 	return reader
 }
 

@@ -43,9 +43,11 @@ func (n *notation) parse(cell string, line int) (value float64, plain string, ok
 		cell = "-" + rest
 	}
 	marks, last, unusual := 0, 0, false
+	digits, whole := 0, 0
 	for i := range len(cell) {
 		switch c := cell[i]; {
 		case '0' <= c && c <= '9':
+			digits, whole = digits+1, 10*whole+int(c-'0')
 		case c == '.' || c == ',':
 			marks, last = marks+1, i
 		case c == 'x' || c == 'X' || c == '_' || c == 'a' || c == 'A':
@@ -55,6 +57,8 @@ func (n *notation) parse(cell string, line int) (value float64, plain string, ok
 		}
 	}
 	switch {
+	case digits == len(cell) && 0 < digits && digits < 10: // most cells of most data sets
+		return float64(whole), cell, true
 	case unusual || marks > 1:
 		plain = n.ungroup(cell)
 	case marks == 1:

@@ -32,6 +32,7 @@ type Want struct {
 	Aliases  []string // other names, tried in order
 	Text     bool     // labels rather than numbers
 	Optional bool
+	Precise  bool // its digits count toward the table's Precision
 }
 
 // A Column holds one value per row. A missing cell is NaN.
@@ -43,7 +44,7 @@ type Column struct {
 // A Table holds the wanted columns of a file.
 type Table struct {
 	Columns   []*Column // one for each Want; nil for an optional one that is absent
-	Precision Precision // of the required columns of numbers
+	Precision Precision
 
 	path   string
 	header []string
@@ -203,7 +204,7 @@ func (s *scanner) value(i int, cell string, line int) (float64, error) {
 	}
 	value, plain, ok := s.notation.parse(cell, line)
 	switch {
-	case ok && !want.Optional:
+	case ok && want.Precise:
 		s.table.Precision.observe(plain)
 	case ok:
 	case isMissing(cell):

@@ -15,7 +15,7 @@ import (
 
 var (
 	byName     = []Want{{Name: "net income"}, {Name: "age"}, {Name: "y", Text: true}}
-	byPosition = []Want{{Name: "1"}, {Name: "2"}, {Name: "3", Text: true}}
+	byPosition = []Want{{Name: "1", Precise: true}, {Name: "2"}, {Name: "3", Text: true}}
 )
 
 func TestOrdinaryFormsGiveTheCleanResult(t *testing.T) {
@@ -120,7 +120,7 @@ func TestRoundingCoversPrintingAndLittleMore(t *testing.T) {
 		for _, x := range values {
 			content += fmt.Sprintf(format+"\n", x)
 		}
-		got, err := parse("f.csv", []byte(content), []Want{{Name: "x"}})
+		got, err := parse("f.csv", []byte(content), []Want{{Name: "x", Precise: true}})
 		require.NoError(t, err)
 		rounding, worst := got.Precision.Rounding(), 0.0
 		for i, printed := range got.Columns[0].Values {

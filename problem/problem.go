@@ -1,0 +1,122 @@
+package problem
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/loopcheck/loopcheck/sim"
+	"github.com/loopcheck/loopcheck/sim/symbolic"
+)
+
+// MaxDimension limits the length of a decision. Formulas have a lower limit of their own.
+const MaxDimension = 200
+
+// maxMagnitude limits the numbers in matrices and data, so that their products stay finite.
+const maxMagnitude = 1e50
+
+// A Kind is the table that defines a problem.
+type Kind string
+
+// The kinds of problem.
+const (
+	Quadratic Kind = "quadratic"
+	Formula   Kind = "formula"
+	Strategic Kind = "strategic"
+)
+
+// A Problem is the contents of a problem file, ready to run.
+type Problem struct {
+	sim.Problem
+
+	Name string // the file's path, or example:NAME
+	Kind Kind
+
+	Model *symbolic.Model // of a formula problem
+
+	Data        *Dataset // of a strategic problem
+	Sensitivity float64
+	strategic   []bool // for each coordinate, whether rows move along it
+}
+
+// Load reads a problem file or, given example:NAME, one of the [Examples].
+func Load(path string) (*Problem, error) {
+	if name, ok := strings.CutPrefix(path, examplePrefix); ok {
+		return loadExample(name)
+	}
+	top, err := readDocument(path, problemTables...)
+	if err != nil {
+		return nil, err
+	}
+	return readProblem(top)
+}
+
+// Parse reads a problem from UTF-8 text. The path names it in errors, and data
+// files are found relative to it.
+func Parse(path string, source []byte) (*Problem, error) {
+	top, err := parseDocument(path, source, problemTables...)
+	if err != nil {
+		return nil, err
+	}
+	return readProblem(top)
+}
+
+var problemTables = []string{string(Quadratic), string(Formula), string(Strategic), "regularizer"}
+
+func readProblem(top section) (*Problem, error) {
+	p := &Problem{Name: top.path}
+	for _, kind := range []Kind{Quadratic, Formula, Strategic} {
+		if top.has(string(kind)) {
+			top.check(p.Kind == "", string(kind), "the file also has [%s], and may define only one problem", p.Kind)
+			p.Kind = kind
+		}
+	}
+	if top.err != nil {
+		return nil, top.err
+	}
+	var err error
+	switch p.Kind {
+	case Quadratic:
+		err = p.readQuadratic(top)
+	case Formula:
+		err = p.readFormula(top)
+	case Strategic:
+		err = p.readStrategic(top)
+	default:
+		err = fmt.Errorf("%s: expected a [quadratic], [formula] or [strategic] table", top.path)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if err := p.readRegularizer(top); err != nil {
+		return nil, err
+	}
+	if err := p.Validate(); err != nil {
+		return nil, fmt.Errorf("%s: %w", top.path, err)
+	}
+	return p, nil
+}
+
+// DefaultStart returns where a run starts unless told otherwise: the fit to the
+// unmoved data, the middle of a formula's domain, or else the origin, in each
+// case within the regularizer's box and ball.
+func (p *Problem) DefaultStart(ctx context.Context) ([]float64, error) {
+	start := make([]float64, p.Dim())
+	switch p.Kind {
+	case Strategic:
+		fit, err := p.Retrain(ctx, start)
+		if err != nil {
+			return nil, fmt.Errorf("%s: fitting the unmoved data, which needs a ridge if the classes can be separated: %w", p.Name, err)
+		}
+		return fit, nil
+	case Formula:
+		for i, side := range p.Model.Definition().Domain {
+			start[i] = side[0]/2 + side[1]/2
+		}
+	}
+	if r, _ := p.Penalty(); r.Constrained() {
+		r.L1, r.Ridge = 0, 0
+		r.Prox(start, 1)
+	}
+	return start, nil
+}

@@ -1,0 +1,93 @@
+package problem
+
+import (
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/loopcheck/loopcheck/sim"
+)
+
+func (p *Problem) readRegularizer(top section) error {
+	if !top.has("regularizer") {
+		return nil
+	}
+	s := top.table("regularizer", "l1", "ridge", "box", "ball", "center")
+	center := s.point("center", p.Dim())
+	r := sim.Penalty{L1: s.nonnegative("l1"), Ridge: s.nonnegative("ridge"), Radius: s.number("ball", 0), Origin: center, Center: center}
+	s.check(r.Radius > 0 || !s.has("ball"), "ball", "the radius must be above 0, but is %g", r.Radius)
+	for _, side := range s.box(p.Dim()) {
+		r.Lower, r.Upper = append(r.Lower, side[0]), append(r.Upper, side[1])
+	}
+	if s.err != nil {
+		return s.err
+	}
+	p.Regularizer = r
+	if err := p.Validate(); err != nil {
+		return s.errorf("", "%w", err)
+	}
+	return nil
+}
+
+// box reads a half-width, one range for all coordinates, or a range for each.
+func (s section) box(dim int) [][2]float64 {
+	if rows := s.matrix("box"); len(rows) == 1 && len(rows[0]) == 1 {
+		half := rows[0][0]
+		s.check(half > 0, "box", "the half-width must be above 0, but is %g", half)
+		return slices.Repeat([][2]float64{{-half, half}}, dim)
+	}
+	sides := s.ranges("box")
+	if len(sides) == 1 {
+		return slices.Repeat(sides, dim)
+	}
+	s.check(sides == nil || len(sides) == dim, "box", "has %d ranges, but a decision has %d coordinates", len(sides), dim)
+	return sides
+}
+
+func (s section) ranges(key string) [][2]float64 {
+	var sides [][2]float64
+	for i, row := range s.matrix(key) {
+		if len(row) != 2 || row[0] > row[1] {
+			s.check(false, key, "range %d is %.80s, but must be [low, high]", i+1, describe(row))
+			return nil
+		}
+		s.checkMagnitudes(key, row...)
+		sides = append(sides, [2]float64(row))
+	}
+	return sides
+}
+
+type regularizerTable struct {
+	L1     float64      `toml:"l1,omitempty"`
+	Ridge  float64      `toml:"ridge,omitempty"`
+	Box    [][2]float64 `toml:"box,omitempty"`
+	Ball   float64      `toml:"ball,omitempty"`
+	Center []float64    `toml:"center,omitempty"`
+}
+
+// formatRegularizer returns nil if r is zero.
+func formatRegularizer(r sim.Penalty, dim int) (*regularizerTable, error) {
+	if r.Linear() && r.Ridge == 0 {
+		return nil, nil
+	}
+	table := &regularizerTable{L1: r.L1, Ridge: r.Ridge, Ball: r.Radius, Center: r.Origin}
+	if r.Radius > 0 {
+		table.Center = r.Center
+	}
+	at := func(v []float64, i int, fallback float64) float64 {
+		if len(v) == 0 {
+			return fallback
+		}
+		return v[i]
+	}
+	for i := range dim {
+		if r.L1+r.Ridge > 0 && at(r.Origin, i, 0) != at(table.Center, i, 0) {
+			return nil, errors.New("in a problem file, the ball, l1 and ridge share one center")
+		}
+		if len(r.Lower)+len(r.Upper) > 0 {
+			lower, upper := at(r.Lower, i, math.Inf(-1)), at(r.Upper, i, math.Inf(1))
+			table.Box = append(table.Box, [2]float64{max(lower, -maxMagnitude), min(upper, maxMagnitude)})
+		}
+	}
+	return table, nil
+}

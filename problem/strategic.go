@@ -1,0 +1,93 @@
+package problem
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"math"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/loopcheck/loopcheck/internal/text"
+	"github.com/loopcheck/loopcheck/sim"
+)
+
+func (p *Problem) readStrategic(top section) error {
+	s := top.table(string(Strategic), "data", "label", "positive", "features", "strategic",
+		"sensitivity", "ridge", "penalize_intercept", "max_negatives")
+	s.require("data", "label", "features", "strategic", "sensitivity", "ridge")
+	selected := s.selection()
+	p.strategic = make([]bool, len(selected.features)+1)
+	for _, name := range s.texts("strategic") {
+		i := slices.Index(selected.features, name)
+		if i < 0 {
+			i = slices.IndexFunc(selected.features, func(feature string) bool { return strings.EqualFold(feature, name) })
+		}
+		if i < 0 {
+			return cmp.Or(s.err, s.errorf("strategic", "%q is not among the features%s", name, text.Suggest(name, selected.features)))
+		}
+		p.strategic[i] = true
+	}
+	p.Sensitivity = s.nonnegative("sensitivity")
+	p.Loss = sim.Logistic{Ridge: s.nonnegative("ridge"), FreeIntercept: !s.boolean("penalize_intercept", true)}
+	if s.err != nil {
+		return s.err
+	}
+
+	data, examples, err := loadDataset(selected)
+	if errors.Is(err, fs.ErrNotExist) {
+		return s.errorf("data", "%w", err)
+	} else if err != nil {
+		return err
+	}
+	p.Data = data
+	p.Map, err = sim.NewStrategic(examples.features, examples.labels, p.shift())
+	return err
+}
+
+func (s section) selection() selection {
+	selected := selection{
+		path: s.text("data"), label: s.text("label"), positive: cmp.Or(s.text("positive"), "1"),
+		features: s.texts("features"), maxNegatives: s.integer("max_negatives", math.MaxInt32),
+	}
+	if !filepath.IsAbs(selected.path) {
+		// A relative path typed on Windows should open anywhere.
+		selected.path = filepath.Join(filepath.Dir(s.path), strings.ReplaceAll(selected.path, `\`, "/"))
+	}
+	count := len(selected.features)
+	s.check(0 < count && count < MaxDimension, "features", "lists %d columns, but must list 1 to %d", count, MaxDimension-1)
+	for i, name := range selected.features[:min(count, MaxDimension)] {
+		s.check(name != selected.label, "features", "%q is the label", name)
+		s.check(slices.Index(selected.features, name) == i, "features", "%q is listed twice", name)
+	}
+	s.check(selected.maxNegatives > 0, "max_negatives", "must be at least 1, but is %d", selected.maxNegatives)
+	return selected
+}
+
+func (p *Problem) shift() []float64 {
+	shift := make([]float64, len(p.strategic))
+	for i, moves := range p.strategic {
+		if moves {
+			shift[i] = p.Sensitivity
+		}
+	}
+	return shift
+}
+
+// WithSensitivity returns a strategic problem with another sensitivity. The two
+// share their data.
+func (p *Problem) WithSensitivity(sensitivity float64) (*Problem, error) {
+	rows, ok := p.Map.(*sim.Strategic)
+	if !ok {
+		return nil, errors.New(p.Name + ": only a strategic problem has a sensitivity")
+	}
+	if !(0 <= sensitivity && sensitivity <= maxMagnitude) {
+		return nil, fmt.Errorf("the sensitivity is %g, but must be from 0 to %g", sensitivity, maxMagnitude)
+	}
+	changed := *p
+	changed.Sensitivity = sensitivity
+	changed.Map = rows.WithShift(changed.shift())
+	return &changed, nil
+}

@@ -1,0 +1,102 @@
+package problem
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+
+	"github.com/loopcheck/loopcheck/internal/table"
+)
+
+// A Trace holds the iterates that some program logged.
+type Trace struct {
+	Name      string
+	Dimension int
+	Runs      []TraceRun
+	// Rounding bounds how far printing may have moved a coordinate. Nil means
+	// that the numbers are exact.
+	Rounding func(coordinate float64) float64
+}
+
+// A TraceRun is one replica of a trace.
+type TraceRun struct {
+	Name     string    // its cell in the run column, if there is one
+	First    int       // the number that the file gives its first iterate: 0 or 1
+	Iterates []float64 // one after another, from the start
+}
+
+// LoadTrace reads a table with the columns x1, x2, … and, optionally, t and run.
+func LoadTrace(path string, dimension int) (*Trace, error) {
+	wants := make([]table.Want, dimension, dimension+2)
+	for i := range wants {
+		wants[i] = table.Want{Name: "x" + strconv.Itoa(i+1), Precise: true}
+	}
+	if dimension == 1 {
+		wants[0].Aliases = []string{"x"}
+	}
+	rows, err := table.Read(path, append(wants,
+		table.Want{Name: "t", Aliases: []string{"iteration", "iter", "step"}, Optional: true},
+		table.Want{Name: "run", Aliases: []string{"replica"}, Optional: true, Text: true}))
+	if err != nil {
+		return nil, err
+	}
+	for _, stray := range []string{"x0", "x" + strconv.Itoa(dimension+1)} {
+		if rows.Has(stray) {
+			return nil, fmt.Errorf("%s: there is a column %s, but the problem's coordinates are x1 to x%d", path, stray, dimension)
+		}
+	}
+	trace := &Trace{Name: path, Dimension: dimension, Rounding: rows.Precision.Rounding()}
+	if err := trace.fill(rows); err != nil {
+		return nil, err
+	}
+	return trace, nil
+}
+
+// fill deals the rows out to their runs, which may be interleaved.
+func (t *Trace) fill(rows *table.Table) error {
+	coordinates, times, names := rows.Columns[:t.Dimension], rows.Columns[t.Dimension], rows.Columns[t.Dimension+1]
+	t.Runs = make([]TraceRun, 1)
+	if names != nil {
+		t.Runs = make([]TraceRun, len(names.Levels))
+	}
+	for row := range rows.Rows() {
+		index := 0
+		if names != nil {
+			if math.IsNaN(names.Values[row]) {
+				return rows.Errorf(row, "the row belongs to no run")
+			}
+			index = int(names.Values[row])
+			t.Runs[index].Name = names.Levels[index]
+		}
+		run := &t.Runs[index]
+		if times != nil {
+			if err := run.checkTime(times.Values[row], len(run.Iterates)/t.Dimension); err != nil {
+				return rows.Errorf(row, "%w", err)
+			}
+		}
+		for i, column := range coordinates {
+			value := column.Values[row]
+			if math.IsNaN(value) || math.IsInf(value, 0) {
+				return rows.Errorf(row, "x%d is missing or not finite; if the run blew up, audit the rows above this one", i+1)
+			}
+			run.Iterates = append(run.Iterates, value)
+		}
+	}
+	return nil
+}
+
+// checkTime checks the t of the iterate that follows the given number of them.
+func (r *TraceRun) checkTime(t float64, iterates int) error {
+	switch expected := r.First + iterates; {
+	case iterates == 0 && (t == 0 || t == 1):
+		r.First = int(t)
+	case iterates == 0:
+		return fmt.Errorf("t is %g, but a run must be logged from its start, at t = 0 or 1", t)
+	case t == float64(expected):
+	case t == float64(r.First):
+		return fmt.Errorf("t starts again at %g; give each run its own name in a column called run", t)
+	default:
+		return fmt.Errorf("t is %g, but %d comes next; a trace holds every iterate, in order", t, expected)
+	}
+	return nil
+}
