@@ -88,6 +88,7 @@ func (p *Problem) WithSensitivity(sensitivity float64) (*Problem, error) {
 	}
 	changed := *p
 	changed.Sensitivity = sensitivity
-	changed.Map = rows.WithShift(changed.shift())
-	return &changed, nil
+	var err error
+	changed.Map, err = rows.WithShift(changed.shift())
+	return &changed, err
 }
