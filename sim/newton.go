@@ -19,7 +19,7 @@ const (
 	// solver stops. It still takes that step, so the error is far smaller.
 	solveTolerance = 1e-12
 	// stallTolerance is accepted instead when rounding has halted progress, as
-	// it does at condition numbers in the millions.
+	// it does at condition numbers in the millions, or at a minimum with no curvature.
 	stallTolerance = 1e-8
 	// stallFloor is the absolute counterpart, for solutions at the origin.
 	stallFloor = 1e-13
@@ -146,7 +146,7 @@ func (m *minimizer) minimize(ctx context.Context, x, z []float64, eta float64) e
 
 // settled reports whether a residual is small enough to stop at.
 func settled(residual, previous, size float64) bool {
-	return residual <= solveTolerance*size || residual >= previous && residual <= stallTolerance*size+stallFloor
+	return residual <= solveTolerance*size || residual >= 0.9*previous && residual <= stallTolerance*size+stallFloor
 }
 
 // advance moves x along m.step to about where the objective stops falling,

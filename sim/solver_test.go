@@ -1,0 +1,148 @@
+package sim_test
+
+import (
+	"context"
+	"flag"
+	"math"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/loopcheck/loopcheck/sim"
+	"github.com/loopcheck/loopcheck/theory"
+)
+
+var instances = flag.Int("instances", 1500, "random instances in each solver test")
+
+func TestProxIsOptimal(t *testing.T) {
+	for seed := range *instances {
+		m := newMaker(seed)
+		scale, eta := m.decades(-4, 4), m.decades(-2, 2)
+		r, v := m.penalty(scale, 1), m.vector(3*scale)
+		x := slices.Clone(v)
+		r.Prox(x, eta)
+		objective := func(y []float64) float64 { return r.Value(y) + math.Pow(floats.Distance(y, v, 2), 2)/(2*eta) }
+		require.True(t, r.Contains(x), "seed %d", seed)
+		for range 10 {
+			rival := m.vector(scale * m.decades(-4, 0))
+			floats.Add(rival, x)
+			r.Prox(rival, 0)
+			require.LessOrEqual(t, objective(x), objective(rival)*(1+1e-11), "seed %d", seed)
+		}
+	}
+}
+
+func TestSolversFindPlantedEquilibria(t *testing.T) {
+	for seed := range *instances {
+		m := newMaker(seed)
+		rho, kappa, scale := 0.99*m.Float64(), m.decades(0, 6), m.decades(-4, 4)
+		p, want := m.planted(rho, kappa, scale)
+		tolerance := 1e-13 * kappa * (scale + floats.Norm(want, 2))
+
+		found, err := p.Equilibrium(t.Context(), m.vector(10*scale))
+		require.NoError(t, err, "seed %d", seed)
+		require.InDeltaSlice(t, want, found, tolerance/(1-rho), "seed %d", seed)
+		residual, err := p.Residual(found)
+		require.NoError(t, err)
+		require.LessOrEqual(t, residual, tolerance, "seed %d", seed)
+
+		// Retraining for the equilibrium's distribution, from far away, returns to it.
+		from := sim.State{X: m.vector(10 * scale), Deployed: want}
+		retrained, err := sim.Step(p, sim.Inexact{Inner: sim.RepeatedMinimization{}}, from, nil, 0)
+		require.NoError(t, err, "seed %d", seed)
+		require.InDeltaSlice(t, want, retrained.X, tolerance, "seed %d", seed)
+	}
+}
+
+func TestEquilibriumNeedNotAttract(t *testing.T) {
+	for seed := range *instances / 5 {
+		m := newMaker(seed)
+		p, want := m.planted(1.5+3*m.Float64(), m.decades(0, 2), 1)
+		if _, quadratic := p.Loss.(sim.Quadratic); !quadratic || !p.Regularizer.(sim.Penalty).Linear() {
+			continue // there may be several
+		}
+		found, err := p.Equilibrium(t.Context(), nil)
+		require.NoError(t, err, "seed %d", seed)
+		require.InDeltaSlice(t, want, found, 1e-9, "seed %d", seed)
+	}
+}
+
+func TestStrategicSolversLeaveNoGradient(t *testing.T) {
+	for seed := range *instances / 10 {
+		m := newMaker(seed)
+		loss := sim.Logistic{Ridge: m.decades(-4, 0)}
+		p := sim.Problem{Loss: loss, Map: m.strategic(1+m.IntN(600), m.decades(-2, 2)), Regularizer: m.penalty(1, loss.Ridge)}
+		sum, err := plain(p).Population()
+		require.NoError(t, err)
+		requireOptimal := func(x, y []float64) {
+			moved := make([]float64, m.dim)
+			sum.Gradient(moved, x, y)
+			floats.SubTo(moved, x, moved)
+			p.Prox(moved, 1)
+			require.InDeltaSlice(t, x, moved, 1e-10, "seed %d", seed)
+		}
+		y := m.vector(1)
+		retrained, err := p.Retrain(t.Context(), y)
+		require.NoError(t, err, "seed %d", seed)
+		requireOptimal(retrained, y)
+		equilibrium, err := p.Equilibrium(t.Context(), nil)
+		require.NoError(t, err, "seed %d", seed)
+		requireOptimal(equilibrium, equilibrium)
+	}
+}
+
+func TestRetraining(t *testing.T) {
+	box := sim.Penalty{Lower: []float64{-5}, Upper: []float64{5}}
+	for name, test := range map[string]struct {
+		loss       lossFunc
+		from, want float64
+	}{
+		"inside the box": {func(x, _ float64) (float64, float64) { return (x - 1) * (x - 1) / 2, x - 1 }, 0, 1},
+		"linear":         {func(x, _ float64) (float64, float64) { return x, 1 }, 0, -5},
+		"constant":       {func(_, _ float64) (float64, float64) { return 1, 0 }, 2, 2},
+		"flat minimum":   {func(x, _ float64) (float64, float64) { return math.Pow(x-1, 4), 4 * math.Pow(x-1, 3) }, 3, 1},
+		"flat at zero":   {func(x, _ float64) (float64, float64) { return math.Pow(x, 4), 4 * math.Pow(x, 3) }, 3, 0},
+		"concave start":  {func(x, _ float64) (float64, float64) { return math.Cos(x), -math.Sin(x) }, 0.1, math.Pi},
+		"partial domain": {func(x, _ float64) (float64, float64) { return x - 2*math.Sqrt(x), 1 - 1/math.Sqrt(x) }, 4.5, 1},
+	} {
+		got, err := sim.Problem{Loss: test.loss, Map: sim.Echo{Dim: 1}, Regularizer: box}.Retrain(t.Context(), []float64{test.from})
+		require.NoError(t, err, name)
+		assert.InDelta(t, test.want, got[0], 1e-6, name)
+	}
+}
+
+func TestSolversAdmitFailure(t *testing.T) {
+	_, err := scalarProblem(1, 1).Equilibrium(t.Context(), nil)
+	require.ErrorIs(t, err, sim.ErrNoConvergence, "the mean runs away")
+	_, err = scalarProblem(1e-3, 1).Equilibrium(t.Context(), []float64{0.3})
+	require.ErrorIs(t, err, sim.ErrNoConvergence, "the mean creeps away")
+
+	separable, err := sim.NewStrategic([][]float64{{1}, {-1}}, []float64{1, -1}, []float64{0})
+	require.NoError(t, err)
+	for name, p := range map[string]sim.Problem{
+		"separable data": {Loss: sim.Logistic{}, Map: separable},
+		"unbounded":      {Loss: lossFunc(func(x, _ float64) (float64, float64) { return x, 1 }), Map: sim.Echo{Dim: 1}},
+		"concave":        {Loss: sim.Quadratic{Hessian: [][]float64{{-1}}}, Map: scalarProblem(0, 0).Map},
+		"undefined":      {Loss: lossFunc(func(_, _ float64) (float64, float64) { return 0, math.NaN() }), Map: sim.Echo{Dim: 1}},
+	} {
+		_, err := p.Retrain(t.Context(), []float64{1})
+		require.ErrorIs(t, err, sim.ErrNoConvergence, name)
+	}
+
+	_, err = sim.Problem{Loss: plainLoss{sim.ChasingTheMean(0).Loss}, Map: sim.ChasingTheMean(0).Map}.Retrain(t.Context(), []float64{1, 1})
+	require.ErrorIs(t, err, theory.ErrHypothesis, "no population risk")
+
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	_, err = scalarProblem(1, 0.5).Equilibrium(ctx, nil)
+	require.ErrorIs(t, err, context.Canceled)
+}
+
+func TestEveryPointOfALineOfEquilibriaIsOne(t *testing.T) {
+	found, err := sim.ChasingTheMean(1).Equilibrium(t.Context(), []float64{3, -1})
+	require.NoError(t, err)
+	assert.InDelta(t, found[0], found[1], 1e-12)
+}
