@@ -71,6 +71,9 @@ func exp(x float64) Interval {
 
 func powerOfTwo(k float64) float64 { return math.Float64frombits(uint64(k+1023) << 52) }
 
+// Expm1 returns eˣ − 1.
+func (x Interval) Expm1() Interval { return x.increasing(expm1, Interval{-1, math.Inf(1)}) }
+
 // expm1 encloses eˣ − 1 without cancellation. The series exceeds 0.84, so its
 // relative error is under 5u.
 func expm1(x float64) Interval {
@@ -93,7 +96,20 @@ func log(x float64) Interval {
 	if fraction < math.Sqrt2/2 {
 		fraction, exponent = 2*fraction, exponent-1
 	}
-	return rounded(math.Ln2).Scale(float64(exponent)).Add(smallLog1p(fraction - 1)) // the difference is exact
+	return Rounded(math.Ln2).Scale(float64(exponent)).Add(smallLog1p(fraction - 1)) // the difference is exact
+}
+
+// Log1p returns ln(1 + x), which is undefined unless x > −1.
+func (x Interval) Log1p() Interval {
+	if !(x.Lo > -1) {
+		return Undefined()
+	}
+	return x.increasing(func(t float64) Interval {
+		if -0.3 < t && t < 0.42 {
+			return smallLog1p(t)
+		}
+		return Point(t).Add(Point(1)).Log()
+	}, Entire())
 }
 
 // smallLog1p encloses ln(1 + t) = 2 atanh s, s = t/(2 + t), for t in
@@ -104,20 +120,13 @@ func smallLog1p(t float64) Interval {
 	return approximately(2 / (2 + t) * horner(oddSeries, s*s)).Scale(t)
 }
 
-// rounded encloses the positive constant that was rounded to v.
-func rounded(v float64) Interval { return Interval{-next(-v), next(v)} }
-
 // Sigmoid returns 1/(1 + e⁻ˣ).
 func (x Interval) Sigmoid() Interval { return Point(1).Div(Point(1).Add(x.Neg().Exp())) }
 
 // Softplus returns ln(1 + eˣ).
 func (x Interval) Softplus() Interval {
 	return x.increasing(func(v float64) Interval {
-		small := exp(-math.Abs(v))
-		if small.Hi < 0.4 {
-			return small.increasing(smallLog1p, nonnegative).Add(Point(max(v, 0)))
-		}
-		return small.Add(Point(1)).Log().Add(Point(max(v, 0)))
+		return exp(-math.Abs(v)).Log1p().Add(Point(max(v, 0)))
 	}, nonnegative)
 }
 
@@ -147,5 +156,5 @@ func erf(x float64) Interval {
 		term = term.Mul(square).Div(Point(odd / 2))
 		sum = sum.Add(term)
 	}
-	return sum.Add(Interval{0, term.Hi}).Mul(square.Neg().Exp()).Mul(rounded(2 / math.SqrtPi)).Scale(x)
+	return sum.Add(Interval{0, term.Hi}).Mul(square.Neg().Exp()).Mul(Rounded(2 / math.SqrtPi)).Scale(x)
 }

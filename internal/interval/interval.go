@@ -13,7 +13,10 @@
 // written as the condition to be proved, such as x.Hi < 0, fails safely.
 package interval
 
-import "math"
+import (
+	"math"
+	"strconv"
+)
 
 // An Interval is the set of real numbers from Lo to Hi. An infinite end means
 // that it is unbounded on that side; infinity itself is never a member.
@@ -26,6 +29,9 @@ func Point(x float64) Interval {
 	}
 	return Interval{x, x}
 }
+
+// Rounded encloses the number that was rounded to v.
+func Rounded(v float64) Interval { return Interval{-next(-v), next(v)} }
 
 // Around returns an interval that holds all points within radius of center.
 func Around(center, radius float64) Interval {
@@ -64,12 +70,28 @@ func (x Interval) Contains(v float64) bool { return x.Lo <= v && v <= x.Hi }
 // Within reports whether x is a subset of y.
 func (x Interval) Within(y Interval) bool { return y.Lo <= x.Lo && x.Hi <= y.Hi }
 
+// Inside reports whether x lies in the interior of y.
+func (x Interval) Inside(y Interval) bool { return y.Lo < x.Lo && x.Hi < y.Hi }
+
 // Disjoint reports whether x and y are defined and share no point.
 func (x Interval) Disjoint(y Interval) bool { return x.Hi < y.Lo || y.Hi < x.Lo }
 
 // Mid returns a point of x near its middle; x must be bounded.
 func (x Interval) Mid() float64 {
 	return min(max(float64(x.Lo/2)+float64(x.Hi/2), x.Lo), x.Hi)
+}
+
+// Simplest returns a point of x with few decimal digits; x must be bounded.
+func (x Interval) Simplest() float64 {
+	if x.Contains(0) {
+		return 0
+	}
+	for digits := 1; ; digits++ { // seventeen digits give the midpoint itself
+		v, err := strconv.ParseFloat(strconv.FormatFloat(x.Mid(), 'g', digits, 64), 64)
+		if err == nil && x.Contains(v) {
+			return v
+		}
+	}
 }
 
 // Width returns an upper bound on Hi − Lo.

@@ -76,7 +76,8 @@ func TestFunctionsEncloseReference(t *testing.T) {
 		"log":      {Interval.Log, bigLog, positive},
 		"sin":      {Interval.Sin, bigSin, rapid.OneOf(floats(7), floats(2e6))},
 		"cos":      {Interval.Cos, bigCos, rapid.OneOf(floats(7), floats(2e6))},
-		"tan":      {Interval.Tan, func(x *big.Float) *big.Float { return quo(bigSin(x), bigCos(x)) }, floats(1.5)},
+		"expm1":    {Interval.Expm1, bigExpm1, floats(800)},
+		"log1p":    {Interval.Log1p, bigLog1p, floats(0.9)},
 		"atan":     {Interval.Atan, bigAtan, rapid.OneOf(floats(4), floats(1e30))},
 		"erf":      {Interval.Erf, bigErf, floats(6.5)},
 		"softplus": {Interval.Softplus, bigSoftplus, floats(800)},
@@ -145,7 +146,7 @@ func TestUndefinedSpreads(t *testing.T) {
 	bad := Undefined()
 	for i, x := range []Interval{
 		Point(math.Inf(1)), Point(1).Div(unit), symmetric.Sqrt(), unit.Log(), symmetric.Pow(Point(0.5)),
-		unit.Pow(Point(-2)), Interval{1, 2}.Tan(), bad.Scale(0), Point(0).Div(bad), bad.Pow(Point(0)), unit.Pow(bad),
+		unit.Pow(Point(-2)), symmetric.Log1p(), bad.Scale(0), Point(0).Div(bad), bad.Pow(Point(0)), unit.Pow(bad),
 		Point(1).Pow(bad), bad.Add(unit), bad.Square(), bad.Abs(), bad.Max(unit), unit.Hull(bad), bad.Tighten(unit),
 		bad.Tanh(), bad.Sin(), bad.Sigmoid(), bad.Smoothstep(), bad.SmoothstepSlope(),
 	} {
@@ -160,7 +161,10 @@ func TestLinearAlgebra(t *testing.T) {
 	assert.Equal(t, Points([]float64{-1, -1}), m.Apply(make(Box, 2), Points([]float64{1, -1})))
 	assert.Equal(t, Rows(Points([]float64{7, 10, 15, 22}), 2), NewMatrix(2).SetProduct(m, m))
 	assert.Equal(t, Point(5), m[1].Norm())
-	assert.True(t, m.Bounded())
+	assert.Equal(t, m, Exactly(m.Mid()))
+	assert.True(t, m.Bounded() && m[0].Defined())
+	assert.False(t, m[0].Inside(m[0]))
+	assert.Equal(t, []float64{0, 0.3, 0.1234}, Box{unit, Around(0.31, 0.02), Point(0.1234)}.Simplest())
 
 	lower, upper := Box{unit, symmetric}.Split(1, 0)
 	assert.Equal(t, []float64{0.5, -0.5}, lower.Mid())

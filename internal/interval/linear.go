@@ -1,6 +1,10 @@
 package interval
 
-import "slices"
+import (
+	"slices"
+
+	"gonum.org/v1/gonum/mat"
+)
 
 // A Box is a vector of intervals.
 type Box []Interval
@@ -25,6 +29,20 @@ func (b Box) Mid() []float64 {
 	return mid
 }
 
+// Simplest returns a point of b whose coordinates have few decimal digits.
+func (b Box) Simplest() []float64 {
+	point := make([]float64, len(b))
+	for i, x := range b {
+		point[i] = x.Simplest()
+	}
+	return point
+}
+
+// Defined reports whether every side of b is defined.
+func (b Box) Defined() bool {
+	return !slices.ContainsFunc(b, func(x Interval) bool { return !x.Defined() })
+}
+
 // Bounded reports whether every side of b is defined and bounded.
 func (b Box) Bounded() bool {
 	return !slices.ContainsFunc(b, func(x Interval) bool { return !x.Bounded() })
@@ -37,6 +55,9 @@ func (b Box) IsZero() bool {
 
 // Within reports whether b is a subset of other.
 func (b Box) Within(other Box) bool { return slices.EqualFunc(b, other, Interval.Within) }
+
+// Inside reports whether b lies in the interior of other.
+func (b Box) Inside(other Box) bool { return slices.EqualFunc(b, other, Interval.Inside) }
 
 // Disjoint reports whether b and other provably share no point.
 func (b Box) Disjoint(other Box) bool {
@@ -86,6 +107,21 @@ func Rows(entries Box, n int) Matrix { return slices.Collect(slices.Chunk(entrie
 // Bounded reports whether every entry of m is defined and bounded.
 func (m Matrix) Bounded() bool {
 	return !slices.ContainsFunc(m, func(row Box) bool { return !row.Bounded() })
+}
+
+// Mid returns a matrix near the middle of m, which must be bounded.
+func (m Matrix) Mid() *mat.Dense { return mat.NewDense(len(m), len(m), slices.Concat(m...).Mid()) }
+
+// Exactly returns the matrix that holds only a, which must be square.
+func Exactly(a mat.Matrix) Matrix {
+	n, _ := a.Dims()
+	m := NewMatrix(n)
+	for i, row := range m {
+		for j := range row {
+			row[j] = Point(a.At(i, j))
+		}
+	}
+	return m
 }
 
 // Apply stores m × x in dst, which must not be x, and returns dst.

@@ -29,14 +29,6 @@ func (x Interval) Sin() Interval { return x.wave(0) }
 // Cos returns the cosine.
 func (x Interval) Cos() Interval { return x.wave(1) }
 
-// Tan returns the tangent, which is undefined if x may hold a pole.
-func (x Interval) Tan() Interval {
-	if x.Cos().Sign() == 0 {
-		return Undefined()
-	}
-	return x.increasing(func(v float64) Interval { return sine(v, 0).Div(sine(v, 1)) }, Entire())
-}
-
 // wave encloses sin(x + quarters·π/2): the values at the ends of x, and at
 // every crest and trough that may lie between.
 func (x Interval) wave(quarters int) Interval {
@@ -49,7 +41,7 @@ func (x Interval) wave(quarters int) Interval {
 	values := sine(x.Lo, quarters)
 	if x.Lo < x.Hi {
 		values = values.Hull(sine(x.Hi, quarters))
-		turns := x.Div(rounded(math.Pi / 2))
+		turns := x.Div(Rounded(math.Pi / 2))
 		for k := int(math.Ceil(turns.Lo)); float64(k) <= turns.Hi; k++ {
 			switch (k + quarters) & 3 {
 			case 1:
@@ -66,7 +58,7 @@ func (x Interval) wave(quarters int) Interval {
 // no slope exceeds 1, widens the value at one end by that interval's width.
 func sine(x float64, quarters int) Interval {
 	k := math.RoundToEven(x * (2 / math.Pi))
-	reduced := Point(x).Sub(Point(k * halfPiHigh)).Sub(rounded(halfPiLow).Scale(k))
+	reduced := Point(x).Sub(Point(k * halfPiHigh)).Sub(Rounded(halfPiLow).Scale(k))
 	r, quadrant := reduced.Lo, int(k)+quarters
 	var value Interval
 	switch {
@@ -85,14 +77,14 @@ func sine(x float64, quarters int) Interval {
 
 // Atan returns the arctangent.
 func (x Interval) Atan() Interval {
-	return x.increasing(atan, symmetric.Mul(rounded(math.Pi/2)))
+	return x.increasing(atan, symmetric.Mul(Rounded(math.Pi/2)))
 }
 
 // atan halves the angle until its tangent is under 0.18, where the series is
 // as accurate as that of [smallLog1p].
 func atan(x float64) Interval {
 	if math.Abs(x) > 2 {
-		return rounded(math.Pi / 2).Scale(math.Copysign(1, x)).Sub(Point(1).Div(Point(x)).Atan())
+		return Rounded(math.Pi / 2).Scale(math.Copysign(1, x)).Sub(Point(1).Div(Point(x)).Atan())
 	}
 	one, tangent, factor := Point(1), Point(x), 1.0
 	for ; tangent.Mag() > 0.17; factor *= 2 {
