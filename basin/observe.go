@@ -1,0 +1,182 @@
+package basin
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"sync/atomic"
+
+	"github.com/loopcheck/loopcheck/sim/flow"
+)
+
+// Limits on the number of starts along a side of a [Map].
+const (
+	DefaultResolution = 512
+	MaxResolution     = 4096
+)
+
+// A Map is where simulated starts ended up. It is observed, and proves nothing.
+//
+// The starts are the middles of a grid of cells over the domain's first two
+// coordinates; on the line there is one row.
+type Map struct {
+	Columns int `json:"columns"`
+	Rows    int `json:"rows"`
+	// Through is a point whose further coordinates all starts share.
+	Through []float64 `json:"through,omitempty"`
+	// Fates holds an attractor's index, [Departed] or [Unsettled] for each start,
+	// row by row from the domain's lowest corner.
+	Fates Fates `json:"fates"`
+}
+
+// Fates are stored in JSON as runs: pairs of a fate and how often it repeats.
+type Fates []int
+
+// MarshalJSON implements [json.Marshaler].
+func (f Fates) MarshalJSON() ([]byte, error) {
+	var runs [][2]int
+	for i, fate := range f {
+		if i == 0 || fate != f[i-1] {
+			runs = append(runs, [2]int{fate, 0})
+		}
+		runs[len(runs)-1][1]++
+	}
+	return json.Marshal(runs)
+}
+
+// UnmarshalJSON implements [json.Unmarshaler].
+func (f *Fates) UnmarshalJSON(data []byte) error {
+	var runs [][2]int
+	if err := json.Unmarshal(data, &runs); err != nil {
+		return err
+	}
+	*f = nil
+	for _, run := range runs {
+		if run[1] < 0 || run[1] > MaxResolution*MaxResolution-len(*f) {
+			return fmt.Errorf("a map cannot hold a run of %d more starts", run[1])
+		}
+		*f = append(*f, slices.Repeat(run[:1], run[1])...)
+	}
+	return nil
+}
+
+// Shares returns the share of the starts that met each fate.
+func (f Fates) Shares() map[int]float64 {
+	shares := map[int]float64{}
+	for _, fate := range f {
+		shares[fate]++
+	}
+	for fate := range shares {
+		shares[fate] /= float64(len(f))
+	}
+	return shares
+}
+
+// Start returns the start of the i-th cell of a map of the domain.
+func (m *Map) Start(domain Box, i int) []float64 {
+	x := make([]float64, len(domain))
+	copy(x, m.Through)
+	for axis, share := range []float64{(float64(i%m.Columns) + 0.5) / float64(m.Columns), (float64(i/m.Columns) + 0.5) / float64(m.Rows)} {
+		if axis < len(x) {
+			x[axis] = domain[axis][0] + share*(domain[axis][1]-domain[axis][0])
+		}
+	}
+	return x
+}
+
+// Observe simulates a flow from a grid of starts, given its attractors. A
+// resolution of zero means [DefaultResolution], or less where a costly formula
+// or a stiff flow would make that take many seconds.
+func (s *System) Observe(ctx context.Context, kind flow.Kind, attractors []Attractor, resolution int) (*Map, error) {
+	if err := checkResolution(resolution); err != nil {
+		return nil, err
+	}
+	if len(attractors) == 0 {
+		return nil, errors.New("a map needs an attractor")
+	}
+	run := s.newSimulation(kind, attractors, 0.25)
+	perStart, err := s.pilot(ctx, run)
+	if err != nil {
+		return nil, err
+	}
+	if resolution == 0 {
+		const affordable = 1e10 // operations
+		for resolution = DefaultResolution; resolution > 32; resolution /= 2 {
+			if m := s.newMap(resolution, attractors); perStart*float64(m.Columns*m.Rows) <= affordable {
+				break
+			}
+		}
+	}
+	m := s.newMap(resolution, attractors)
+	const batch = 1 << 16 // bounds the memory
+	for first := 0; first < m.Columns*m.Rows; first += batch {
+		fates, err := run.fates(ctx, m.starts(s.Domain(), first, batch))
+		if err != nil {
+			return nil, err
+		}
+		m.Fates = append(m.Fates, fates...)
+	}
+	return m, nil
+}
+
+func checkResolution(resolution int) error {
+	if resolution < 0 || resolution > MaxResolution {
+		return fmt.Errorf("the resolution must be from 1 to %d, but is %d", MaxResolution, resolution)
+	}
+	return nil
+}
+
+func (s *System) newMap(resolution int, attractors []Attractor) *Map {
+	m := &Map{Columns: resolution, Rows: resolution}
+	switch {
+	case s.Dim() == 1:
+		m.Rows = 1
+	case s.Dim() > 2:
+		m.Through = attractors[0].X
+	}
+	return m
+}
+
+// starts returns at most count starts, from the given one on.
+func (m *Map) starts(domain Box, first, count int) [][]float64 {
+	starts := make([][]float64, min(count, m.Columns*m.Rows-first))
+	for i := range starts {
+		starts[i] = m.Start(domain, first+i)
+	}
+	return starts
+}
+
+// pilot simulates a coarse map, and returns the operations that a start takes.
+// It also sets a horizon several times as long as any arrival took, so that
+// starts that circle forever are given up early.
+func (s *System) pilot(ctx context.Context, run *simulation) (float64, error) {
+	var steps atomic.Int64
+	counted := run.Flow
+	counted.Until = func(x []float64) bool { steps.Add(1); return run.Until(x) }
+	m := s.newMap(16, run.attractors)
+	starts := m.starts(s.Domain(), 0, m.Columns*m.Rows)
+	ends, err := counted.Ends(ctx, starts, run.horizon)
+	if err != nil {
+		return 0, err
+	}
+	longest, circling := 0.0, false
+	for _, end := range ends {
+		if fate := run.fate(end.X); fate != Unsettled {
+			longest = max(longest, end.Time)
+		}
+		circling = circling || errors.Is(end.Err, flow.ErrBudget)
+	}
+	for _, a := range run.attractors {
+		longest = max(longest, -5/float64(a.Growth)) // NaN if it has no rate
+	}
+	if circling && longest > 0 {
+		run.horizon = min(4*longest, run.horizon)
+		steps.Store(0)
+		_, err = counted.Ends(ctx, starts, run.horizon)
+	}
+	const stages, bookkeeping = 6, 200
+	perStep := stages*s.flows[run.Kind].velocity().Cost()/4 + bookkeeping
+	return float64(perStep) * float64(steps.Load()) / float64(len(starts)), err
+}
