@@ -37,7 +37,7 @@ func TestWorkedCounterexamples(t *testing.T) {
 	} {
 		r := verify(t, check.Config{}, tc.claim)[0]
 		require.Equal(t, check.Refuted, r.Status, r.ID)
-		assert.InDeltaSlice(t, []float64{tc.lhs, tc.rhs}, []float64{float64(r.Failure.LHS), float64(r.Failure.RHS)}, tc.delta, r.ID)
+		assert.InDeltaSlice(t, []float64{tc.lhs, tc.rhs}, []float64{float64(r.Failure.Violation.LHS), float64(r.Failure.Violation.RHS)}, tc.delta, r.ID)
 	}
 }
 

@@ -2,11 +2,13 @@ package flows
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/loopcheck/loopcheck/check"
+	"github.com/loopcheck/loopcheck/sim"
 )
 
 // An Outcome is the law of a scalar z as a function of a signal t, along which it
@@ -74,18 +76,19 @@ func (o Outcome) mean() func(t float64) (mean, slope float64) {
 
 // speed returns W1 between the laws at two signals, over their distance.
 func (o Outcome) speed() float64 {
-	swing := math.Abs(o.Swing)
-	switch {
-	case o.Spread > 0 && o.Stretch != 0:
-		ratio := swing / math.Abs(o.Stretch)
-		return math.Abs(o.Stretch)*math.Sqrt(2/math.Pi)*math.Exp(-ratio*ratio/2) + swing*math.Erf(ratio/math.Sqrt2)
-	case o.Spread > 0 || len(o.Atoms) == 0:
-		return swing
+	line := func(offset, slope float64) sim.ResponseFunc {
+		return func(signal []float64) float64 { return offset + slope*signal[0] }
 	}
-	var moved, distance float64
-	for i := 1; i < len(o.Atoms); i++ {
-		moved += o.From[i-1]/floats.Sum(o.From) - o.To[i-1]/floats.Sum(o.To)
-		distance += math.Abs(moved) * (o.Atoms[i] - o.Atoms[i-1])
+	level, rest, moved := line(o.Level, o.Swing), []float64{0}, []float64{1}
+	if o.Spread > 0 {
+		return sim.Normal{Mean: level, Deviation: line(o.Spread, o.Stretch)}.W1(rest, moved)
 	}
-	return swing * distance
+	if len(o.Atoms) == 0 {
+		return sim.Bernoulli{Probability: level}.W1(rest, moved)
+	}
+	shares := func(weights []float64) []float64 {
+		return floats.ScaleTo(make([]float64, len(weights)), 1/floats.Sum(weights), weights)
+	}
+	atoms := slices.Collect(slices.Chunk(o.Atoms, 1))
+	return sim.Reweighted{Atoms: atoms, From: shares(o.From), To: shares(o.To), Share: level}.W1(rest, moved)
 }
