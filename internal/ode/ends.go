@@ -68,7 +68,7 @@ func Ends(ctx context.Context, field Field, starts [][]float64, horizon float64,
 // narrow drops the lanes that are done, so that the last few trajectories do not
 // pay for a whole block.
 func (s *stepper) narrow() {
-	for _, block := range [...]*[]float64{&s.x, &s.slopes, &s.steps, &s.trial, &s.sum, &s.allowed, &s.norms, &s.factors} {
+	for _, block := range s.blocks() {
 		kept := (*block)[:0]
 		for row := range slices.Chunk(*block, len(s.lanes)) {
 			for j, v := range row {
@@ -80,4 +80,5 @@ func (s *stepper) narrow() {
 		*block = kept
 	}
 	s.lanes = slices.DeleteFunc(s.lanes, func(l lane) bool { return l.done })
+	s.norms, s.factors = s.norms[:len(s.lanes)], s.factors[:len(s.lanes)]
 }

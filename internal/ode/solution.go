@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"slices"
+
+	"github.com/loopcheck/loopcheck/internal/vec"
 )
 
 // denseWeights give the quartic term of the method's fourth-order interpolant.
@@ -51,8 +53,9 @@ func Solve(ctx context.Context, field Field, start []float64, horizon float64, o
 // record appends the step that the stepper's only lane has just taken.
 func (sol *Solution) record(s *stepper) {
 	sol.times = append(sol.times, s.lanes[0].time)
-	s.weigh(denseWeights)
-	sol.knots = append(append(append(sol.knots, s.x...), s.slope(stages-1)...), s.sum...)
+	vec.Fill(s.point, 1)
+	vec.Advance(s.errors, s.zeros, s.point, denseWeights, s.slopes[:])
+	sol.knots = append(append(append(sol.knots, s.x...), s.slopes[stages-1]...), s.errors...)
 }
 
 // Times returns the increasing times at which steps ended, starting with 0.

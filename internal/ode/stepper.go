@@ -48,37 +48,43 @@ type stepper struct {
 	lanes   []lane
 
 	x      []float64
-	slopes []float64 // a block for each stage; between attempts, the last is the slope at x
-	steps  []float64 // by lane
+	slopes [stages][]float64 // between attempts, the last is the slope at x
+	steps  []float64         // every row holds the lanes' step sizes
 
-	trial, sum, allowed []float64 // scratch blocks
-	norms, factors      []float64 // by lane: the squared error over its tolerance, and the change of step it calls for
-	point               []float64 // one column
-	offset              float64   // the logarithm of a factor is offset − log(norm)/10
+	trial, errors, zeros []float64
+	norms, factors       []float64 // by lane: the sum of squared errors over their tolerances, and the change of step it calls for
+	point                []float64 // one column
+	offset               float64   // the logarithm of a factor is offset − log(norm)/10
 }
 
 func newStepper(field Field, dim, width int, horizon float64, options Options) *stepper {
-	size := dim * width
-	memory := make([]float64, (stages+4)*size+3*width+dim)
+	s := &stepper{
+		Options: options, field: field, horizon: horizon, dim: dim, lanes: make([]lane, width),
+		offset: vec.LogOf(safety) + vec.LogOf(float64(dim))/10,
+	}
+	blocks := s.blocks()
+	memory := make([]float64, len(blocks)*dim*width+2*width+dim)
 	take := func(n int) (part []float64) {
 		part, memory = memory[:n:n], memory[n:]
 		return part
 	}
-	return &stepper{
-		Options: options, field: field, horizon: horizon, dim: dim, lanes: make([]lane, width),
-		x: take(size), slopes: take(stages * size), trial: take(size), sum: take(size), allowed: take(size),
-		steps: take(width), norms: take(width), factors: take(width), point: take(dim),
-		offset: vec.LogOf(safety) + vec.LogOf(float64(dim))/10,
+	for _, block := range blocks {
+		*block = take(dim * width)
 	}
+	s.norms, s.factors, s.point = take(width), take(width), take(dim)
+	return s
 }
 
-func (s *stepper) slope(stage int) []float64 { return s.slopes[stage*len(s.x):][:len(s.x)] }
+func (s *stepper) blocks() [stages + 5]*[]float64 {
+	k := &s.slopes
+	return [...]*[]float64{&s.x, &s.steps, &s.trial, &s.errors, &s.zeros, &k[0], &k[1], &k[2], &k[3], &k[4], &k[5], &k[6]}
+}
 
 // load puts a new trajectory in lane j. Its first attempt has length zero and
 // only finds the slope at the start, which spares the field a call for one lane.
 func (s *stepper) load(j int, start []float64) {
 	s.lanes[j], s.steps[j] = lane{}, 0
-	last := s.slope(stages - 1)
+	last := s.slopes[stages-1]
 	for i, v := range start {
 		at := i*len(s.lanes) + j
 		s.x[at], last[at] = v, 0
@@ -93,32 +99,24 @@ func (s *stepper) column(dst []float64, j int) []float64 {
 	return dst
 }
 
-// weigh sets sum to a combination of the first slopes.
-func (s *stepper) weigh(weights []float64) {
-	vec.Product(s.sum, nil, weights, s.slopes[:len(weights)*len(s.x)], len(s.x))
-}
-
 // attempt tries a step in every lane, and rates it in norms and factors.
 func (s *stepper) attempt() {
-	copy(s.slope(0), s.slope(stages-1))
+	width := len(s.lanes)
+	for at := width; at < len(s.steps); at *= 2 {
+		copy(s.steps[at:], s.steps[:at])
+	}
+	s.slopes[0], s.slopes[stages-1] = s.slopes[stages-1], s.slopes[0]
 	for i, weights := range tableau {
-		s.weigh(weights)
-		vec.CombineColumns(s.trial, s.steps, s.sum, 1, s.x)
-		s.field(s.slope(i+1), s.trial)
+		vec.Advance(s.trial, s.x, s.steps, weights, s.slopes[:i+1])
+		s.field(s.slopes[i+1], s.trial)
 	}
 
-	vec.Abs(s.sum, s.x)
-	vec.Abs(s.allowed, s.trial)
-	vec.Max(s.allowed, s.allowed, s.sum)
-	for i, width := 0, len(s.lanes); i < s.dim; i++ {
-		row := s.allowed[i*width:][:width]
-		vec.Linear(row, s.Relative, row, s.absolute(i))
+	vec.Advance(s.errors, s.zeros, s.steps, errorWeights, s.slopes[:])
+	clear(s.norms)
+	for i := range s.dim {
+		from, to := i*width, (i+1)*width
+		vec.AddErrorSquares(s.norms, s.errors[from:to], s.x[from:to], s.trial[from:to], s.absolute(i), s.Relative)
 	}
-	s.weigh(errorWeights)
-	vec.ScaleColumns(s.sum, s.sum, s.steps)
-	vec.Div(s.sum, s.sum, s.allowed)
-	vec.ColumnDots(s.norms, s.sum, s.sum)
-
 	vec.Log(s.factors, s.norms)
 	vec.Linear(s.factors, -0.1, s.factors, s.offset)
 	vec.Exp(s.factors, s.factors)
@@ -179,15 +177,16 @@ func (s *stepper) firstStep(j int) float64 {
 	if s.FirstStep > 0 {
 		return s.FirstStep
 	}
-	step, slope := s.horizon, s.slope(stages-1)
-	for at := j; at < len(s.x); at += len(s.lanes) {
-		step = min(step, s.allowed[at]/s.Relative/100/math.Abs(slope[at]))
+	step := s.horizon
+	for i, x := range s.column(s.point, j) {
+		size := math.Abs(x) + s.absolute(i)/s.Relative
+		step = min(step, size/100/math.Abs(s.slopes[stages-1][i*len(s.lanes)+j]))
 	}
 	return step
 }
 
 func (s *stepper) reject(j int) {
-	first, last := s.slope(0), s.slope(stages-1)
+	first, last := s.slopes[0], s.slopes[stages-1]
 	for at := j; at < len(s.x); at += len(s.lanes) {
 		s.x[at], last[at] = s.trial[at], first[at]
 	}
