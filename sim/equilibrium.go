@@ -53,9 +53,9 @@ func (p Problem) Residual(x []float64) (float64, error) {
 // start; nil is the origin. If the risk is not convex, the result may be any
 // stationary point of f_x + r.
 //
-// It applies Newton's method and, if that fails, follows the solution while the
-// feedback is turned up from zero. An error matches [ErrNoConvergence] when no
-// equilibrium was found.
+// It tries Newton's method; then the same after retraining for as long as that
+// contracts; then following the solution while the feedback is turned up from
+// zero. An error matches [ErrNoConvergence] when none finds an equilibrium.
 func (p Problem) Equilibrium(ctx context.Context, start []float64) ([]float64, error) {
 	if start == nil && p.Map != nil {
 		start = make([]float64, p.Dim())
@@ -64,28 +64,17 @@ func (p Problem) Equilibrium(ctx context.Context, start []float64) ([]float64, e
 	if err != nil {
 		return nil, err
 	}
-	search := equilibriumSearch{m: m, start: start}
-	x, reached, stride := slices.Clone(start), 0.0, 1.0
-	for attempt := range 100 {
-		search.share = min(reached+stride, 1)
-		trial := slices.Clone(x)
-		switch err = search.solve(ctx, trial); {
-		case err == nil && search.share == 1:
-			return trial, nil
-		case err == nil:
-			x, reached, stride = trial, search.share, 2*stride
-		case !errors.Is(err, ErrNoConvergence) || stride < 1e-7:
-			return nil, err
-		default:
-			stride /= 4
+	search := &equilibriumSearch{m: m, start: start, share: 1}
+	for _, strategy := range []func(context.Context, []float64) error{search.solve, search.retrain, search.follow} {
+		x := slices.Clone(start)
+		if err = strategy(ctx, x); err == nil {
+			return x, nil
 		}
-		if attempt == 0 { // begin the path where there is no feedback
-			if err := m.minimize(ctx, x, start, math.Inf(1)); err != nil {
-				return nil, err
-			}
+		if !errors.Is(err, ErrNoConvergence) {
+			break
 		}
 	}
-	return nil, fmt.Errorf("%w: found no equilibrium beyond %.6g of the feedback", ErrNoConvergence, reached)
+	return nil, err
 }
 
 // An equilibriumSearch solves x = S(start + share·(x − start)). It finds a zero
@@ -129,6 +118,64 @@ func (s *equilibriumSearch) linearize(x []float64) (float64, error) {
 	return residual, nil
 }
 
+// retrain improves x by retraining, and tries Newton's method ever less often.
+// It cannot fail where retraining is a contraction, unless by a hair.
+func (s *equilibriumSearch) retrain(ctx context.Context, x []float64) error {
+	before, previous := make([]float64, len(x)), math.Inf(1)
+	for round, due := 1, 1; round <= 1<<12; round++ {
+		copy(before, x)
+		if err := s.m.minimize(ctx, x, before, math.Inf(1)); err != nil {
+			return err
+		}
+		moved := distance2(x, before)
+		if !(moved < previous) {
+			break
+		}
+		if previous = moved; round == due {
+			if err := s.try(ctx, x); !errors.Is(err, ErrNoConvergence) {
+				return err
+			}
+			due *= 2
+		}
+	}
+	return ErrNoConvergence
+}
+
+// follow tracks the solution as the share of the feedback grows from 0 to 1.
+func (s *equilibriumSearch) follow(ctx context.Context, x []float64) error {
+	if err := s.m.minimize(ctx, x, s.start, math.Inf(1)); err != nil {
+		return err
+	}
+	reached, stride := 0.0, 0.25
+	for range 100 {
+		s.share = min(reached+stride, 1)
+		switch err := s.try(ctx, x); {
+		case errors.Is(err, ErrNoConvergence):
+			stride /= 4
+		case err != nil || s.share == 1:
+			return err
+		default:
+			reached, stride = s.share, 2*stride
+		}
+		if stride < 1e-7 {
+			break
+		}
+	}
+	return fmt.Errorf("%w: found no equilibrium, though one exists at %.3g%% of the feedback",
+		ErrNoConvergence, math.Floor(1000*reached)/10)
+}
+
+// try is solve, but changes x only if it succeeds.
+func (s *equilibriumSearch) try(ctx context.Context, x []float64) error {
+	trial := slices.Clone(x)
+	err := s.solve(ctx, trial)
+	if err == nil {
+		copy(x, trial)
+	}
+	return err
+}
+
+// solve applies Newton's method to x.
 func (s *equilibriumSearch) solve(ctx context.Context, x []float64) error {
 	n := len(x)
 	direction, previous := dense.New(n, 1), math.Inf(1)
@@ -144,7 +191,7 @@ func (s *equilibriumSearch) solve(ctx context.Context, x []float64) error {
 		// far longer, and without an equilibrium it never becomes short.
 		size, invertible := norm(x), s.newtonStep(ctx, direction, x)
 		length := norm(direction.Data)
-		if residual <= 0x1p-51*size && !(invertible && length > solveTolerance*size) || invertible && settled(length, previous, size) {
+		if invertible && settled(length, previous, size) || !invertible && residual <= 0x1p-51*size {
 			s.finish(x, direction.Data)
 			return nil
 		}
@@ -156,7 +203,7 @@ func (s *equilibriumSearch) solve(ctx context.Context, x []float64) error {
 			break
 		}
 	}
-	return fmt.Errorf("%w: found no equilibrium; the search ended at %.6g", ErrNoConvergence, x)
+	return ErrNoConvergence
 }
 
 // newtonStep sets direction to Newton's step for the residual at x, just

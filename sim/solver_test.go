@@ -2,7 +2,6 @@ package sim_test
 
 import (
 	"context"
-	"flag"
 	"math"
 	"slices"
 	"testing"
@@ -15,10 +14,10 @@ import (
 	"github.com/loopcheck/loopcheck/theory"
 )
 
-var instances = flag.Int("instances", 1500, "random instances in each solver test")
+const instances = 1500
 
 func TestProxIsOptimal(t *testing.T) {
-	for seed := range *instances {
+	for seed := range instances {
 		m := newMaker(seed)
 		scale, eta := m.decades(-4, 4), m.decades(-2, 2)
 		r, v := m.penalty(scale, 1), m.vector(3*scale)
@@ -36,7 +35,11 @@ func TestProxIsOptimal(t *testing.T) {
 }
 
 func TestSolversFindPlantedEquilibria(t *testing.T) {
-	for seed := range *instances {
+	seeds := []int{5104, 8236, 44457, 57342} // Newton's method alone fails on these
+	for seed := range instances {
+		seeds = append(seeds, seed)
+	}
+	for _, seed := range seeds {
 		m := newMaker(seed)
 		rho, kappa, scale := 0.99*m.Float64(), m.decades(0, 6), m.decades(-4, 4)
 		p, want := m.planted(rho, kappa, scale)
@@ -58,7 +61,7 @@ func TestSolversFindPlantedEquilibria(t *testing.T) {
 }
 
 func TestEquilibriumNeedNotAttract(t *testing.T) {
-	for seed := range *instances / 5 {
+	for seed := range instances / 5 {
 		m := newMaker(seed)
 		p, want := m.planted(1.5+3*m.Float64(), m.decades(0, 2), 1)
 		if _, quadratic := p.Loss.(sim.Quadratic); !quadratic || !p.Regularizer.(sim.Penalty).Linear() {
@@ -71,7 +74,7 @@ func TestEquilibriumNeedNotAttract(t *testing.T) {
 }
 
 func TestStrategicSolversLeaveNoGradient(t *testing.T) {
-	for seed := range *instances / 10 {
+	for seed := range instances / 10 {
 		m := newMaker(seed)
 		loss := sim.Logistic{Ridge: m.decades(-4, 0)}
 		p := sim.Problem{Loss: loss, Map: m.strategic(1+m.IntN(600), m.decades(-2, 2)), Regularizer: m.penalty(1, loss.Ridge)}
@@ -139,6 +142,17 @@ func TestSolversAdmitFailure(t *testing.T) {
 	cancel()
 	_, err = scalarProblem(1, 0.5).Equilibrium(ctx, nil)
 	require.ErrorIs(t, err, context.Canceled)
+}
+
+func TestNoFalseEquilibriumFarAway(t *testing.T) {
+	for seed := range 300 {
+		m := newMaker(seed)
+		p := sim.ChasingTheMean(1)
+		p.Loss = sim.Quadratic{Hessian: [][]float64{{m.decades(-1, 1), 0.05}, {0.05, 1}}}
+		p.Map = sim.Location{Mean: []float64{m.decades(-3, 3), 0}, Feedback: [][]float64{{0, 1}, {1, 0}}}
+		found, err := p.Equilibrium(t.Context(), []float64{m.NormFloat64(), m.NormFloat64()})
+		require.ErrorIs(t, err, sim.ErrNoConvergence, "seed %d found %v", seed, found)
+	}
 }
 
 func TestEveryPointOfALineOfEquilibriaIsOne(t *testing.T) {
