@@ -83,9 +83,8 @@ func (b *Bound) MeanAtLeast(t float64, samples []float64, mean, spread float64) 
 
 func (b *Bound) estimate(samples []float64) (mean float64, note string) {
 	for _, x := range samples {
-		if x < -max(b.floor, underflow) {
+		if x < -max(b.floor, underflow) && !b.pass.Failed() {
 			b.pass.fail(fmt.Errorf("%s: a sample is %v, but the betting test needs X ≥ 0", b.name, x))
-			break
 		}
 		mean += x
 	}

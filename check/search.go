@@ -58,9 +58,10 @@ func (c *Claim[I]) newSearch(b batch) *search[I] {
 
 func (c *Claim[I]) runBatch(ctx context.Context, b batch) ClaimResult {
 	for i, stored := range b.corpus {
-		// Verify has refused the entries that do not decode.
+		stored.Tighten = b.tighten // a run judges its own bounds, not those of the run that saved it
+		// An instance that no longer fits is for LoadCorpus to refuse.
 		if r, _ := c.replay(stored); r.Failure != nil {
-			return ClaimResult{Info: c.Info, Replayed: i + 1, WorstRatio: r.Witness.Ratio, Worst: r.Witness, Failure: r.Failure}
+			return ClaimResult{Info: c.Info, Fuzzed: c.Fuzzed(), Replayed: i + 1, WorstRatio: r.Witness.Ratio, Worst: r.Witness, Failure: r.Failure}
 		}
 	}
 	s := c.newSearch(b)

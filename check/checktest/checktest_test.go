@@ -1,0 +1,89 @@
+package checktest_test
+
+import (
+	"fmt"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
+
+	"github.com/loopcheck/loopcheck/check"
+	"github.com/loopcheck/loopcheck/check/checktest"
+)
+
+func atMost(limit float64) func(*check.Pass, float64) error {
+	return func(p *check.Pass, x float64) error {
+		p.Bound("size", 0).AtMost(check.NoStep, x, limit)
+		return nil
+	}
+}
+
+// claim says that a number from [0, 10] is at most limit.
+func claim(id string, limit float64) *check.Claim[float64] {
+	return &check.Claim[float64]{
+		Info:   check.Info{ID: id, Evidence: check.Exact},
+		Family: func(d *check.Draw) float64 { return d.Range("x", 0, 10) },
+		Run:    atMost(limit),
+	}
+}
+
+func TestPassing(t *testing.T) {
+	tight, refuted, plain, worked := claim("tight", 10), claim("refuted", 9), claim("plain", 10), claim("worked", 10)
+	tight.Tight = []string{"size"}
+	refuted.False = true
+	plain.Family, plain.Gen = nil, rapid.Float64Range(0, 10)
+	worked.Family, worked.Worked = nil, []float64{3}
+	checktest.Run(t, tight, refuted, plain, worked)
+	checktest.Faults(t, tight)
+}
+
+// A recorder is a test that fails without failing the real one.
+type recorder struct {
+	testing.TB
+	log    strings.Builder
+	failed bool
+}
+
+func (r *recorder) Logf(format string, args ...any)   { fmt.Fprintf(&r.log, format+"\n", args...) }
+func (r *recorder) Errorf(format string, args ...any) { r.Logf(format, args...); r.failed = true }
+func (r *recorder) Fatal(args ...any)                 { r.Errorf("%v", args); r.FailNow() }
+func (r *recorder) Failed() bool                      { return r.failed }
+func (*recorder) FailNow()                            { runtime.Goexit() }
+
+// failure runs a test that must fail, and returns its output.
+func failure(t *testing.T, test func(testing.TB)) string {
+	t.Helper()
+	t.Chdir(t.TempDir())
+	r := &recorder{TB: t}
+	var done sync.WaitGroup
+	done.Go(func() { test(r) })
+	done.Wait()
+	require.True(t, r.failed, r.log.String())
+	return r.log.String()
+}
+
+func TestViolationIsSavedAndReplays(t *testing.T) {
+	wrong := claim("wrong", 4)
+	output := failure(t, func(tb testing.TB) { checktest.Check(tb, wrong) })
+	assert.Regexp(t, `violated: size: (\d|10|4\.\d+) exceeds 4\n`, output)
+	assert.Contains(t, output, "-rapid.seed=")
+	assert.Contains(t, output, "loopcheck replay ")
+
+	corpus, err := check.LoadCorpus(filepath.Join("out", "counterexamples"), []check.Checker{wrong})
+	require.NoError(t, err)
+	assert.Len(t, corpus, 1)
+}
+
+func TestOtherFailures(t *testing.T) {
+	unrefuted, slack := claim("unrefuted", 10), claim("slack", 20)
+	unrefuted.False = true
+	slack.Tight = []string{"size"}
+	assert.Contains(t, failure(t, func(tb testing.TB) { checktest.Check(tb, unrefuted) }), "did not refute it")
+	assert.Contains(t, failure(t, func(tb testing.TB) { checktest.CheckFaults(tb, slack) }), "slack:stronger-size")
+	assert.Contains(t, failure(t, func(tb testing.TB) { checktest.Check(tb, claim("", 10)) }), "no ID")
+}
