@@ -77,14 +77,17 @@ func (v *isa) zeros(n int) []vector {
 
 // gatherKernel transposes whole vectors of records, two values at a time,
 // which is several times faster than the processor's gather instruction. It
-// needs d ≥ 2 and leaves the columns after the last whole vector alone.
+// needs d ≥ 2, stops before a vector that is partial or has an index out of
+// range, and returns how many columns it has set.
 func gatherKernel() {
-	kernel("gather", "dst, table []float64, indices []int, d int", "", func(v *isa) {
-		w, r := length("indices"), newInteger(operand.U32(0))
+	kernel("gather", "dst, table []float64, indices []int, d, records int", "int", func(v *isa) {
+		w, r, stop := length("indices"), newInteger(operand.U32(0)), newLabel("stop")
 		stride(r, v.lanes, w, func() {
 			records := make([]integer, v.lanes)
 			for lane := range records {
 				records[lane] = newInteger(element(pointer("indices"), r).Offset(lane * wordSize))
+				asm.CMPQ(records[lane], address("records"))
+				asm.JCC(stop)
 				asm.IMULQ(address("d"), records[lane])
 			}
 			s, dst, values := v.whole(r, 1)[0], pointer("dst"), pointer("table")
@@ -107,13 +110,19 @@ func gatherKernel() {
 				asm.ADDQ(operand.U8(2*wordSize), values)
 			})
 		})
+		place(stop)
+		asm.Store(r, asm.ReturnIndex(0))
 	})
 }
 
 // pairs loads two adjacent values of every second record, starting at first.
 func (v *isa) pairs(values integer, records []integer, first int) vector {
 	result := v.vector()
-	asm.VMOVUPD(element(values, records[first]), result.AsX())
+	if v.wide() {
+		asm.VBROADCASTF64X2(element(values, records[first]), result)
+	} else {
+		asm.VBROADCASTF128(element(values, records[first]), result)
+	}
 	for part := 1; part < v.lanes/2; part++ {
 		pair := element(values, records[first+2*part])
 		if v.wide() {

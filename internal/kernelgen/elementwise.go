@@ -1,5 +1,7 @@
 package main
 
+import "github.com/mmcloughlin/avo/operand"
+
 // Unrolling hides the loop's own cost in short kernels. Long ones do not need it.
 const (
 	shortUnroll = 4
@@ -70,14 +72,13 @@ func elementwiseKernels() {
 		x, soft := pointer("x"), v.softThreshold(v.parameter("c"))
 		return func(s span) vector { return soft(s.load(x)) }
 	})
-	elementwise("step", "dst, x, grad []float64, h, threshold, shrink float64", shortUnroll, func(v *isa) func(span) vector {
-		x, grad, back := pointer("x"), pointer("grad"), v.negate(v.parameter("h"))
-		soft, shrink := v.softThreshold(v.parameter("threshold")), v.parameter("shrink")
-		return func(s span) vector { return v.mul(shrink, soft(v.addProduct(s.load(x), back, s.load(grad)))) }
-	})
 }
 
 func (v *isa) softThreshold(c vector) func(vector) vector {
+	if v.wide() {
+		const smallerSizeFirstSign = operand.U8(0b0010)
+		return func(x vector) vector { return v.sub(x, v.apply(asm.VRANGEPD, smallerSizeFirstSign, c, x)) }
+	}
 	minusC := v.negate(c)
 	return func(x vector) vector { return v.sub(x, v.atMost(v.atLeast(x, minusC), c)) }
 }

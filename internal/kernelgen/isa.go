@@ -139,7 +139,7 @@ func (v *isa) compare(a vector, r relation, b vector) mask {
 }
 
 // exceeds compares the lanes as signed integers.
-func (v *isa) exceeds(a, b vector) mask {
+func (v *isa) exceeds(a vector, b operand.Op) mask {
 	m := v.mask()
 	asm.VPCMPGTQ(b, a, m)
 	return m

@@ -32,7 +32,7 @@ import (
 var asm = build.NewContext()
 
 var packages = map[string][]func(){
-	"vec":    {elementwiseKernels, functionKernels, sumKernels, blockKernels, gatherKernel, productKernel, stepperKernels},
+	"vec":    {elementwiseKernels, functionKernels, sumKernels, blockKernels, gatherKernel, productKernel, stepKernels},
 	"random": {randomKernels},
 }
 

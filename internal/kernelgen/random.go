@@ -7,12 +7,9 @@ import (
 // These follow package random.
 const (
 	generators = 8
-	slotBits   = 10
+	slotBits = 10
+	lag        = 32
 )
-
-// lag is how many draws the table lookups trail the generators by. Processors
-// stall on a scalar load from a vector that was stored only just before.
-const lag = 32
 
 func randomKernels() {
 	kernel("words", "s *[4][8]uint64, dst []uint64", "", func(v *isa) {
@@ -25,62 +22,53 @@ func randomKernels() {
 			})
 		})
 	})
-	kernel("normals", "s *[4][8]uint64, dst []float64, widths *[1024]float64, layers int, missed *byte", "", func(v *isa) {
+	kernel("normals", "s *[4][8]uint64, slots *[32]uint64, dst []float64, widths *float64, layers int, finished *byte", "", func(v *isa) {
 		v.withGenerators(v.normals)
 	})
-}
-
-// normals is the twin of drawInLayers, for at least lag draws. Each draw
-// starts as a word in dst and a slot in a ring, and is finished later.
-func (v *isa) normals(state [][4]vector) {
-	dst, widths, missed := pointer("dst"), argument("widths"), argument("missed")
-	ring, i := alignedScratch(lag), newInteger(operand.U32(0))
-	lastLayer := v.subBits(v.parameter("layers"), v.bits(1))
-	signedUnit := v.signedUnit()
-	inRing := func() []span {
-		position := newInteger(i)
-		asm.ANDQ(operand.U8(lag-1), position)
-		return v.whole(position, len(state))
-	}
-	start := func(slots []span) {
-		for group, s := range v.whole(i, len(state)) {
-			word := v.xoshiro(state[group])
-			s.store(dst, word)
-			slots[group].store(ring, v.shiftRight(word, 64-slotBits))
-		}
-	}
-	behind := asm.GP64()
-	asm.LEAQ(operand.Mem{Base: dst, Disp: -lag * wordSize}, behind)
-	finish := func(slots []span) {
-		flags := asm.GP32()
-		for group, s := range v.whole(i, len(state)) {
-			word, miss := s.load(behind), v.exceeds(slots[group].load(ring), lastLayer)
-			u := signedUnit(word)
-			s.store(behind, v.choose(miss, word, v.mul(u, v.lookUp(widths, slots[group].in(ring)))))
-			v.collect(flags, miss, group)
-		}
-		asm.MOVB(flags.As8(), operand.Mem{Base: missed})
-		asm.INCQ(missed)
-	}
-
-	n := length("dst")
-	stride(i, generators, operand.U32(lag), func() { start(inRing()) })
-	stride(i, generators, n, func() {
-		slots := inRing()
-		finish(slots)
-		start(slots)
+	elementwise("uniforms", "dst []float64, words []uint64", shortUnroll, func(v *isa) func(span) vector {
+		words, one := pointer("words"), v.constant(1)
+		return func(s span) vector { return v.sub(v.or(v.shiftRight(s.load(words), 64-mantissaBits), one), one) }
 	})
-	asm.ADDQ(operand.U8(lag), n)
-	stride(i, generators, n, func() { finish(inRing()) })
+	// The high word of a product with n < 2³², from the word's two halves.
+	elementwise("indices", "dst []int, words []uint64, n int", shortUnroll, func(v *isa) func(span) vector {
+		words, n := pointer("words"), v.parameter("n")
+		return func(s span) vector {
+			word := s.load(words)
+			low, high := v.apply(asm.VPMULUDQ, n, word), v.apply(asm.VPMULUDQ, n, v.shiftRight(word, 32))
+			return v.shiftRight(v.addBits(high, v.shiftRight(low, 32)), 32)
+		}
+	})
 }
 
-// alignedScratch returns the address of n words of stack that start a cache line.
-func alignedScratch(n int) integer {
-	const line = 64
-	p := asm.GP64()
-	asm.LEAQ(asm.AllocLocal(n*wordSize+line).Offset(line), p)
-	asm.ANDQ(operand.I8(-line), p)
-	return p
+// normals is the twin of drawInLayers.
+func (v *isa) normals(state [][4]vector) {
+	slots, dst, widths, finished := argument("slots"), pointer("dst"), argument("widths"), argument("finished")
+	layers, signedUnit := v.parameter("layers"), v.signedUnit()
+	stride(newInteger(operand.U32(0)), lag, length("dst"), func() {
+		for first := 0; first < lag; first += generators {
+			hits := make([]mask, len(state))
+			for group := range state {
+				offset := (first + group*v.lanes) * wordSize
+				slot, word := operand.Mem{Base: slots, Disp: offset}, v.xoshiro(state[group])
+				hits[group] = v.exceeds(layers, slot)
+				width := v.lookUp(widths, slot)
+				asm.VMOVUPD(v.shiftRight(word, 64-slotBits), slot)
+				asm.VMOVUPD(v.mulWhere(hits[group], signedUnit(word), width, word), operand.Mem{Base: dst, Disp: offset})
+			}
+			v.storeBits(hits, operand.Mem{Base: finished, Disp: first / generators})
+		}
+		asm.ADDQ(operand.U32(lag*wordSize), dst)
+		asm.ADDQ(operand.U8(lag/generators), finished)
+	})
+}
+
+// mulWhere returns a b in the lanes of m and other elsewhere. It may overwrite other.
+func (v *isa) mulWhere(m mask, a, b, other vector) vector {
+	if !v.wide() {
+		return v.choose(m, v.mul(a, b), other)
+	}
+	asm.VMULPD(a, b, m, other)
+	return other
 }
 
 // withGenerators keeps the state in s in registers while body runs.
@@ -152,8 +140,7 @@ func (v *isa) signedUnit() func(word vector) vector {
 func (v *isa) lookUp(table integer, indices operand.Mem) vector {
 	entry := func(lane int) operand.Mem { return element(table, newInteger(indices.Offset(lane*wordSize))) }
 	four := func(first int) vector {
-		result := v.vector()
-		asm.VBROADCASTSD(entry(first), result.AsY())
+		result := v.broadcast(entry(first))
 		for lane := 1; lane < 4; lane++ {
 			next := asm.YMM()
 			asm.VBROADCASTSD(entry(first+lane), next)
@@ -168,17 +155,16 @@ func (v *isa) lookUp(table integer, indices operand.Mem) vector {
 	return result
 }
 
-// collect records m, the mask of vector number slot, in the bits of flags.
-func (v *isa) collect(flags integer, m mask, slot int) {
-	switch {
-	case v.wide():
-		asm.KMOVB(m, flags)
-	case slot == 0:
-		asm.VMOVMSKPD(m, flags)
-	default:
-		upper := asm.GP32()
-		asm.VMOVMSKPD(m, upper)
-		asm.SHLL(operand.U8(slot*v.lanes), upper)
-		asm.ORL(upper, flags)
+// storeBits writes the masks of eight lanes in all as one byte.
+func (v *isa) storeBits(masks []mask, dst operand.Mem) {
+	if v.wide() {
+		asm.KMOVB(masks[0], dst)
+		return
 	}
+	lower, upper := asm.GP64(), asm.GP64()
+	asm.VMOVMSKPD(masks[0], lower.As32())
+	asm.VMOVMSKPD(masks[1], upper.As32())
+	asm.SHLQ(operand.U8(v.lanes), upper)
+	asm.ORQ(upper, lower)
+	asm.MOVB(lower.As8(), dst)
 }

@@ -8,4 +8,10 @@ package random
 func wordsSIMD(wide bool, s *[4][8]uint64, dst []uint64)
 
 //go:noescape
-func normalsSIMD(wide bool, s *[4][8]uint64, dst []float64, widths *[1024]float64, layers int, missed *byte)
+func normalsSIMD(wide bool, s *[4][8]uint64, slots *[32]uint64, dst []float64, widths *float64, layers int, finished *byte)
+
+//go:noescape
+func uniformsSIMD(wide bool, dst []float64, words []uint64)
+
+//go:noescape
+func indicesSIMD(wide bool, dst []int, words []uint64, n int)

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"math"
 	"math/bits"
+	"slices"
 
 	"github.com/loopcheck/loopcheck/internal/simd"
 )
@@ -20,60 +21,78 @@ func (s *Stream) Normals(dst []float64) {
 	for len(dst) > s.normalsLeft {
 		dst = dst[copy(dst, s.normals[buffered-s.normalsLeft:]):]
 		direct := len(dst) - len(dst)%buffered
-		s.state.normals(dst[:direct])
+		s.drawNormals(dst[:direct])
 		if dst, s.normalsLeft = dst[direct:], 0; len(dst) > 0 {
-			s.state.normals(s.normals[:])
+			s.drawNormals(s.normals[:])
 			s.normalsLeft = buffered
 		}
 	}
 	s.normalsLeft -= copy(dst, s.normals[buffered-s.normalsLeft:])
 }
 
-// normals fills dst, whose length is a multiple of buffered. Each draw is a
-// function of one word, so the order in which they are finished is free.
-func (s *state) normals(dst []float64) {
-	const batch = 1024
-	z := normalZiggurat()
-	for len(dst) > 0 {
-		part := dst[:min(batch, len(dst))]
-		dst = dst[len(part):]
+// batch is the most draws whose rare slow cases are put off to the end.
+const batch = 1024
 
-		var missed [batch / 8]byte
+// A bitmap has a bit for each draw of a batch.
+type bitmap [batch / 8]byte
+
+func (b *bitmap) word(i int) uint64 { return binary.LittleEndian.Uint64(b[8*i:]) }
+
+// drawNormals fills dst, whose length is a multiple of buffered. A slow
+// draw is a function of one word, so it can be finished out of turn.
+func (s *Stream) drawNormals(dst []float64) {
+	z := normalZiggurat()
+	for part := range slices.Chunk(dst, batch) {
+		var finished bitmap
 		if simd.Enabled {
-			normalsSIMD(simd.Wide, s.array(), part, &z.widths, z.layers, &missed[0])
+			normalsSIMD(simd.Wide, s.state.array(), &s.slots, part, &z.widths[0], z.layers, &finished[0])
 		} else {
-			s.drawInLayers(part, z, &missed)
+			s.drawInLayers(part, z, &finished)
 		}
-		for start := 0; start < len(part); start += 64 {
-			for flags := binary.LittleEndian.Uint64(missed[start/8:]); flags != 0; flags &= flags - 1 {
-				draw := &part[start+bits.TrailingZeros64(flags)]
+
+		// Listing the words with gaps first spares a mispredicted branch on each.
+		var gaps uint64
+		for i := range len(part) / 64 {
+			_, full := bits.Add64(finished.word(i), 1, 0)
+			gaps |= (full ^ 1) << (i & 63)
+		}
+		for ; gaps != 0; gaps &= gaps - 1 {
+			i := bits.TrailingZeros64(gaps)
+			for left := ^finished.word(i); left != 0; left &= left - 1 {
+				draw := &part[64*i+bits.TrailingZeros64(left)]
 				*draw = z.drawOutsideLayers(math.Float64bits(*draw))
 			}
 		}
 	}
 }
 
-// drawInLayers makes the draws that fall in a layer. Each of the others leaves
-// its word in dst and sets its bit in missed.
-func (s *state) drawInLayers(dst []float64, z *ziggurat, missed *[128]byte) {
+// drawInLayers makes the draws that fall in a layer, and marks them finished.
+// Each of the others leaves its word in dst.
+func (s *Stream) drawInLayers(dst []float64, z *ziggurat, finished *bitmap) {
+	var words [buffered]uint64
 	widths, layers := &z.widths, uint64(z.layers)
-	for lane := range uint(lanes) {
-		a, b, c, d := s[0][lane], s[1][lane], s[2][lane], s[3][lane]
-		for i := lane; i < uint(len(dst)); i += lanes {
-			var word uint64
-			word, a, b, c, d = xoshiro(a, b, c, d)
-			if slot := word >> (64 - slotBits); slot < layers {
-				dst[i] = signedUnit(word) * widths[slot]
-			} else {
-				dst[i] = math.Float64frombits(word)
-				missed[i/8] |= 1 << (i % 8)
+	for start := 0; start < len(dst); start += buffered {
+		s.state.words(words[:])
+		draws, marks := (*[buffered]float64)(dst[start:]), ^uint64(0)
+		for i, word := range &words {
+			slot := s.slots[i%lag] % slots
+			s.slots[i%lag] = slotOf(word)
+			draws[i] = signedUnit(word) * widths[slot]
+			if slot >= layers {
+				draws[i] = math.Float64frombits(word)
+				marks &^= 1 << i
 			}
 		}
-		s[0][lane], s[1][lane], s[2][lane], s[3][lane] = a, b, c, d
+		binary.LittleEndian.PutUint64(finished[start/8:], marks)
 	}
 }
 
-// signedUnit maps the low 52 bits of word to [-1, 1).
+// A word's high bits pick a slot, and its low bits a position.
+const positionBits = 1<<52 - 1
+
+func slotOf(word uint64) uint64 { return word >> (64 - slotBits) }
+
+// signedUnit maps the position in word to [-1, 1).
 func signedUnit(word uint64) float64 {
-	return math.Float64frombits(word&(1<<52-1)|math.Float64bits(2)) - 3
+	return math.Float64frombits(word&positionBits|math.Float64bits(2)) - 3
 }

@@ -82,7 +82,7 @@ func TestDrawsOutsideLayers(t *testing.T) {
 	counts, negative := make([]float64, bins+1), 0.0
 	n := *drawCount / 8
 	for range n {
-		x := z.drawOutsideLayers(source.Uint64() | (slots-1)<<(64-slotBits))
+		x := z.drawOutsideLayers(source.Uint64())
 		counts[min(int(math.Abs(x)*perUnit), bins)]++
 		if x < 0 {
 			negative++

@@ -8,6 +8,7 @@ package random
 //go:generate go run -C ../kernelgen . ../random
 
 import (
+	"math"
 	"math/bits"
 
 	"github.com/loopcheck/loopcheck/internal/simd"
@@ -20,6 +21,10 @@ const (
 
 	// buffered is how many values are drawn ahead for callers that take few.
 	buffered = 64
+
+	// lag is how many normal draws ahead the ziggurat's slots are picked. A
+	// processor would stall on reading them from a vector it has only just stored.
+	lag = 32
 )
 
 // A Stream is a source of random numbers, made of eight interleaved
@@ -27,6 +32,7 @@ const (
 // [math/rand/v2.Source]. It is not safe for concurrent use.
 type Stream struct {
 	state state
+	slots [lag]uint64 // of the next normal draws
 
 	// The last wordsLeft and normalsLeft values of the buffers are unused.
 	words                  [buffered]uint64
@@ -52,6 +58,10 @@ func (s *Stream) Reset(seed, index uint64) {
 	for lane := range lanes {
 		s.state[0][lane], s.state[1][lane] = second.next(), second.next()
 		s.state[2][lane], s.state[3][lane] = first.next(), first.next()
+	}
+	s.state.words(s.slots[:])
+	for i, word := range &s.slots {
+		s.slots[i] = slotOf(word)
 	}
 	s.wordsLeft, s.normalsLeft = 0, 0
 }
@@ -97,8 +107,12 @@ func (s *Stream) Uniform() float64 {
 func (s *Stream) Uniforms(dst []float64) {
 	for len(dst) > 0 {
 		words := s.take(len(dst))
-		for i, word := range words {
-			dst[i] = unit(word)
+		if len(words) >= lanes && simd.Enabled {
+			uniformsSIMD(simd.Wide, dst[:len(words)], words)
+		} else {
+			for i, word := range words {
+				dst[i] = unit(word)
+			}
 		}
 		dst = dst[len(words):]
 	}
@@ -112,16 +126,21 @@ func (s *Stream) Indices(dst []int, n int) {
 	}
 	for len(dst) > 0 {
 		words := s.take(len(dst))
-		for i, word := range words {
-			index, _ := bits.Mul64(word, uint64(n))
-			dst[i] = int(index)
+		if len(words) >= lanes && uint64(n) <= math.MaxUint32 && simd.Enabled {
+			indicesSIMD(simd.Wide, dst[:len(words)], words, n)
+		} else {
+			for i, word := range words {
+				index, _ := bits.Mul64(word, uint64(n))
+				dst[i] = int(index)
+			}
 		}
 		dst = dst[len(words):]
 	}
 }
 
+// unit maps the high 52 bits of word to [0, 1).
 func unit(word uint64) float64 {
-	return float64(float64(int64(word>>11)) * 0x1p-53)
+	return math.Float64frombits(word>>12|math.Float64bits(1)) - 1
 }
 
 // words fills dst, whose length is a multiple of lanes, with random bits.
@@ -130,21 +149,18 @@ func (s *state) words(dst []uint64) {
 		wordsSIMD(simd.Wide, s.array(), dst)
 		return
 	}
-	for lane := range lanes {
+	for lane := range uint(lanes) {
 		a, b, c, d := s[0][lane], s[1][lane], s[2][lane], s[3][lane]
-		for i := lane; i < len(dst); i += lanes {
-			dst[i], a, b, c, d = xoshiro(a, b, c, d)
+		for i := lane; i < uint(len(dst)); i += lanes {
+			dst[i] = bits.RotateLeft64(a+d, 23) + a
+			c, d = c^a, d^b
+			a, b, c, d = a^d, b^c, c^b<<17, bits.RotateLeft64(d, 45)
 		}
 		s[0][lane], s[1][lane], s[2][lane], s[3][lane] = a, b, c, d
 	}
 }
 
 func (s *state) array() *[4][lanes]uint64 { return (*[4][lanes]uint64)(s) }
-
-// xoshiro returns the output of a xoshiro256++ generator and its next state.
-func xoshiro(a, b, c, d uint64) (word, nextA, nextB, nextC, nextD uint64) {
-	return bits.RotateLeft64(a+d, 23) + a, a ^ b ^ d, a ^ b ^ c, a ^ c ^ b<<17, bits.RotateLeft64(b^d, 45)
-}
 
 // splitMix is the SplitMix64 generator, which stretches one word into many.
 type splitMix uint64

@@ -27,6 +27,7 @@ type ziggurat struct {
 
 	// Region 0 is the tail and region layers is the cap.
 	regions [slots]region
+	choices [slots]choice
 }
 
 // A region is the area under the curve within a box whose top left and bottom
@@ -37,11 +38,13 @@ type region struct {
 	// bulge bounds the gap between the curve and the box's diagonal, as a
 	// fraction of height.
 	bulge float64
+}
 
-	// Walker's alias method: a region picked uniformly stands with probability
-	// keep, and otherwise gives way to alias.
-	keep  float64
-	alias int
+// A choice is a cell of Walker's alias method. It gives the first of its
+// regions with probability keep, and otherwise the second.
+type choice struct {
+	keep    float64
+	regions [2]uint16
 }
 
 var normalZiggurat = sync.OnceValue(func() *ziggurat {
@@ -103,34 +106,32 @@ func (z *ziggurat) setAliases(areas *[slots]float64) {
 	total := vec.Sum(areas[:])
 	var poor, rich []int
 	classify := func(i int) {
-		if z.regions[i].keep < 1 {
+		if z.choices[i].keep < 1 {
 			poor = append(poor, i)
 		} else {
 			rich = append(rich, i)
 		}
 	}
 	for i, area := range areas {
-		z.regions[i].keep, z.regions[i].alias = area*slots/total, i
+		z.choices[i] = choice{area * slots / total, [2]uint16{uint16(i), uint16(i)}}
 		classify(i)
 	}
 	for len(poor) > 0 && len(rich) > 0 {
 		taker, giver := poor[0], rich[0]
 		poor, rich = poor[1:], rich[1:]
-		z.regions[taker].alias = giver
-		z.regions[giver].keep -= 1 - z.regions[taker].keep
+		z.choices[taker].regions[1] = uint16(giver)
+		z.choices[giver].keep -= 1 - z.choices[taker].keep
 		classify(giver)
 	}
 }
 
-// drawOutsideLayers finishes a draw whose word picked no layer. The word
+// drawOutsideLayers finishes a draw whose slot is no layer. Its position
 // seeds all the further randomness that this takes.
 func (z *ziggurat) drawOutsideLayers(word uint64) float64 {
-	source := splitMix(word)
+	source := splitMix(word & positionBits)
 	pick := source.next()
-	i := int(pick % slots)
-	if r := &z.regions[i]; unit(pick) >= r.keep {
-		i = r.alias
-	}
+	c := &z.choices[pick%slots]
+	i := c.regions[math.Float64bits(c.keep-unit(pick))>>63] // the sign, as a branch is unpredictable
 	if i == 0 {
 		return math.Copysign(drawTail(z.widths[0], &source), signedUnit(word))
 	}

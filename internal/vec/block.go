@@ -129,18 +129,14 @@ func Gather(dst, table []float64, indices []int) {
 	if d == 0 {
 		return
 	}
-	records := uint(len(table) / d)
-	for _, index := range indices {
-		if uint(index) >= records {
-			panic("vec: record index out of range")
-		}
-	}
-	done := 0
-	if d >= 2 && w >= 8 && simd.Enabled {
-		gatherSIMD(simd.Wide, dst, table, indices, d)
-		done = w - w%8
+	done, records := 0, len(table)/d
+	if d >= 2 && useSIMD(w) {
+		done = gatherSIMD(simd.Wide, dst, table, indices, d, records)
 	}
 	for r := done; r < w; r++ {
+		if uint(indices[r]) >= uint(records) {
+			panic("vec: record index out of range")
+		}
 		for i, v := range row(table, indices[r], d) {
 			dst[i*w+r] = v
 		}

@@ -203,20 +203,6 @@ func SoftThreshold(dst, x []float64, c float64) {
 	}
 }
 
-// Step sets dst = shrink · SoftThreshold(x - h g, threshold) in one pass: a
-// gradient step of length h, then the proximal map of an elastic net. With
-// l1 and ridge weights, threshold = h l1 and shrink = 1/(1 + h ridge).
-func Step(dst, x, g []float64, h, threshold, shrink float64) {
-	mustMatch(len(x) == len(dst) && len(g) == len(dst))
-	if useSIMD(len(dst)) && threshold >= 0 {
-		stepSIMD(simd.Wide, dst, x, g, h, threshold, shrink)
-		return
-	}
-	for i := range dst {
-		dst[i] = shrink * softThreshold(math.FMA(-h, g[i], x[i]), threshold)
-	}
-}
-
 func softThreshold(x, c float64) float64 {
 	return x - min(max(x, -c), c)
 }

@@ -53,9 +53,6 @@ func clipSIMD(wide bool, dst []float64, x []float64, lo float64, hi float64)
 func softThresholdSIMD(wide bool, dst []float64, x []float64, c float64)
 
 //go:noescape
-func stepSIMD(wide bool, dst []float64, x []float64, grad []float64, h float64, threshold float64, shrink float64)
-
-//go:noescape
 func expSIMD(wide bool, dst []float64, x []float64)
 
 //go:noescape
@@ -98,10 +95,16 @@ func columnDotsSIMD(wide bool, dst []float64, x []float64, y []float64, d int)
 func columnDistancesSIMD(wide bool, dst []float64, x []float64, center []float64)
 
 //go:noescape
-func gatherSIMD(wide bool, dst []float64, table []float64, indices []int, d int)
+func gatherSIMD(wide bool, dst []float64, table []float64, indices []int, d int, records int) int
 
 //go:noescape
 func productSIMD(wide bool, dst []float64, base []float64, offset []float64, a []float64, x []float64, rows int, cols int, w int)
+
+//go:noescape
+func stepSIMD(wide bool, dst []float64, x []float64, y []float64, h float64, threshold float64, shrink float64)
+
+//go:noescape
+func stepTowardSIMD(wide bool, dst []float64, x []float64, y []float64, h float64, threshold float64, shrink float64)
 
 //go:noescape
 func advanceSIMD(wide bool, dst []float64, base []float64, scale []float64, weights []float64, rows [][]float64)

@@ -1603,33 +1603,27 @@ avx512:
 	MOVQ         dst_len+16(FP), CX
 	MOVQ         x_base+32(FP), DX
 	VBROADCASTSD c+56(FP), Z0
-	VBROADCASTSD c8000000000000000<>+0(SB), Z1
-	VXORPD       Z1, Z0, Z1
 	MOVQ         $0x00000000, BX
 	JMP          test126
 
 loop125:
-	VMOVUPD (DX)(BX*8), Z2
-	VMAXPD  Z2, Z1, Z3
-	VMINPD  Z3, Z0, Z3
-	VSUBPD  Z3, Z2, Z2
-	VMOVUPD Z2, (AX)(BX*8)
-	VMOVUPD 64(DX)(BX*8), Z2
-	VMAXPD  Z2, Z1, Z3
-	VMINPD  Z3, Z0, Z3
-	VSUBPD  Z3, Z2, Z2
-	VMOVUPD Z2, 64(AX)(BX*8)
-	VMOVUPD 128(DX)(BX*8), Z2
-	VMAXPD  Z2, Z1, Z3
-	VMINPD  Z3, Z0, Z3
-	VSUBPD  Z3, Z2, Z2
-	VMOVUPD Z2, 128(AX)(BX*8)
-	VMOVUPD 192(DX)(BX*8), Z2
-	VMAXPD  Z2, Z1, Z3
-	VMINPD  Z3, Z0, Z3
-	VSUBPD  Z3, Z2, Z2
-	VMOVUPD Z2, 192(AX)(BX*8)
-	ADDQ    $0x00000020, BX
+	VMOVUPD  (DX)(BX*8), Z1
+	VRANGEPD $0x02, Z0, Z1, Z2
+	VSUBPD   Z2, Z1, Z1
+	VMOVUPD  Z1, (AX)(BX*8)
+	VMOVUPD  64(DX)(BX*8), Z1
+	VRANGEPD $0x02, Z0, Z1, Z2
+	VSUBPD   Z2, Z1, Z1
+	VMOVUPD  Z1, 64(AX)(BX*8)
+	VMOVUPD  128(DX)(BX*8), Z1
+	VRANGEPD $0x02, Z0, Z1, Z2
+	VSUBPD   Z2, Z1, Z1
+	VMOVUPD  Z1, 128(AX)(BX*8)
+	VMOVUPD  192(DX)(BX*8), Z1
+	VRANGEPD $0x02, Z0, Z1, Z2
+	VSUBPD   Z2, Z1, Z1
+	VMOVUPD  Z1, 192(AX)(BX*8)
+	ADDQ     $0x00000020, BX
 
 test126:
 	LEAQ 32(BX), SI
@@ -1640,179 +1634,18 @@ rest127:
 	MOVQ         CX, SI
 	SUBQ         BX, SI
 	JLE          done128
-	VMOVQ        SI, X2
-	VMOVUPD      positions<>+0(SB), Z3
-	VPBROADCASTQ X2, Z2
-	VPCMPGTQ     Z3, Z2, K1
-	VMOVUPD.Z    (DX)(BX*8), K1, Z2
-	VMAXPD       Z2, Z1, Z3
-	VMINPD       Z3, Z0, Z3
-	VSUBPD       Z3, Z2, Z2
-	VMOVUPD      Z2, K1, (AX)(BX*8)
+	VMOVQ        SI, X1
+	VMOVUPD      positions<>+0(SB), Z2
+	VPBROADCASTQ X1, Z1
+	VPCMPGTQ     Z2, Z1, K1
+	VMOVUPD.Z    (DX)(BX*8), K1, Z1
+	VRANGEPD     $0x02, Z0, Z1, Z2
+	VSUBPD       Z2, Z1, Z1
+	VMOVUPD      Z1, K1, (AX)(BX*8)
 	ADDQ         $0x00000008, BX
 	JMP          rest127
 
 done128:
-	VZEROUPPER
-	RET
-
-// func stepSIMD(wide bool, dst []float64, x []float64, grad []float64, h float64, threshold float64, shrink float64)
-// Requires: AVX, AVX2, AVX512DQ, AVX512F, FMA3
-TEXT ·stepSIMD(SB), NOSPLIT, $0-104
-	CMPB         wide+0(FP), $0x00
-	JNE          avx512
-	MOVQ         dst_base+8(FP), AX
-	MOVQ         dst_len+16(FP), CX
-	MOVQ         x_base+32(FP), DX
-	MOVQ         grad_base+56(FP), BX
-	VBROADCASTSD h+80(FP), Y0
-	VBROADCASTSD c8000000000000000<>+0(SB), Y1
-	VXORPD       Y1, Y0, Y0
-	VBROADCASTSD threshold+88(FP), Y1
-	VBROADCASTSD c8000000000000000<>+0(SB), Y2
-	VXORPD       Y2, Y1, Y2
-	VBROADCASTSD shrink+96(FP), Y3
-	MOVQ         $0x00000000, SI
-	JMP          test130
-
-loop129:
-	VMOVUPD     (DX)(SI*8), Y4
-	VMOVUPD     (BX)(SI*8), Y5
-	VFMADD231PD Y0, Y5, Y4
-	VMAXPD      Y4, Y2, Y5
-	VMINPD      Y5, Y1, Y5
-	VSUBPD      Y5, Y4, Y4
-	VMULPD      Y4, Y3, Y4
-	VMOVUPD     Y4, (AX)(SI*8)
-	VMOVUPD     32(DX)(SI*8), Y4
-	VMOVUPD     32(BX)(SI*8), Y5
-	VFMADD231PD Y0, Y5, Y4
-	VMAXPD      Y4, Y2, Y5
-	VMINPD      Y5, Y1, Y5
-	VSUBPD      Y5, Y4, Y4
-	VMULPD      Y4, Y3, Y4
-	VMOVUPD     Y4, 32(AX)(SI*8)
-	VMOVUPD     64(DX)(SI*8), Y4
-	VMOVUPD     64(BX)(SI*8), Y5
-	VFMADD231PD Y0, Y5, Y4
-	VMAXPD      Y4, Y2, Y5
-	VMINPD      Y5, Y1, Y5
-	VSUBPD      Y5, Y4, Y4
-	VMULPD      Y4, Y3, Y4
-	VMOVUPD     Y4, 64(AX)(SI*8)
-	VMOVUPD     96(DX)(SI*8), Y4
-	VMOVUPD     96(BX)(SI*8), Y5
-	VFMADD231PD Y0, Y5, Y4
-	VMAXPD      Y4, Y2, Y5
-	VMINPD      Y5, Y1, Y5
-	VSUBPD      Y5, Y4, Y4
-	VMULPD      Y4, Y3, Y4
-	VMOVUPD     Y4, 96(AX)(SI*8)
-	ADDQ        $0x00000010, SI
-
-test130:
-	LEAQ 16(SI), DI
-	CMPQ DI, CX
-	JLE  loop129
-
-rest131:
-	MOVQ         CX, DI
-	SUBQ         SI, DI
-	JLE          done132
-	VMOVQ        DI, X4
-	VMOVUPD      positions<>+0(SB), Y5
-	VPBROADCASTQ X4, Y4
-	VPCMPGTQ     Y5, Y4, Y4
-	VMASKMOVPD   (DX)(SI*8), Y4, Y5
-	VMASKMOVPD   (BX)(SI*8), Y4, Y6
-	VFMADD231PD  Y0, Y6, Y5
-	VMAXPD       Y5, Y2, Y6
-	VMINPD       Y6, Y1, Y6
-	VSUBPD       Y6, Y5, Y5
-	VMULPD       Y5, Y3, Y5
-	VMASKMOVPD   Y5, Y4, (AX)(SI*8)
-	ADDQ         $0x00000004, SI
-	JMP          rest131
-
-done132:
-	VZEROUPPER
-	RET
-
-avx512:
-	MOVQ         dst_base+8(FP), AX
-	MOVQ         dst_len+16(FP), CX
-	MOVQ         x_base+32(FP), DX
-	MOVQ         grad_base+56(FP), BX
-	VBROADCASTSD h+80(FP), Z0
-	VBROADCASTSD c8000000000000000<>+0(SB), Z1
-	VXORPD       Z1, Z0, Z0
-	VBROADCASTSD threshold+88(FP), Z1
-	VBROADCASTSD c8000000000000000<>+0(SB), Z2
-	VXORPD       Z2, Z1, Z2
-	VBROADCASTSD shrink+96(FP), Z3
-	MOVQ         $0x00000000, SI
-	JMP          test134
-
-loop133:
-	VMOVUPD     (DX)(SI*8), Z4
-	VMOVUPD     (BX)(SI*8), Z5
-	VFMADD231PD Z0, Z5, Z4
-	VMAXPD      Z4, Z2, Z5
-	VMINPD      Z5, Z1, Z5
-	VSUBPD      Z5, Z4, Z4
-	VMULPD      Z4, Z3, Z4
-	VMOVUPD     Z4, (AX)(SI*8)
-	VMOVUPD     64(DX)(SI*8), Z4
-	VMOVUPD     64(BX)(SI*8), Z5
-	VFMADD231PD Z0, Z5, Z4
-	VMAXPD      Z4, Z2, Z5
-	VMINPD      Z5, Z1, Z5
-	VSUBPD      Z5, Z4, Z4
-	VMULPD      Z4, Z3, Z4
-	VMOVUPD     Z4, 64(AX)(SI*8)
-	VMOVUPD     128(DX)(SI*8), Z4
-	VMOVUPD     128(BX)(SI*8), Z5
-	VFMADD231PD Z0, Z5, Z4
-	VMAXPD      Z4, Z2, Z5
-	VMINPD      Z5, Z1, Z5
-	VSUBPD      Z5, Z4, Z4
-	VMULPD      Z4, Z3, Z4
-	VMOVUPD     Z4, 128(AX)(SI*8)
-	VMOVUPD     192(DX)(SI*8), Z4
-	VMOVUPD     192(BX)(SI*8), Z5
-	VFMADD231PD Z0, Z5, Z4
-	VMAXPD      Z4, Z2, Z5
-	VMINPD      Z5, Z1, Z5
-	VSUBPD      Z5, Z4, Z4
-	VMULPD      Z4, Z3, Z4
-	VMOVUPD     Z4, 192(AX)(SI*8)
-	ADDQ        $0x00000020, SI
-
-test134:
-	LEAQ 32(SI), DI
-	CMPQ DI, CX
-	JLE  loop133
-
-rest135:
-	MOVQ         CX, DI
-	SUBQ         SI, DI
-	JLE          done136
-	VMOVQ        DI, X4
-	VMOVUPD      positions<>+0(SB), Z5
-	VPBROADCASTQ X4, Z4
-	VPCMPGTQ     Z5, Z4, K1
-	VMOVUPD.Z    (DX)(SI*8), K1, Z4
-	VMOVUPD.Z    (BX)(SI*8), K1, Z5
-	VFMADD231PD  Z0, Z5, Z4
-	VMAXPD       Z4, Z2, Z5
-	VMINPD       Z5, Z1, Z5
-	VSUBPD       Z5, Z4, Z4
-	VMULPD       Z4, Z3, Z4
-	VMOVUPD      Z4, K1, (AX)(SI*8)
-	ADDQ         $0x00000008, SI
-	JMP          rest135
-
-done136:
 	VZEROUPPER
 	RET
 
@@ -1825,9 +1658,9 @@ TEXT ·expSIMD(SB), NOSPLIT, $0-56
 	MOVQ dst_len+16(FP), CX
 	MOVQ x_base+32(FP), DX
 	MOVQ $0x00000000, BX
-	JMP  test138
+	JMP  test130
 
-loop137:
+loop129:
 	VMOVUPD      (DX)(BX*8), Y0
 	VBROADCASTSD c4086300000000000<>+0(SB), Y1
 	VMINPD       Y0, Y1, Y0
@@ -1883,15 +1716,15 @@ loop137:
 	VMOVUPD      Y0, (AX)(BX*8)
 	ADDQ         $0x00000004, BX
 
-test138:
+test130:
 	LEAQ 4(BX), SI
 	CMPQ SI, CX
-	JLE  loop137
+	JLE  loop129
 
-rest139:
+rest131:
 	MOVQ         CX, SI
 	SUBQ         BX, SI
-	JLE          done140
+	JLE          done132
 	VMOVQ        SI, X0
 	VMOVUPD      positions<>+0(SB), Y1
 	VPBROADCASTQ X0, Y0
@@ -1950,9 +1783,9 @@ rest139:
 	VMULPD       Y2, Y1, Y1
 	VMASKMOVPD   Y1, Y0, (AX)(BX*8)
 	ADDQ         $0x00000004, BX
-	JMP          rest139
+	JMP          rest131
 
-done140:
+done132:
 	VZEROUPPER
 	RET
 
@@ -1961,9 +1794,9 @@ avx512:
 	MOVQ dst_len+16(FP), CX
 	MOVQ x_base+32(FP), DX
 	MOVQ $0x00000000, BX
-	JMP  test142
+	JMP  test134
 
-loop141:
+loop133:
 	VMOVUPD      (DX)(BX*8), Z0
 	VBROADCASTSD c4086300000000000<>+0(SB), Z1
 	VMINPD       Z0, Z1, Z0
@@ -2010,15 +1843,15 @@ loop141:
 	VMOVUPD      Z0, (AX)(BX*8)
 	ADDQ         $0x00000008, BX
 
-test142:
+test134:
 	LEAQ 8(BX), SI
 	CMPQ SI, CX
-	JLE  loop141
+	JLE  loop133
 
-rest143:
+rest135:
 	MOVQ         CX, SI
 	SUBQ         BX, SI
-	JLE          done144
+	JLE          done136
 	VMOVQ        SI, X0
 	VMOVUPD      positions<>+0(SB), Z1
 	VPBROADCASTQ X0, Z0
@@ -2068,9 +1901,9 @@ rest143:
 	VSCALEFPD    Z1, Z0, Z0
 	VMOVUPD      Z0, K1, (AX)(BX*8)
 	ADDQ         $0x00000008, BX
-	JMP          rest143
+	JMP          rest135
 
-done144:
+done136:
 	VZEROUPPER
 	RET
 
@@ -2143,9 +1976,9 @@ TEXT ·tanhSIMD(SB), NOSPLIT, $0-56
 	MOVQ dst_len+16(FP), CX
 	MOVQ x_base+32(FP), DX
 	MOVQ $0x00000000, BX
-	JMP  test146
+	JMP  test138
 
-loop145:
+loop137:
 	VMOVUPD      (DX)(BX*8), Y0
 	VBROADCASTSD c7fffffffffffffff<>+0(SB), Y1
 	VANDPD       Y1, Y0, Y1
@@ -2202,15 +2035,15 @@ loop145:
 	VMOVUPD      Y0, (AX)(BX*8)
 	ADDQ         $0x00000004, BX
 
-test146:
+test138:
 	LEAQ 4(BX), SI
 	CMPQ SI, CX
-	JLE  loop145
+	JLE  loop137
 
-rest147:
+rest139:
 	MOVQ         CX, SI
 	SUBQ         BX, SI
-	JLE          done148
+	JLE          done140
 	VMOVQ        SI, X0
 	VMOVUPD      positions<>+0(SB), Y1
 	VPBROADCASTQ X0, Y0
@@ -2270,9 +2103,9 @@ rest147:
 	VORPD        Y1, Y2, Y1
 	VMASKMOVPD   Y1, Y0, (AX)(BX*8)
 	ADDQ         $0x00000004, BX
-	JMP          rest147
+	JMP          rest139
 
-done148:
+done140:
 	VZEROUPPER
 	RET
 
@@ -2281,9 +2114,9 @@ avx512:
 	MOVQ dst_len+16(FP), CX
 	MOVQ x_base+32(FP), DX
 	MOVQ $0x00000000, BX
-	JMP  test150
+	JMP  test142
 
-loop149:
+loop141:
 	VMOVUPD      (DX)(BX*8), Z0
 	VBROADCASTSD c7fffffffffffffff<>+0(SB), Z1
 	VANDPD       Z1, Z0, Z1
@@ -2340,15 +2173,15 @@ loop149:
 	VMOVUPD      Z0, (AX)(BX*8)
 	ADDQ         $0x00000008, BX
 
-test150:
+test142:
 	LEAQ 8(BX), SI
 	CMPQ SI, CX
-	JLE  loop149
+	JLE  loop141
 
-rest151:
+rest143:
 	MOVQ         CX, SI
 	SUBQ         BX, SI
-	JLE          done152
+	JLE          done144
 	VMOVQ        SI, X0
 	VMOVUPD      positions<>+0(SB), Z1
 	VPBROADCASTQ X0, Z0
@@ -2408,9 +2241,9 @@ rest151:
 	VORPD        Z0, Z1, Z0
 	VMOVUPD      Z0, K1, (AX)(BX*8)
 	ADDQ         $0x00000008, BX
-	JMP          rest151
+	JMP          rest143
 
-done152:
+done144:
 	VZEROUPPER
 	RET
 
@@ -2429,9 +2262,9 @@ TEXT ·sigmoidSIMD(SB), NOSPLIT, $0-56
 	MOVQ dst_len+16(FP), CX
 	MOVQ x_base+32(FP), DX
 	MOVQ $0x00000000, BX
-	JMP  test154
+	JMP  test146
 
-loop153:
+loop145:
 	VMOVUPD      (DX)(BX*8), Y0
 	VBROADCASTSD c8000000000000000<>+0(SB), Y1
 	VORPD        Y1, Y0, Y1
@@ -2494,15 +2327,15 @@ loop153:
 	VMOVUPD      Y0, (AX)(BX*8)
 	ADDQ         $0x00000004, BX
 
-test154:
+test146:
 	LEAQ 4(BX), SI
 	CMPQ SI, CX
-	JLE  loop153
+	JLE  loop145
 
-rest155:
+rest147:
 	MOVQ         CX, SI
 	SUBQ         BX, SI
-	JLE          done156
+	JLE          done148
 	VMOVQ        SI, X0
 	VMOVUPD      positions<>+0(SB), Y1
 	VPBROADCASTQ X0, Y0
@@ -2568,9 +2401,9 @@ rest155:
 	VDIVPD       Y2, Y1, Y1
 	VMASKMOVPD   Y1, Y0, (AX)(BX*8)
 	ADDQ         $0x00000004, BX
-	JMP          rest155
+	JMP          rest147
 
-done156:
+done148:
 	VZEROUPPER
 	RET
 
@@ -2579,9 +2412,9 @@ avx512:
 	MOVQ dst_len+16(FP), CX
 	MOVQ x_base+32(FP), DX
 	MOVQ $0x00000000, BX
-	JMP  test158
+	JMP  test150
 
-loop157:
+loop149:
 	VMOVUPD      (DX)(BX*8), Z0
 	VBROADCASTSD c8000000000000000<>+0(SB), Z1
 	VORPD        Z1, Z0, Z1
@@ -2635,15 +2468,15 @@ loop157:
 	VMOVUPD      Z0, (AX)(BX*8)
 	ADDQ         $0x00000008, BX
 
-test158:
+test150:
 	LEAQ 8(BX), SI
 	CMPQ SI, CX
-	JLE  loop157
+	JLE  loop149
 
-rest159:
+rest151:
 	MOVQ         CX, SI
 	SUBQ         BX, SI
-	JLE          done160
+	JLE          done152
 	VMOVQ        SI, X0
 	VMOVUPD      positions<>+0(SB), Z1
 	VPBROADCASTQ X0, Z0
@@ -2700,9 +2533,9 @@ rest159:
 	VDIVPD       Z1, Z0, Z0
 	VMOVUPD      Z0, K1, (AX)(BX*8)
 	ADDQ         $0x00000008, BX
-	JMP          rest159
+	JMP          rest151
 
-done160:
+done152:
 	VZEROUPPER
 	RET
 
@@ -2715,9 +2548,9 @@ TEXT ·softplusSIMD(SB), NOSPLIT, $0-56
 	MOVQ dst_len+16(FP), CX
 	MOVQ x_base+32(FP), DX
 	MOVQ $0x00000000, BX
-	JMP  test162
+	JMP  test154
 
-loop161:
+loop153:
 	VMOVUPD      (DX)(BX*8), Y0
 	VBROADCASTSD c8000000000000000<>+0(SB), Y1
 	VORPD        Y1, Y0, Y1
@@ -2833,15 +2666,15 @@ loop161:
 	VMOVUPD      Y0, (AX)(BX*8)
 	ADDQ         $0x00000004, BX
 
-test162:
+test154:
 	LEAQ 4(BX), SI
 	CMPQ SI, CX
-	JLE  loop161
+	JLE  loop153
 
-rest163:
+rest155:
 	MOVQ         CX, SI
 	SUBQ         BX, SI
-	JLE          done164
+	JLE          done156
 	VMOVQ        SI, X0
 	VMOVUPD      positions<>+0(SB), Y1
 	VPBROADCASTQ X0, Y0
@@ -2960,9 +2793,9 @@ rest163:
 	VADDPD       Y2, Y1, Y1
 	VMASKMOVPD   Y1, Y0, (AX)(BX*8)
 	ADDQ         $0x00000004, BX
-	JMP          rest163
+	JMP          rest155
 
-done164:
+done156:
 	VZEROUPPER
 	RET
 
@@ -2971,9 +2804,9 @@ avx512:
 	MOVQ dst_len+16(FP), CX
 	MOVQ x_base+32(FP), DX
 	MOVQ $0x00000000, BX
-	JMP  test166
+	JMP  test158
 
-loop165:
+loop157:
 	VMOVUPD      (DX)(BX*8), Z0
 	VBROADCASTSD c8000000000000000<>+0(SB), Z1
 	VORPD        Z1, Z0, Z1
@@ -3080,15 +2913,15 @@ loop165:
 	VMOVUPD      Z0, (AX)(BX*8)
 	ADDQ         $0x00000008, BX
 
-test166:
+test158:
 	LEAQ 8(BX), SI
 	CMPQ SI, CX
-	JLE  loop165
+	JLE  loop157
 
-rest167:
+rest159:
 	MOVQ         CX, SI
 	SUBQ         BX, SI
-	JLE          done168
+	JLE          done160
 	VMOVQ        SI, X0
 	VMOVUPD      positions<>+0(SB), Z1
 	VPBROADCASTQ X0, Z0
@@ -3198,9 +3031,9 @@ rest167:
 	VADDPD       Z1, Z0, Z0
 	VMOVUPD      Z0, K1, (AX)(BX*8)
 	ADDQ         $0x00000008, BX
-	JMP          rest167
+	JMP          rest159
 
-done168:
+done160:
 	VZEROUPPER
 	RET
 
@@ -3264,9 +3097,9 @@ TEXT ·logSIMD(SB), NOSPLIT, $0-56
 	MOVQ dst_len+16(FP), CX
 	MOVQ x_base+32(FP), DX
 	MOVQ $0x00000000, BX
-	JMP  test170
+	JMP  test162
 
-loop169:
+loop161:
 	VMOVUPD      (DX)(BX*8), Y0
 	VXORPD       Y1, Y1, Y1
 	VBROADCASTSD c0010000000000000<>+0(SB), Y2
@@ -3338,15 +3171,15 @@ loop169:
 	VMOVUPD      Y0, (AX)(BX*8)
 	ADDQ         $0x00000004, BX
 
-test170:
+test162:
 	LEAQ 4(BX), SI
 	CMPQ SI, CX
-	JLE  loop169
+	JLE  loop161
 
-rest171:
+rest163:
 	MOVQ         CX, SI
 	SUBQ         BX, SI
-	JLE          done172
+	JLE          done164
 	VMOVQ        SI, X0
 	VMOVUPD      positions<>+0(SB), Y1
 	VPBROADCASTQ X0, Y0
@@ -3421,9 +3254,9 @@ rest171:
 	VBLENDVPD    Y3, Y1, Y2, Y1
 	VMASKMOVPD   Y1, Y0, (AX)(BX*8)
 	ADDQ         $0x00000004, BX
-	JMP          rest171
+	JMP          rest163
 
-done172:
+done164:
 	VZEROUPPER
 	RET
 
@@ -3432,9 +3265,9 @@ avx512:
 	MOVQ dst_len+16(FP), CX
 	MOVQ x_base+32(FP), DX
 	MOVQ $0x00000000, BX
-	JMP  test174
+	JMP  test166
 
-loop173:
+loop165:
 	VMOVUPD      (DX)(BX*8), Z0
 	VXORPD       Z1, Z1, Z1
 	VBROADCASTSD c0010000000000000<>+0(SB), Z2
@@ -3506,15 +3339,15 @@ loop173:
 	VMOVUPD      Z7, (AX)(BX*8)
 	ADDQ         $0x00000008, BX
 
-test174:
+test166:
 	LEAQ 8(BX), SI
 	CMPQ SI, CX
-	JLE  loop173
+	JLE  loop165
 
-rest175:
+rest167:
 	MOVQ         CX, SI
 	SUBQ         BX, SI
-	JLE          done176
+	JLE          done168
 	VMOVQ        SI, X0
 	VMOVUPD      positions<>+0(SB), Z1
 	VPBROADCASTQ X0, Z0
@@ -3589,9 +3422,9 @@ rest175:
 	VBLENDMPD    Z0, Z11, K2, Z12
 	VMOVUPD      Z12, K1, (AX)(BX*8)
 	ADDQ         $0x00000008, BX
-	JMP          rest175
+	JMP          rest167
 
-done176:
+done168:
 	VZEROUPPER
 	RET
 
@@ -3629,9 +3462,9 @@ TEXT ·sumSIMD(SB), NOSPLIT, $0-40
 	MOVQ   x_base+8(FP), AX
 	MOVQ   x_len+16(FP), CX
 	MOVQ   $0x00000000, DX
-	JMP    test178
+	JMP    test170
 
-loop177:
+loop169:
 	VMOVUPD (AX)(DX*8), Y8
 	VADDPD  Y8, Y0, Y0
 	VMOVUPD 32(AX)(DX*8), Y8
@@ -3650,13 +3483,13 @@ loop177:
 	VADDPD  Y8, Y7, Y7
 	ADDQ    $0x00000020, DX
 
-test178:
+test170:
 	LEAQ         32(DX), BX
 	CMPQ         BX, CX
-	JLE          loop177
+	JLE          loop169
 	MOVQ         CX, BX
 	SUBQ         DX, BX
-	JLE          done179
+	JLE          done171
 	VMOVQ        BX, X8
 	VMOVUPD      positions<>+0(SB), Y9
 	VPBROADCASTQ X8, Y8
@@ -3669,7 +3502,7 @@ test178:
 	ADDQ         $0x00000004, DX
 	MOVQ         CX, BX
 	SUBQ         DX, BX
-	JLE          done179
+	JLE          done171
 	VMOVQ        BX, X8
 	VMOVUPD      positions<>+0(SB), Y9
 	VPBROADCASTQ X8, Y8
@@ -3682,7 +3515,7 @@ test178:
 	ADDQ         $0x00000004, DX
 	MOVQ         CX, BX
 	SUBQ         DX, BX
-	JLE          done179
+	JLE          done171
 	VMOVQ        BX, X8
 	VMOVUPD      positions<>+0(SB), Y9
 	VPBROADCASTQ X8, Y8
@@ -3695,7 +3528,7 @@ test178:
 	ADDQ         $0x00000004, DX
 	MOVQ         CX, BX
 	SUBQ         DX, BX
-	JLE          done179
+	JLE          done171
 	VMOVQ        BX, X8
 	VMOVUPD      positions<>+0(SB), Y9
 	VPBROADCASTQ X8, Y8
@@ -3708,7 +3541,7 @@ test178:
 	ADDQ         $0x00000004, DX
 	MOVQ         CX, BX
 	SUBQ         DX, BX
-	JLE          done179
+	JLE          done171
 	VMOVQ        BX, X8
 	VMOVUPD      positions<>+0(SB), Y9
 	VPBROADCASTQ X8, Y8
@@ -3721,7 +3554,7 @@ test178:
 	ADDQ         $0x00000004, DX
 	MOVQ         CX, BX
 	SUBQ         DX, BX
-	JLE          done179
+	JLE          done171
 	VMOVQ        BX, X8
 	VMOVUPD      positions<>+0(SB), Y9
 	VPBROADCASTQ X8, Y8
@@ -3734,7 +3567,7 @@ test178:
 	ADDQ         $0x00000004, DX
 	MOVQ         CX, BX
 	SUBQ         DX, BX
-	JLE          done179
+	JLE          done171
 	VMOVQ        BX, X8
 	VMOVUPD      positions<>+0(SB), Y9
 	VPBROADCASTQ X8, Y8
@@ -3746,7 +3579,7 @@ test178:
 	VMOVAPD      Y6, Y6
 	ADDQ         $0x00000004, DX
 	SUBQ         DX, CX
-	JLE          done179
+	JLE          done171
 	VMOVQ        CX, X8
 	VMOVUPD      positions<>+0(SB), Y9
 	VPBROADCASTQ X8, Y8
@@ -3758,7 +3591,7 @@ test178:
 	VMOVAPD      Y7, Y7
 	ADDQ         $0x00000004, DX
 
-done179:
+done171:
 	VADDPD       Y4, Y0, Y0
 	VADDPD       Y5, Y1, Y1
 	VADDPD       Y6, Y2, Y2
@@ -3782,9 +3615,9 @@ avx512:
 	MOVQ   x_base+8(FP), AX
 	MOVQ   x_len+16(FP), CX
 	MOVQ   $0x00000000, DX
-	JMP    test181
+	JMP    test173
 
-loop180:
+loop172:
 	VMOVUPD (AX)(DX*8), Z4
 	VADDPD  Z4, Z0, Z0
 	VMOVUPD 64(AX)(DX*8), Z4
@@ -3795,13 +3628,13 @@ loop180:
 	VADDPD  Z4, Z3, Z3
 	ADDQ    $0x00000020, DX
 
-test181:
+test173:
 	LEAQ         32(DX), BX
 	CMPQ         BX, CX
-	JLE          loop180
+	JLE          loop172
 	MOVQ         CX, BX
 	SUBQ         DX, BX
-	JLE          done182
+	JLE          done174
 	VMOVQ        BX, X4
 	VMOVUPD      positions<>+0(SB), Z9
 	VPBROADCASTQ X4, Z4
@@ -3814,7 +3647,7 @@ test181:
 	ADDQ         $0x00000008, DX
 	MOVQ         CX, BX
 	SUBQ         DX, BX
-	JLE          done182
+	JLE          done174
 	VMOVQ        BX, X4
 	VMOVUPD      positions<>+0(SB), Z5
 	VPBROADCASTQ X4, Z4
@@ -3827,7 +3660,7 @@ test181:
 	ADDQ         $0x00000008, DX
 	MOVQ         CX, BX
 	SUBQ         DX, BX
-	JLE          done182
+	JLE          done174
 	VMOVQ        BX, X4
 	VMOVUPD      positions<>+0(SB), Z5
 	VPBROADCASTQ X4, Z4
@@ -3839,7 +3672,7 @@ test181:
 	VMOVAPD      Z7, Z2
 	ADDQ         $0x00000008, DX
 	SUBQ         DX, CX
-	JLE          done182
+	JLE          done174
 	VMOVQ        CX, X4
 	VMOVUPD      positions<>+0(SB), Z5
 	VPBROADCASTQ X4, Z4
@@ -3851,7 +3684,7 @@ test181:
 	VMOVAPD      Z8, Z3
 	ADDQ         $0x00000008, DX
 
-done182:
+done174:
 	VADDPD        Z2, Z0, Z0
 	VADDPD        Z3, Z1, Z1
 	VADDPD        Z1, Z0, Z0
@@ -3882,9 +3715,9 @@ TEXT ·dotSIMD(SB), NOSPLIT, $0-64
 	MOVQ   y_base+32(FP), CX
 	MOVQ   x_len+16(FP), DX
 	MOVQ   $0x00000000, BX
-	JMP    test184
+	JMP    test176
 
-loop183:
+loop175:
 	VMOVUPD     (AX)(BX*8), Y8
 	VMOVUPD     (CX)(BX*8), Y9
 	VFMADD231PD Y8, Y9, Y0
@@ -3911,13 +3744,13 @@ loop183:
 	VFMADD231PD Y8, Y9, Y7
 	ADDQ        $0x00000020, BX
 
-test184:
+test176:
 	LEAQ         32(BX), SI
 	CMPQ         SI, DX
-	JLE          loop183
+	JLE          loop175
 	MOVQ         DX, SI
 	SUBQ         BX, SI
-	JLE          done185
+	JLE          done177
 	VMOVQ        SI, X8
 	VMOVUPD      positions<>+0(SB), Y9
 	VPBROADCASTQ X8, Y8
@@ -3931,7 +3764,7 @@ test184:
 	ADDQ         $0x00000004, BX
 	MOVQ         DX, SI
 	SUBQ         BX, SI
-	JLE          done185
+	JLE          done177
 	VMOVQ        SI, X8
 	VMOVUPD      positions<>+0(SB), Y9
 	VPBROADCASTQ X8, Y8
@@ -3945,7 +3778,7 @@ test184:
 	ADDQ         $0x00000004, BX
 	MOVQ         DX, SI
 	SUBQ         BX, SI
-	JLE          done185
+	JLE          done177
 	VMOVQ        SI, X8
 	VMOVUPD      positions<>+0(SB), Y9
 	VPBROADCASTQ X8, Y8
@@ -3959,7 +3792,7 @@ test184:
 	ADDQ         $0x00000004, BX
 	MOVQ         DX, SI
 	SUBQ         BX, SI
-	JLE          done185
+	JLE          done177
 	VMOVQ        SI, X8
 	VMOVUPD      positions<>+0(SB), Y9
 	VPBROADCASTQ X8, Y8
@@ -3973,7 +3806,7 @@ test184:
 	ADDQ         $0x00000004, BX
 	MOVQ         DX, SI
 	SUBQ         BX, SI
-	JLE          done185
+	JLE          done177
 	VMOVQ        SI, X8
 	VMOVUPD      positions<>+0(SB), Y9
 	VPBROADCASTQ X8, Y8
@@ -3987,7 +3820,7 @@ test184:
 	ADDQ         $0x00000004, BX
 	MOVQ         DX, SI
 	SUBQ         BX, SI
-	JLE          done185
+	JLE          done177
 	VMOVQ        SI, X8
 	VMOVUPD      positions<>+0(SB), Y9
 	VPBROADCASTQ X8, Y8
@@ -4001,7 +3834,7 @@ test184:
 	ADDQ         $0x00000004, BX
 	MOVQ         DX, SI
 	SUBQ         BX, SI
-	JLE          done185
+	JLE          done177
 	VMOVQ        SI, X8
 	VMOVUPD      positions<>+0(SB), Y9
 	VPBROADCASTQ X8, Y8
@@ -4014,7 +3847,7 @@ test184:
 	VMOVAPD      Y6, Y6
 	ADDQ         $0x00000004, BX
 	SUBQ         BX, DX
-	JLE          done185
+	JLE          done177
 	VMOVQ        DX, X8
 	VMOVUPD      positions<>+0(SB), Y9
 	VPBROADCASTQ X8, Y8
@@ -4027,7 +3860,7 @@ test184:
 	VMOVAPD      Y7, Y7
 	ADDQ         $0x00000004, BX
 
-done185:
+done177:
 	VADDPD       Y4, Y0, Y0
 	VADDPD       Y5, Y1, Y1
 	VADDPD       Y6, Y2, Y2
@@ -4052,9 +3885,9 @@ avx512:
 	MOVQ   y_base+32(FP), CX
 	MOVQ   x_len+16(FP), DX
 	MOVQ   $0x00000000, BX
-	JMP    test187
+	JMP    test179
 
-loop186:
+loop178:
 	VMOVUPD     (AX)(BX*8), Z4
 	VMOVUPD     (CX)(BX*8), Z5
 	VFMADD231PD Z4, Z5, Z0
@@ -4069,13 +3902,13 @@ loop186:
 	VFMADD231PD Z4, Z5, Z3
 	ADDQ        $0x00000020, BX
 
-test187:
+test179:
 	LEAQ         32(BX), SI
 	CMPQ         SI, DX
-	JLE          loop186
+	JLE          loop178
 	MOVQ         DX, SI
 	SUBQ         BX, SI
-	JLE          done188
+	JLE          done180
 	VMOVQ        SI, X4
 	VMOVUPD      positions<>+0(SB), Z5
 	VPBROADCASTQ X4, Z4
@@ -4089,7 +3922,7 @@ test187:
 	ADDQ         $0x00000008, BX
 	MOVQ         DX, SI
 	SUBQ         BX, SI
-	JLE          done188
+	JLE          done180
 	VMOVQ        SI, X4
 	VMOVUPD      positions<>+0(SB), Z5
 	VPBROADCASTQ X4, Z4
@@ -4103,7 +3936,7 @@ test187:
 	ADDQ         $0x00000008, BX
 	MOVQ         DX, SI
 	SUBQ         BX, SI
-	JLE          done188
+	JLE          done180
 	VMOVQ        SI, X4
 	VMOVUPD      positions<>+0(SB), Z5
 	VPBROADCASTQ X4, Z4
@@ -4116,7 +3949,7 @@ test187:
 	VMOVAPD      Z8, Z2
 	ADDQ         $0x00000008, BX
 	SUBQ         BX, DX
-	JLE          done188
+	JLE          done180
 	VMOVQ        DX, X4
 	VMOVUPD      positions<>+0(SB), Z5
 	VPBROADCASTQ X4, Z4
@@ -4129,7 +3962,7 @@ test187:
 	VMOVAPD      Z9, Z3
 	ADDQ         $0x00000008, BX
 
-done188:
+done180:
 	VADDPD        Z2, Z0, Z0
 	VADDPD        Z3, Z1, Z1
 	VADDPD        Z1, Z0, Z0
@@ -4160,9 +3993,9 @@ TEXT ·squaredDifferenceSIMD(SB), NOSPLIT, $0-64
 	MOVQ   y_base+32(FP), CX
 	MOVQ   x_len+16(FP), DX
 	MOVQ   $0x00000000, BX
-	JMP    test190
+	JMP    test182
 
-loop189:
+loop181:
 	VMOVUPD     (AX)(BX*8), Y8
 	VMOVUPD     (CX)(BX*8), Y9
 	VSUBPD      Y9, Y8, Y8
@@ -4197,13 +4030,13 @@ loop189:
 	VFMADD231PD Y8, Y8, Y7
 	ADDQ        $0x00000020, BX
 
-test190:
+test182:
 	LEAQ         32(BX), SI
 	CMPQ         SI, DX
-	JLE          loop189
+	JLE          loop181
 	MOVQ         DX, SI
 	SUBQ         BX, SI
-	JLE          done191
+	JLE          done183
 	VMOVQ        SI, X8
 	VMOVUPD      positions<>+0(SB), Y9
 	VPBROADCASTQ X8, Y8
@@ -4218,7 +4051,7 @@ test190:
 	ADDQ         $0x00000004, BX
 	MOVQ         DX, SI
 	SUBQ         BX, SI
-	JLE          done191
+	JLE          done183
 	VMOVQ        SI, X8
 	VMOVUPD      positions<>+0(SB), Y9
 	VPBROADCASTQ X8, Y8
@@ -4233,7 +4066,7 @@ test190:
 	ADDQ         $0x00000004, BX
 	MOVQ         DX, SI
 	SUBQ         BX, SI
-	JLE          done191
+	JLE          done183
 	VMOVQ        SI, X8
 	VMOVUPD      positions<>+0(SB), Y9
 	VPBROADCASTQ X8, Y8
@@ -4248,7 +4081,7 @@ test190:
 	ADDQ         $0x00000004, BX
 	MOVQ         DX, SI
 	SUBQ         BX, SI
-	JLE          done191
+	JLE          done183
 	VMOVQ        SI, X8
 	VMOVUPD      positions<>+0(SB), Y9
 	VPBROADCASTQ X8, Y8
@@ -4263,7 +4096,7 @@ test190:
 	ADDQ         $0x00000004, BX
 	MOVQ         DX, SI
 	SUBQ         BX, SI
-	JLE          done191
+	JLE          done183
 	VMOVQ        SI, X8
 	VMOVUPD      positions<>+0(SB), Y9
 	VPBROADCASTQ X8, Y8
@@ -4278,7 +4111,7 @@ test190:
 	ADDQ         $0x00000004, BX
 	MOVQ         DX, SI
 	SUBQ         BX, SI
-	JLE          done191
+	JLE          done183
 	VMOVQ        SI, X8
 	VMOVUPD      positions<>+0(SB), Y9
 	VPBROADCASTQ X8, Y8
@@ -4293,7 +4126,7 @@ test190:
 	ADDQ         $0x00000004, BX
 	MOVQ         DX, SI
 	SUBQ         BX, SI
-	JLE          done191
+	JLE          done183
 	VMOVQ        SI, X8
 	VMOVUPD      positions<>+0(SB), Y9
 	VPBROADCASTQ X8, Y8
@@ -4307,7 +4140,7 @@ test190:
 	VMOVAPD      Y6, Y6
 	ADDQ         $0x00000004, BX
 	SUBQ         BX, DX
-	JLE          done191
+	JLE          done183
 	VMOVQ        DX, X8
 	VMOVUPD      positions<>+0(SB), Y9
 	VPBROADCASTQ X8, Y8
@@ -4321,7 +4154,7 @@ test190:
 	VMOVAPD      Y7, Y7
 	ADDQ         $0x00000004, BX
 
-done191:
+done183:
 	VADDPD       Y4, Y0, Y0
 	VADDPD       Y5, Y1, Y1
 	VADDPD       Y6, Y2, Y2
@@ -4346,9 +4179,9 @@ avx512:
 	MOVQ   y_base+32(FP), CX
 	MOVQ   x_len+16(FP), DX
 	MOVQ   $0x00000000, BX
-	JMP    test193
+	JMP    test185
 
-loop192:
+loop184:
 	VMOVUPD     (AX)(BX*8), Z4
 	VMOVUPD     (CX)(BX*8), Z5
 	VSUBPD      Z5, Z4, Z4
@@ -4367,13 +4200,13 @@ loop192:
 	VFMADD231PD Z4, Z4, Z3
 	ADDQ        $0x00000020, BX
 
-test193:
+test185:
 	LEAQ         32(BX), SI
 	CMPQ         SI, DX
-	JLE          loop192
+	JLE          loop184
 	MOVQ         DX, SI
 	SUBQ         BX, SI
-	JLE          done194
+	JLE          done186
 	VMOVQ        SI, X4
 	VMOVUPD      positions<>+0(SB), Z5
 	VPBROADCASTQ X4, Z4
@@ -4388,7 +4221,7 @@ test193:
 	ADDQ         $0x00000008, BX
 	MOVQ         DX, SI
 	SUBQ         BX, SI
-	JLE          done194
+	JLE          done186
 	VMOVQ        SI, X4
 	VMOVUPD      positions<>+0(SB), Z5
 	VPBROADCASTQ X4, Z4
@@ -4403,7 +4236,7 @@ test193:
 	ADDQ         $0x00000008, BX
 	MOVQ         DX, SI
 	SUBQ         BX, SI
-	JLE          done194
+	JLE          done186
 	VMOVQ        SI, X4
 	VMOVUPD      positions<>+0(SB), Z5
 	VPBROADCASTQ X4, Z4
@@ -4417,7 +4250,7 @@ test193:
 	VMOVAPD      Z8, Z2
 	ADDQ         $0x00000008, BX
 	SUBQ         BX, DX
-	JLE          done194
+	JLE          done186
 	VMOVQ        DX, X4
 	VMOVUPD      positions<>+0(SB), Z5
 	VPBROADCASTQ X4, Z4
@@ -4431,7 +4264,7 @@ test193:
 	VMOVAPD      Z9, Z3
 	ADDQ         $0x00000008, BX
 
-done194:
+done186:
 	VADDPD        Z2, Z0, Z0
 	VADDPD        Z3, Z1, Z1
 	VADDPD        Z1, Z0, Z0
@@ -4463,12 +4296,12 @@ TEXT ·squaredDistanceSIMD(SB), NOSPLIT, $0-72
 	MOVQ   center_base+32(FP), DX
 	MOVQ   center_len+40(FP), BX
 
-repeat195:
+repeat187:
 	VBROADCASTSD (DX), Y8
 	MOVQ         $0x00000000, SI
-	JMP          test197
+	JMP          test189
 
-loop196:
+loop188:
 	VMOVUPD     (AX)(SI*8), Y9
 	VSUBPD      Y8, Y9, Y9
 	VFMADD231PD Y9, Y9, Y0
@@ -4495,13 +4328,13 @@ loop196:
 	VFMADD231PD Y9, Y9, Y7
 	ADDQ        $0x00000020, SI
 
-test197:
+test189:
 	LEAQ         32(SI), DI
 	CMPQ         DI, CX
-	JLE          loop196
+	JLE          loop188
 	MOVQ         CX, DI
 	SUBQ         SI, DI
-	JLE          done198
+	JLE          done190
 	VMOVQ        DI, X9
 	VMOVUPD      positions<>+0(SB), Y10
 	VPBROADCASTQ X9, Y9
@@ -4515,7 +4348,7 @@ test197:
 	ADDQ         $0x00000004, SI
 	MOVQ         CX, DI
 	SUBQ         SI, DI
-	JLE          done198
+	JLE          done190
 	VMOVQ        DI, X9
 	VMOVUPD      positions<>+0(SB), Y10
 	VPBROADCASTQ X9, Y9
@@ -4529,7 +4362,7 @@ test197:
 	ADDQ         $0x00000004, SI
 	MOVQ         CX, DI
 	SUBQ         SI, DI
-	JLE          done198
+	JLE          done190
 	VMOVQ        DI, X9
 	VMOVUPD      positions<>+0(SB), Y10
 	VPBROADCASTQ X9, Y9
@@ -4543,7 +4376,7 @@ test197:
 	ADDQ         $0x00000004, SI
 	MOVQ         CX, DI
 	SUBQ         SI, DI
-	JLE          done198
+	JLE          done190
 	VMOVQ        DI, X9
 	VMOVUPD      positions<>+0(SB), Y10
 	VPBROADCASTQ X9, Y9
@@ -4557,7 +4390,7 @@ test197:
 	ADDQ         $0x00000004, SI
 	MOVQ         CX, DI
 	SUBQ         SI, DI
-	JLE          done198
+	JLE          done190
 	VMOVQ        DI, X9
 	VMOVUPD      positions<>+0(SB), Y10
 	VPBROADCASTQ X9, Y9
@@ -4571,7 +4404,7 @@ test197:
 	ADDQ         $0x00000004, SI
 	MOVQ         CX, DI
 	SUBQ         SI, DI
-	JLE          done198
+	JLE          done190
 	VMOVQ        DI, X9
 	VMOVUPD      positions<>+0(SB), Y10
 	VPBROADCASTQ X9, Y9
@@ -4585,7 +4418,7 @@ test197:
 	ADDQ         $0x00000004, SI
 	MOVQ         CX, DI
 	SUBQ         SI, DI
-	JLE          done198
+	JLE          done190
 	VMOVQ        DI, X9
 	VMOVUPD      positions<>+0(SB), Y10
 	VPBROADCASTQ X9, Y9
@@ -4599,7 +4432,7 @@ test197:
 	ADDQ         $0x00000004, SI
 	MOVQ         CX, DI
 	SUBQ         SI, DI
-	JLE          done198
+	JLE          done190
 	VMOVQ        DI, X9
 	VMOVUPD      positions<>+0(SB), Y10
 	VPBROADCASTQ X9, Y9
@@ -4612,11 +4445,11 @@ test197:
 	VMOVAPD      Y7, Y7
 	ADDQ         $0x00000004, SI
 
-done198:
+done190:
 	LEAQ         (AX)(CX*8), AX
 	ADDQ         $0x08, DX
 	DECQ         BX
-	JNZ          repeat195
+	JNZ          repeat187
 	VADDPD       Y4, Y0, Y0
 	VADDPD       Y5, Y1, Y1
 	VADDPD       Y6, Y2, Y2
@@ -4642,12 +4475,12 @@ avx512:
 	MOVQ   center_base+32(FP), DX
 	MOVQ   center_len+40(FP), BX
 
-repeat199:
+repeat191:
 	VBROADCASTSD (DX), Z4
 	MOVQ         $0x00000000, SI
-	JMP          test201
+	JMP          test193
 
-loop200:
+loop192:
 	VMOVUPD     (AX)(SI*8), Z5
 	VSUBPD      Z4, Z5, Z5
 	VFMADD231PD Z5, Z5, Z0
@@ -4662,13 +4495,13 @@ loop200:
 	VFMADD231PD Z5, Z5, Z3
 	ADDQ        $0x00000020, SI
 
-test201:
+test193:
 	LEAQ         32(SI), DI
 	CMPQ         DI, CX
-	JLE          loop200
+	JLE          loop192
 	MOVQ         CX, DI
 	SUBQ         SI, DI
-	JLE          done202
+	JLE          done194
 	VMOVQ        DI, X5
 	VMOVUPD      positions<>+0(SB), Z10
 	VPBROADCASTQ X5, Z5
@@ -4682,7 +4515,7 @@ test201:
 	ADDQ         $0x00000008, SI
 	MOVQ         CX, DI
 	SUBQ         SI, DI
-	JLE          done202
+	JLE          done194
 	VMOVQ        DI, X5
 	VMOVUPD      positions<>+0(SB), Z10
 	VPBROADCASTQ X5, Z5
@@ -4696,7 +4529,7 @@ test201:
 	ADDQ         $0x00000008, SI
 	MOVQ         CX, DI
 	SUBQ         SI, DI
-	JLE          done202
+	JLE          done194
 	VMOVQ        DI, X5
 	VMOVUPD      positions<>+0(SB), Z10
 	VPBROADCASTQ X5, Z5
@@ -4710,7 +4543,7 @@ test201:
 	ADDQ         $0x00000008, SI
 	MOVQ         CX, DI
 	SUBQ         SI, DI
-	JLE          done202
+	JLE          done194
 	VMOVQ        DI, X5
 	VMOVUPD      positions<>+0(SB), Z10
 	VPBROADCASTQ X5, Z5
@@ -4723,11 +4556,11 @@ test201:
 	VMOVAPD      Z9, Z3
 	ADDQ         $0x00000008, SI
 
-done202:
+done194:
 	LEAQ          (AX)(CX*8), AX
 	ADDQ          $0x08, DX
 	DECQ          BX
-	JNZ           repeat199
+	JNZ           repeat191
 	VADDPD        Z2, Z0, Z0
 	VADDPD        Z3, Z1, Z1
 	VADDPD        Z1, Z0, Z0
@@ -4752,12 +4585,12 @@ TEXT ·subVectorSIMD(SB), NOSPLIT, $0-88
 	MOVQ v_base+56(FP), BX
 	MOVQ v_len+64(FP), SI
 
-repeat203:
+repeat195:
 	VBROADCASTSD (BX), Y0
 	MOVQ         $0x00000000, DI
-	JMP          test205
+	JMP          test197
 
-loop204:
+loop196:
 	VMOVUPD (CX)(DI*8), Y1
 	VSUBPD  Y0, Y1, Y1
 	VMOVUPD Y1, (AX)(DI*8)
@@ -4772,15 +4605,15 @@ loop204:
 	VMOVUPD Y1, 96(AX)(DI*8)
 	ADDQ    $0x00000010, DI
 
-test205:
+test197:
 	LEAQ 16(DI), R8
 	CMPQ R8, DX
-	JLE  loop204
+	JLE  loop196
 
-rest206:
+rest198:
 	MOVQ         DX, R8
 	SUBQ         DI, R8
-	JLE          done207
+	JLE          done199
 	VMOVQ        R8, X1
 	VMOVUPD      positions<>+0(SB), Y2
 	VPBROADCASTQ X1, Y1
@@ -4789,14 +4622,14 @@ rest206:
 	VSUBPD       Y0, Y2, Y2
 	VMASKMOVPD   Y2, Y1, (AX)(DI*8)
 	ADDQ         $0x00000004, DI
-	JMP          rest206
+	JMP          rest198
 
-done207:
+done199:
 	LEAQ (AX)(DX*8), AX
 	LEAQ (CX)(DX*8), CX
 	ADDQ $0x08, BX
 	DECQ SI
-	JNZ  repeat203
+	JNZ  repeat195
 	VZEROUPPER
 	RET
 
@@ -4807,12 +4640,12 @@ avx512:
 	MOVQ v_base+56(FP), BX
 	MOVQ v_len+64(FP), SI
 
-repeat208:
+repeat200:
 	VBROADCASTSD (BX), Z0
 	MOVQ         $0x00000000, DI
-	JMP          test210
+	JMP          test202
 
-loop209:
+loop201:
 	VMOVUPD (CX)(DI*8), Z1
 	VSUBPD  Z0, Z1, Z1
 	VMOVUPD Z1, (AX)(DI*8)
@@ -4827,15 +4660,15 @@ loop209:
 	VMOVUPD Z1, 192(AX)(DI*8)
 	ADDQ    $0x00000020, DI
 
-test210:
+test202:
 	LEAQ 32(DI), R8
 	CMPQ R8, DX
-	JLE  loop209
+	JLE  loop201
 
-rest211:
+rest203:
 	MOVQ         DX, R8
 	SUBQ         DI, R8
-	JLE          done212
+	JLE          done204
 	VMOVQ        R8, X1
 	VMOVUPD      positions<>+0(SB), Z2
 	VPBROADCASTQ X1, Z1
@@ -4844,14 +4677,14 @@ rest211:
 	VSUBPD       Z0, Z1, Z1
 	VMOVUPD      Z1, K1, (AX)(DI*8)
 	ADDQ         $0x00000008, DI
-	JMP          rest211
+	JMP          rest203
 
-done212:
+done204:
 	LEAQ (AX)(DX*8), AX
 	LEAQ (CX)(DX*8), CX
 	ADDQ $0x08, BX
 	DECQ SI
-	JNZ  repeat208
+	JNZ  repeat200
 	VZEROUPPER
 	RET
 
@@ -4866,11 +4699,11 @@ TEXT ·scaleColumnsSIMD(SB), NOSPLIT, $0-88
 	MOVQ s_len+64(FP), BX
 	MOVQ d+80(FP), SI
 
-repeat213:
+repeat205:
 	MOVQ $0x00000000, DI
-	JMP  test215
+	JMP  test207
 
-loop214:
+loop206:
 	VMOVUPD (CX)(DI*8), Y0
 	VMOVUPD (DX)(DI*8), Y1
 	VMULPD  Y1, Y0, Y0
@@ -4889,15 +4722,15 @@ loop214:
 	VMOVUPD Y0, 96(AX)(DI*8)
 	ADDQ    $0x00000010, DI
 
-test215:
+test207:
 	LEAQ 16(DI), R8
 	CMPQ R8, BX
-	JLE  loop214
+	JLE  loop206
 
-rest216:
+rest208:
 	MOVQ         BX, R8
 	SUBQ         DI, R8
-	JLE          done217
+	JLE          done209
 	VMOVQ        R8, X0
 	VMOVUPD      positions<>+0(SB), Y1
 	VPBROADCASTQ X0, Y0
@@ -4907,13 +4740,13 @@ rest216:
 	VMULPD       Y2, Y1, Y1
 	VMASKMOVPD   Y1, Y0, (AX)(DI*8)
 	ADDQ         $0x00000004, DI
-	JMP          rest216
+	JMP          rest208
 
-done217:
+done209:
 	LEAQ (AX)(BX*8), AX
 	LEAQ (CX)(BX*8), CX
 	DECQ SI
-	JNZ  repeat213
+	JNZ  repeat205
 	VZEROUPPER
 	RET
 
@@ -4924,11 +4757,11 @@ avx512:
 	MOVQ s_len+64(FP), BX
 	MOVQ d+80(FP), SI
 
-repeat218:
+repeat210:
 	MOVQ $0x00000000, DI
-	JMP  test220
+	JMP  test212
 
-loop219:
+loop211:
 	VMOVUPD (CX)(DI*8), Z0
 	VMOVUPD (DX)(DI*8), Z1
 	VMULPD  Z1, Z0, Z0
@@ -4947,15 +4780,15 @@ loop219:
 	VMOVUPD Z0, 192(AX)(DI*8)
 	ADDQ    $0x00000020, DI
 
-test220:
+test212:
 	LEAQ 32(DI), R8
 	CMPQ R8, BX
-	JLE  loop219
+	JLE  loop211
 
-rest221:
+rest213:
 	MOVQ         BX, R8
 	SUBQ         DI, R8
-	JLE          done222
+	JLE          done214
 	VMOVQ        R8, X0
 	VMOVUPD      positions<>+0(SB), Z1
 	VPBROADCASTQ X0, Z0
@@ -4965,13 +4798,13 @@ rest221:
 	VMULPD       Z1, Z0, Z0
 	VMOVUPD      Z0, K1, (AX)(DI*8)
 	ADDQ         $0x00000008, DI
-	JMP          rest221
+	JMP          rest213
 
-done222:
+done214:
 	LEAQ (AX)(BX*8), AX
 	LEAQ (CX)(BX*8), CX
 	DECQ SI
-	JNZ  repeat218
+	JNZ  repeat210
 	VZEROUPPER
 	RET
 
@@ -4988,11 +4821,11 @@ TEXT ·combineColumnsSIMD(SB), NOSPLIT, $0-120
 	MOVQ         s_len+40(FP), SI
 	MOVQ         d+112(FP), DI
 
-repeat223:
+repeat215:
 	MOVQ $0x00000000, R8
-	JMP  test225
+	JMP  test217
 
-loop224:
+loop216:
 	VMOVUPD     (BX)(R8*8), Y1
 	VMULPD      Y1, Y0, Y1
 	VMOVUPD     (CX)(R8*8), Y2
@@ -5019,15 +4852,15 @@ loop224:
 	VMOVUPD     Y1, 96(AX)(R8*8)
 	ADDQ        $0x00000010, R8
 
-test225:
+test217:
 	LEAQ 16(R8), R9
 	CMPQ R9, SI
-	JLE  loop224
+	JLE  loop216
 
-rest226:
+rest218:
 	MOVQ         SI, R9
 	SUBQ         R8, R9
-	JLE          done227
+	JLE          done219
 	VMOVQ        R9, X1
 	VMOVUPD      positions<>+0(SB), Y2
 	VPBROADCASTQ X1, Y1
@@ -5039,14 +4872,14 @@ rest226:
 	VFMADD231PD  Y3, Y4, Y2
 	VMASKMOVPD   Y2, Y1, (AX)(R8*8)
 	ADDQ         $0x00000004, R8
-	JMP          rest226
+	JMP          rest218
 
-done227:
+done219:
 	LEAQ (AX)(SI*8), AX
 	LEAQ (DX)(SI*8), DX
 	LEAQ (BX)(SI*8), BX
 	DECQ DI
-	JNZ  repeat223
+	JNZ  repeat215
 	VZEROUPPER
 	RET
 
@@ -5059,11 +4892,11 @@ avx512:
 	MOVQ         s_len+40(FP), SI
 	MOVQ         d+112(FP), DI
 
-repeat228:
+repeat220:
 	MOVQ $0x00000000, R8
-	JMP  test230
+	JMP  test222
 
-loop229:
+loop221:
 	VMOVUPD     (BX)(R8*8), Z1
 	VMULPD      Z1, Z0, Z1
 	VMOVUPD     (CX)(R8*8), Z2
@@ -5090,15 +4923,15 @@ loop229:
 	VMOVUPD     Z1, 192(AX)(R8*8)
 	ADDQ        $0x00000020, R8
 
-test230:
+test222:
 	LEAQ 32(R8), R9
 	CMPQ R9, SI
-	JLE  loop229
+	JLE  loop221
 
-rest231:
+rest223:
 	MOVQ         SI, R9
 	SUBQ         R8, R9
-	JLE          done232
+	JLE          done224
 	VMOVQ        R9, X1
 	VMOVUPD      positions<>+0(SB), Z2
 	VPBROADCASTQ X1, Z1
@@ -5110,14 +4943,14 @@ rest231:
 	VFMADD231PD  Z2, Z3, Z1
 	VMOVUPD      Z1, K1, (AX)(R8*8)
 	ADDQ         $0x00000008, R8
-	JMP          rest231
+	JMP          rest223
 
-done232:
+done224:
 	LEAQ (AX)(SI*8), AX
 	LEAQ (DX)(SI*8), DX
 	LEAQ (BX)(SI*8), BX
 	DECQ DI
-	JNZ  repeat228
+	JNZ  repeat220
 	VZEROUPPER
 	RET
 
@@ -5129,9 +4962,9 @@ TEXT ·columnDotsSIMD(SB), NOSPLIT, $0-88
 	MOVQ dst_base+8(FP), AX
 	MOVQ dst_len+16(FP), CX
 	MOVQ $0x00000000, DX
-	JMP  test234
+	JMP  test226
 
-loop233:
+loop225:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -5140,7 +4973,7 @@ loop233:
 	MOVQ   y_base+56(FP), SI
 	MOVQ   d+80(FP), DI
 
-repeat235:
+repeat227:
 	VMOVUPD     (BX)(DX*8), Y4
 	VMOVUPD     (SI)(DX*8), Y5
 	VFMADD231PD Y4, Y5, Y0
@@ -5156,22 +4989,22 @@ repeat235:
 	LEAQ        (BX)(CX*8), BX
 	LEAQ        (SI)(CX*8), SI
 	DECQ        DI
-	JNZ         repeat235
+	JNZ         repeat227
 	VMOVUPD     Y0, (AX)(DX*8)
 	VMOVUPD     Y1, 32(AX)(DX*8)
 	VMOVUPD     Y2, 64(AX)(DX*8)
 	VMOVUPD     Y3, 96(AX)(DX*8)
 	ADDQ        $0x00000010, DX
 
-test234:
+test226:
 	LEAQ 16(DX), BX
 	CMPQ BX, CX
-	JLE  loop233
+	JLE  loop225
 
-rest236:
+rest228:
 	MOVQ         CX, BX
 	SUBQ         DX, BX
-	JLE          done237
+	JLE          done229
 	VMOVQ        BX, X0
 	VMOVUPD      positions<>+0(SB), Y1
 	VPBROADCASTQ X0, Y0
@@ -5181,19 +5014,19 @@ rest236:
 	MOVQ         y_base+56(FP), SI
 	MOVQ         d+80(FP), DI
 
-repeat238:
+repeat230:
 	VMASKMOVPD  (BX)(DX*8), Y0, Y2
 	VMASKMOVPD  (SI)(DX*8), Y0, Y3
 	VFMADD231PD Y2, Y3, Y1
 	LEAQ        (BX)(CX*8), BX
 	LEAQ        (SI)(CX*8), SI
 	DECQ        DI
-	JNZ         repeat238
+	JNZ         repeat230
 	VMASKMOVPD  Y1, Y0, (AX)(DX*8)
 	ADDQ        $0x00000004, DX
-	JMP         rest236
+	JMP         rest228
 
-done237:
+done229:
 	VZEROUPPER
 	RET
 
@@ -5201,9 +5034,9 @@ avx512:
 	MOVQ dst_base+8(FP), AX
 	MOVQ dst_len+16(FP), CX
 	MOVQ $0x00000000, DX
-	JMP  test240
+	JMP  test232
 
-loop239:
+loop231:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -5212,7 +5045,7 @@ loop239:
 	MOVQ   y_base+56(FP), SI
 	MOVQ   d+80(FP), DI
 
-repeat241:
+repeat233:
 	VMOVUPD     (BX)(DX*8), Z4
 	VMOVUPD     (SI)(DX*8), Z5
 	VFMADD231PD Z4, Z5, Z0
@@ -5228,22 +5061,22 @@ repeat241:
 	LEAQ        (BX)(CX*8), BX
 	LEAQ        (SI)(CX*8), SI
 	DECQ        DI
-	JNZ         repeat241
+	JNZ         repeat233
 	VMOVUPD     Z0, (AX)(DX*8)
 	VMOVUPD     Z1, 64(AX)(DX*8)
 	VMOVUPD     Z2, 128(AX)(DX*8)
 	VMOVUPD     Z3, 192(AX)(DX*8)
 	ADDQ        $0x00000020, DX
 
-test240:
+test232:
 	LEAQ 32(DX), BX
 	CMPQ BX, CX
-	JLE  loop239
+	JLE  loop231
 
-rest242:
+rest234:
 	MOVQ         CX, BX
 	SUBQ         DX, BX
-	JLE          done243
+	JLE          done235
 	VMOVQ        BX, X0
 	VMOVUPD      positions<>+0(SB), Z1
 	VPBROADCASTQ X0, Z0
@@ -5253,19 +5086,19 @@ rest242:
 	MOVQ         y_base+56(FP), SI
 	MOVQ         d+80(FP), DI
 
-repeat244:
+repeat236:
 	VMOVUPD.Z   (BX)(DX*8), K1, Z1
 	VMOVUPD.Z   (SI)(DX*8), K1, Z2
 	VFMADD231PD Z1, Z2, Z0
 	LEAQ        (BX)(CX*8), BX
 	LEAQ        (SI)(CX*8), SI
 	DECQ        DI
-	JNZ         repeat244
+	JNZ         repeat236
 	VMOVUPD     Z0, K1, (AX)(DX*8)
 	ADDQ        $0x00000008, DX
-	JMP         rest242
+	JMP         rest234
 
-done243:
+done235:
 	VZEROUPPER
 	RET
 
@@ -5277,9 +5110,9 @@ TEXT ·columnDistancesSIMD(SB), NOSPLIT, $0-80
 	MOVQ dst_base+8(FP), AX
 	MOVQ dst_len+16(FP), CX
 	MOVQ $0x00000000, DX
-	JMP  test246
+	JMP  test238
 
-loop245:
+loop237:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -5288,7 +5121,7 @@ loop245:
 	MOVQ   center_base+56(FP), SI
 	MOVQ   center_len+64(FP), DI
 
-repeat247:
+repeat239:
 	VBROADCASTSD (SI), Y4
 	VMOVUPD      (BX)(DX*8), Y5
 	VSUBPD       Y4, Y5, Y5
@@ -5305,22 +5138,22 @@ repeat247:
 	LEAQ         (BX)(CX*8), BX
 	ADDQ         $0x08, SI
 	DECQ         DI
-	JNZ          repeat247
+	JNZ          repeat239
 	VMOVUPD      Y0, (AX)(DX*8)
 	VMOVUPD      Y1, 32(AX)(DX*8)
 	VMOVUPD      Y2, 64(AX)(DX*8)
 	VMOVUPD      Y3, 96(AX)(DX*8)
 	ADDQ         $0x00000010, DX
 
-test246:
+test238:
 	LEAQ 16(DX), BX
 	CMPQ BX, CX
-	JLE  loop245
+	JLE  loop237
 
-rest248:
+rest240:
 	MOVQ         CX, BX
 	SUBQ         DX, BX
-	JLE          done249
+	JLE          done241
 	VMOVQ        BX, X0
 	VMOVUPD      positions<>+0(SB), Y1
 	VPBROADCASTQ X0, Y0
@@ -5330,7 +5163,7 @@ rest248:
 	MOVQ         center_base+56(FP), SI
 	MOVQ         center_len+64(FP), DI
 
-repeat250:
+repeat242:
 	VBROADCASTSD (SI), Y2
 	VMASKMOVPD   (BX)(DX*8), Y0, Y3
 	VSUBPD       Y2, Y3, Y2
@@ -5338,12 +5171,12 @@ repeat250:
 	LEAQ         (BX)(CX*8), BX
 	ADDQ         $0x08, SI
 	DECQ         DI
-	JNZ          repeat250
+	JNZ          repeat242
 	VMASKMOVPD   Y1, Y0, (AX)(DX*8)
 	ADDQ         $0x00000004, DX
-	JMP          rest248
+	JMP          rest240
 
-done249:
+done241:
 	VZEROUPPER
 	RET
 
@@ -5351,9 +5184,9 @@ avx512:
 	MOVQ dst_base+8(FP), AX
 	MOVQ dst_len+16(FP), CX
 	MOVQ $0x00000000, DX
-	JMP  test252
+	JMP  test244
 
-loop251:
+loop243:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -5362,7 +5195,7 @@ loop251:
 	MOVQ   center_base+56(FP), SI
 	MOVQ   center_len+64(FP), DI
 
-repeat253:
+repeat245:
 	VBROADCASTSD (SI), Z4
 	VMOVUPD      (BX)(DX*8), Z5
 	VSUBPD       Z4, Z5, Z5
@@ -5379,22 +5212,22 @@ repeat253:
 	LEAQ         (BX)(CX*8), BX
 	ADDQ         $0x08, SI
 	DECQ         DI
-	JNZ          repeat253
+	JNZ          repeat245
 	VMOVUPD      Z0, (AX)(DX*8)
 	VMOVUPD      Z1, 64(AX)(DX*8)
 	VMOVUPD      Z2, 128(AX)(DX*8)
 	VMOVUPD      Z3, 192(AX)(DX*8)
 	ADDQ         $0x00000020, DX
 
-test252:
+test244:
 	LEAQ 32(DX), BX
 	CMPQ BX, CX
-	JLE  loop251
+	JLE  loop243
 
-rest254:
+rest246:
 	MOVQ         CX, BX
 	SUBQ         DX, BX
-	JLE          done255
+	JLE          done247
 	VMOVQ        BX, X0
 	VMOVUPD      positions<>+0(SB), Z1
 	VPBROADCASTQ X0, Z0
@@ -5404,7 +5237,7 @@ rest254:
 	MOVQ         center_base+56(FP), SI
 	MOVQ         center_len+64(FP), DI
 
-repeat256:
+repeat248:
 	VBROADCASTSD (SI), Z1
 	VMOVUPD.Z    (BX)(DX*8), K1, Z2
 	VSUBPD       Z1, Z2, Z1
@@ -5412,152 +5245,182 @@ repeat256:
 	LEAQ         (BX)(CX*8), BX
 	ADDQ         $0x08, SI
 	DECQ         DI
-	JNZ          repeat256
+	JNZ          repeat248
 	VMOVUPD      Z0, K1, (AX)(DX*8)
 	ADDQ         $0x00000008, DX
-	JMP          rest254
+	JMP          rest246
 
-done255:
+done247:
 	VZEROUPPER
 	RET
 
-// func gatherSIMD(wide bool, dst []float64, table []float64, indices []int, d int)
+// func gatherSIMD(wide bool, dst []float64, table []float64, indices []int, d int, records int) int
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·gatherSIMD(SB), NOSPLIT, $0-88
+TEXT ·gatherSIMD(SB), NOSPLIT, $0-104
 	CMPB wide+0(FP), $0x00
 	JNE  avx512
 	MOVQ indices_len+64(FP), AX
 	MOVQ $0x00000000, CX
-	JMP  test258
+	JMP  test251
 
-loop257:
-	MOVQ        indices_base+56(FP), DX
-	MOVQ        (DX)(CX*8), DX
-	IMULQ       d+80(FP), DX
-	MOVQ        indices_base+56(FP), BX
-	MOVQ        8(BX)(CX*8), BX
-	IMULQ       d+80(FP), BX
-	MOVQ        indices_base+56(FP), SI
-	MOVQ        16(SI)(CX*8), SI
-	IMULQ       d+80(FP), SI
-	MOVQ        indices_base+56(FP), DI
-	MOVQ        24(DI)(CX*8), DI
-	IMULQ       d+80(FP), DI
-	MOVQ        dst_base+8(FP), R8
-	MOVQ        table_base+32(FP), R9
-	MOVQ        d+80(FP), R10
-	SHRQ        $0x01, R10
-	JCC         even259
-	VMOVUPD     (R9)(DX*8), X0
-	VINSERTF128 $0x01, (R9)(SI*8), Y0, Y0
-	VMOVUPD     (R9)(BX*8), X1
-	VINSERTF128 $0x01, (R9)(DI*8), Y1, Y1
-	VUNPCKLPD   Y1, Y0, Y2
-	VMOVUPD     Y2, (R8)(CX*8)
-	LEAQ        (R8)(AX*8), R8
-	VUNPCKHPD   Y1, Y0, Y2
-	VMOVUPD     Y2, (R8)(CX*8)
-	ADDQ        $0x08, R9
+loop250:
+	MOVQ           indices_base+56(FP), DX
+	MOVQ           (DX)(CX*8), DX
+	CMPQ           DX, records+88(FP)
+	JCC            stop249
+	IMULQ          d+80(FP), DX
+	MOVQ           indices_base+56(FP), BX
+	MOVQ           8(BX)(CX*8), BX
+	CMPQ           BX, records+88(FP)
+	JCC            stop249
+	IMULQ          d+80(FP), BX
+	MOVQ           indices_base+56(FP), SI
+	MOVQ           16(SI)(CX*8), SI
+	CMPQ           SI, records+88(FP)
+	JCC            stop249
+	IMULQ          d+80(FP), SI
+	MOVQ           indices_base+56(FP), DI
+	MOVQ           24(DI)(CX*8), DI
+	CMPQ           DI, records+88(FP)
+	JCC            stop249
+	IMULQ          d+80(FP), DI
+	MOVQ           dst_base+8(FP), R8
+	MOVQ           table_base+32(FP), R9
+	MOVQ           d+80(FP), R10
+	SHRQ           $0x01, R10
+	JCC            even252
+	VBROADCASTF128 (R9)(DX*8), Y0
+	VINSERTF128    $0x01, (R9)(SI*8), Y0, Y0
+	VBROADCASTF128 (R9)(BX*8), Y1
+	VINSERTF128    $0x01, (R9)(DI*8), Y1, Y1
+	VUNPCKLPD      Y1, Y0, Y2
+	VMOVUPD        Y2, (R8)(CX*8)
+	LEAQ           (R8)(AX*8), R8
+	VUNPCKHPD      Y1, Y0, Y0
+	VMOVUPD        Y0, (R8)(CX*8)
+	ADDQ           $0x08, R9
 
-even259:
-repeat260:
-	VMOVUPD     (R9)(DX*8), X3
-	VINSERTF128 $0x01, (R9)(SI*8), Y3, Y3
-	VMOVUPD     (R9)(BX*8), X4
-	VINSERTF128 $0x01, (R9)(DI*8), Y4, Y4
-	VUNPCKLPD   Y4, Y3, Y2
-	VMOVUPD     Y2, (R8)(CX*8)
-	LEAQ        (R8)(AX*8), R8
-	VUNPCKHPD   Y4, Y3, Y2
-	VMOVUPD     Y2, (R8)(CX*8)
-	LEAQ        (R8)(AX*8), R8
-	ADDQ        $0x10, R9
-	DECQ        R10
-	JNZ         repeat260
-	ADDQ        $0x00000004, CX
+even252:
+repeat253:
+	VBROADCASTF128 (R9)(DX*8), Y0
+	VINSERTF128    $0x01, (R9)(SI*8), Y0, Y0
+	VBROADCASTF128 (R9)(BX*8), Y1
+	VINSERTF128    $0x01, (R9)(DI*8), Y1, Y1
+	VUNPCKLPD      Y1, Y0, Y2
+	VMOVUPD        Y2, (R8)(CX*8)
+	LEAQ           (R8)(AX*8), R8
+	VUNPCKHPD      Y1, Y0, Y0
+	VMOVUPD        Y0, (R8)(CX*8)
+	LEAQ           (R8)(AX*8), R8
+	ADDQ           $0x10, R9
+	DECQ           R10
+	JNZ            repeat253
+	ADDQ           $0x00000004, CX
 
-test258:
+test251:
 	LEAQ 4(CX), DX
 	CMPQ DX, AX
-	JLE  loop257
+	JLE  loop250
+
+stop249:
+	MOVQ CX, ret+96(FP)
 	VZEROUPPER
 	RET
 
 avx512:
 	MOVQ indices_len+64(FP), AX
 	MOVQ $0x00000000, CX
-	JMP  test262
+	JMP  test256
 
-loop261:
-	MOVQ         indices_base+56(FP), DX
-	MOVQ         (DX)(CX*8), DX
-	IMULQ        d+80(FP), DX
-	MOVQ         indices_base+56(FP), BX
-	MOVQ         8(BX)(CX*8), BX
-	IMULQ        d+80(FP), BX
-	MOVQ         indices_base+56(FP), SI
-	MOVQ         16(SI)(CX*8), SI
-	IMULQ        d+80(FP), SI
-	MOVQ         indices_base+56(FP), DI
-	MOVQ         24(DI)(CX*8), DI
-	IMULQ        d+80(FP), DI
-	MOVQ         indices_base+56(FP), R8
-	MOVQ         32(R8)(CX*8), R8
-	IMULQ        d+80(FP), R8
-	MOVQ         indices_base+56(FP), R9
-	MOVQ         40(R9)(CX*8), R9
-	IMULQ        d+80(FP), R9
-	MOVQ         indices_base+56(FP), R10
-	MOVQ         48(R10)(CX*8), R10
-	IMULQ        d+80(FP), R10
-	MOVQ         indices_base+56(FP), R11
-	MOVQ         56(R11)(CX*8), R11
-	IMULQ        d+80(FP), R11
-	MOVQ         dst_base+8(FP), R12
-	MOVQ         table_base+32(FP), R13
-	MOVQ         d+80(FP), R14
-	SHRQ         $0x01, R14
-	JCC          even263
-	VMOVUPD      (R13)(DX*8), X0
-	VINSERTF64X2 $0x01, (R13)(SI*8), Z0, Z0
-	VINSERTF64X2 $0x02, (R13)(R8*8), Z0, Z0
-	VINSERTF64X2 $0x03, (R13)(R10*8), Z0, Z0
-	VMOVUPD      (R13)(BX*8), X1
-	VINSERTF64X2 $0x01, (R13)(DI*8), Z1, Z1
-	VINSERTF64X2 $0x02, (R13)(R9*8), Z1, Z1
-	VINSERTF64X2 $0x03, (R13)(R11*8), Z1, Z1
-	VUNPCKLPD    Z1, Z0, Z2
-	VMOVUPD      Z2, (R12)(CX*8)
-	LEAQ         (R12)(AX*8), R12
-	VUNPCKHPD    Z1, Z0, Z2
-	VMOVUPD      Z2, (R12)(CX*8)
-	ADDQ         $0x08, R13
+loop255:
+	MOVQ            indices_base+56(FP), DX
+	MOVQ            (DX)(CX*8), DX
+	CMPQ            DX, records+88(FP)
+	JCC             stop254
+	IMULQ           d+80(FP), DX
+	MOVQ            indices_base+56(FP), BX
+	MOVQ            8(BX)(CX*8), BX
+	CMPQ            BX, records+88(FP)
+	JCC             stop254
+	IMULQ           d+80(FP), BX
+	MOVQ            indices_base+56(FP), SI
+	MOVQ            16(SI)(CX*8), SI
+	CMPQ            SI, records+88(FP)
+	JCC             stop254
+	IMULQ           d+80(FP), SI
+	MOVQ            indices_base+56(FP), DI
+	MOVQ            24(DI)(CX*8), DI
+	CMPQ            DI, records+88(FP)
+	JCC             stop254
+	IMULQ           d+80(FP), DI
+	MOVQ            indices_base+56(FP), R8
+	MOVQ            32(R8)(CX*8), R8
+	CMPQ            R8, records+88(FP)
+	JCC             stop254
+	IMULQ           d+80(FP), R8
+	MOVQ            indices_base+56(FP), R9
+	MOVQ            40(R9)(CX*8), R9
+	CMPQ            R9, records+88(FP)
+	JCC             stop254
+	IMULQ           d+80(FP), R9
+	MOVQ            indices_base+56(FP), R10
+	MOVQ            48(R10)(CX*8), R10
+	CMPQ            R10, records+88(FP)
+	JCC             stop254
+	IMULQ           d+80(FP), R10
+	MOVQ            indices_base+56(FP), R11
+	MOVQ            56(R11)(CX*8), R11
+	CMPQ            R11, records+88(FP)
+	JCC             stop254
+	IMULQ           d+80(FP), R11
+	MOVQ            dst_base+8(FP), R12
+	MOVQ            table_base+32(FP), R13
+	MOVQ            d+80(FP), R14
+	SHRQ            $0x01, R14
+	JCC             even257
+	VBROADCASTF64X2 (R13)(DX*8), Z0
+	VINSERTF64X2    $0x01, (R13)(SI*8), Z0, Z0
+	VINSERTF64X2    $0x02, (R13)(R8*8), Z0, Z0
+	VINSERTF64X2    $0x03, (R13)(R10*8), Z0, Z0
+	VBROADCASTF64X2 (R13)(BX*8), Z1
+	VINSERTF64X2    $0x01, (R13)(DI*8), Z1, Z1
+	VINSERTF64X2    $0x02, (R13)(R9*8), Z1, Z1
+	VINSERTF64X2    $0x03, (R13)(R11*8), Z1, Z1
+	VUNPCKLPD       Z1, Z0, Z2
+	VMOVUPD         Z2, (R12)(CX*8)
+	LEAQ            (R12)(AX*8), R12
+	VUNPCKHPD       Z1, Z0, Z0
+	VMOVUPD         Z0, (R12)(CX*8)
+	ADDQ            $0x08, R13
 
-even263:
-repeat264:
-	VMOVUPD      (R13)(DX*8), X3
-	VINSERTF64X2 $0x01, (R13)(SI*8), Z3, Z3
-	VINSERTF64X2 $0x02, (R13)(R8*8), Z3, Z3
-	VINSERTF64X2 $0x03, (R13)(R10*8), Z3, Z3
-	VMOVUPD      (R13)(BX*8), X4
-	VINSERTF64X2 $0x01, (R13)(DI*8), Z4, Z4
-	VINSERTF64X2 $0x02, (R13)(R9*8), Z4, Z4
-	VINSERTF64X2 $0x03, (R13)(R11*8), Z4, Z4
-	VUNPCKLPD    Z4, Z3, Z2
-	VMOVUPD      Z2, (R12)(CX*8)
-	LEAQ         (R12)(AX*8), R12
-	VUNPCKHPD    Z4, Z3, Z2
-	VMOVUPD      Z2, (R12)(CX*8)
-	LEAQ         (R12)(AX*8), R12
-	ADDQ         $0x10, R13
-	DECQ         R14
-	JNZ          repeat264
-	ADDQ         $0x00000008, CX
+even257:
+repeat258:
+	VBROADCASTF64X2 (R13)(DX*8), Z0
+	VINSERTF64X2    $0x01, (R13)(SI*8), Z0, Z0
+	VINSERTF64X2    $0x02, (R13)(R8*8), Z0, Z0
+	VINSERTF64X2    $0x03, (R13)(R10*8), Z0, Z0
+	VBROADCASTF64X2 (R13)(BX*8), Z1
+	VINSERTF64X2    $0x01, (R13)(DI*8), Z1, Z1
+	VINSERTF64X2    $0x02, (R13)(R9*8), Z1, Z1
+	VINSERTF64X2    $0x03, (R13)(R11*8), Z1, Z1
+	VUNPCKLPD       Z1, Z0, Z2
+	VMOVUPD         Z2, (R12)(CX*8)
+	LEAQ            (R12)(AX*8), R12
+	VUNPCKHPD       Z1, Z0, Z0
+	VMOVUPD         Z0, (R12)(CX*8)
+	LEAQ            (R12)(AX*8), R12
+	ADDQ            $0x10, R13
+	DECQ            R14
+	JNZ             repeat258
+	ADDQ            $0x00000008, CX
 
-test262:
+test256:
 	LEAQ 8(CX), DX
 	CMPQ DX, AX
-	JLE  loop261
+	JLE  loop255
+
+stop254:
+	MOVQ CX, ret+96(FP)
 	VZEROUPPER
 	RET
 
@@ -5567,13 +5430,13 @@ TEXT ·productSIMD(SB), NOSPLIT, $0-152
 	CMPB wide+0(FP), $0x00
 	JNE  avx512
 	MOVQ $0x00000000, AX
-	JMP  test266
+	JMP  test260
 
-loop265:
+loop259:
 	MOVQ $0x00000000, CX
-	JMP  test268
+	JMP  test262
 
-loop267:
+loop261:
 	MOVQ    w+144(FP), DX
 	VXORPD  Y0, Y0, Y0
 	VXORPD  Y1, Y1, Y1
@@ -5585,7 +5448,7 @@ loop267:
 	VXORPD  Y7, Y7, Y7
 	MOVQ    base_base+32(FP), BX
 	TESTQ   BX, BX
-	JZ      skip269
+	JZ      skip263
 	MOVQ    AX, SI
 	IMULQ   DX, SI
 	LEAQ    (BX)(SI*8), BX
@@ -5610,10 +5473,10 @@ loop267:
 	VMOVAPD Y7, Y7
 	LEAQ    (BX)(DX*8), BX
 
-skip269:
+skip263:
 	MOVQ         offset_base+56(FP), BX
 	TESTQ        BX, BX
-	JZ           skip270
+	JZ           skip264
 	VBROADCASTSD (BX)(AX*8), Y8
 	VADDPD       Y8, Y0, Y0
 	VADDPD       Y8, Y1, Y1
@@ -5627,7 +5490,7 @@ skip269:
 	VADDPD       Y8, Y6, Y6
 	VADDPD       Y8, Y7, Y7
 
-skip270:
+skip264:
 	MOVQ  cols+136(FP), BX
 	MOVQ  a_base+80(FP), SI
 	MOVQ  AX, DI
@@ -5640,7 +5503,7 @@ skip270:
 	NEGQ  BX
 	MOVQ  x_base+104(FP), R10
 
-column271:
+column265:
 	VMOVUPD      (R10)(CX*8), Y8
 	VMOVUPD      32(R10)(CX*8), Y9
 	VBROADCASTSD (SI)(BX*8), Y10
@@ -5657,7 +5520,7 @@ column271:
 	VFMADD231PD  Y10, Y9, Y7
 	LEAQ         (R10)(DX*8), R10
 	INCQ         BX
-	JNZ          column271
+	JNZ          column265
 	MOVQ         dst_base+8(FP), BX
 	MOVQ         AX, SI
 	IMULQ        DX, SI
@@ -5676,15 +5539,15 @@ column271:
 	LEAQ         (BX)(DX*8), BX
 	ADDQ         $0x00000008, CX
 
-test268:
+test262:
 	LEAQ 8(CX), DX
 	CMPQ DX, w+144(FP)
-	JLE  loop267
+	JLE  loop261
 
-rest272:
+rest266:
 	MOVQ         w+144(FP), DX
 	SUBQ         CX, DX
-	JLE          done273
+	JLE          done267
 	VMOVQ        DX, X0
 	VMOVUPD      positions<>+0(SB), Y1
 	VPBROADCASTQ X0, Y0
@@ -5696,7 +5559,7 @@ rest272:
 	VXORPD       Y4, Y4, Y4
 	MOVQ         base_base+32(FP), BX
 	TESTQ        BX, BX
-	JZ           skip274
+	JZ           skip268
 	MOVQ         AX, SI
 	IMULQ        DX, SI
 	LEAQ         (BX)(SI*8), BX
@@ -5713,10 +5576,10 @@ rest272:
 	VMOVAPD      Y4, Y4
 	LEAQ         (BX)(DX*8), BX
 
-skip274:
+skip268:
 	MOVQ         offset_base+56(FP), BX
 	TESTQ        BX, BX
-	JZ           skip275
+	JZ           skip269
 	VBROADCASTSD (BX)(AX*8), Y5
 	VADDPD       Y5, Y1, Y1
 	VBROADCASTSD 8(BX)(AX*8), Y5
@@ -5726,7 +5589,7 @@ skip274:
 	VBROADCASTSD 24(BX)(AX*8), Y5
 	VADDPD       Y5, Y4, Y4
 
-skip275:
+skip269:
 	MOVQ  cols+136(FP), BX
 	MOVQ  a_base+80(FP), SI
 	MOVQ  AX, DI
@@ -5739,7 +5602,7 @@ skip275:
 	NEGQ  BX
 	MOVQ  x_base+104(FP), R10
 
-column276:
+column270:
 	VMASKMOVPD   (R10)(CX*8), Y0, Y5
 	VBROADCASTSD (SI)(BX*8), Y6
 	VFMADD231PD  Y6, Y5, Y1
@@ -5751,7 +5614,7 @@ column276:
 	VFMADD231PD  Y6, Y5, Y4
 	LEAQ         (R10)(DX*8), R10
 	INCQ         BX
-	JNZ          column276
+	JNZ          column270
 	MOVQ         dst_base+8(FP), BX
 	MOVQ         AX, SI
 	IMULQ        DX, SI
@@ -5765,22 +5628,22 @@ column276:
 	VMASKMOVPD   Y4, Y0, (BX)(CX*8)
 	LEAQ         (BX)(DX*8), BX
 	ADDQ         $0x00000004, CX
-	JMP          rest272
+	JMP          rest266
 
-done273:
+done267:
 	ADDQ $0x00000004, AX
 
-test266:
+test260:
 	LEAQ 4(AX), CX
 	CMPQ CX, rows+128(FP)
-	JLE  loop265
-	JMP  test278
+	JLE  loop259
+	JMP  test272
 
-loop277:
+loop271:
 	MOVQ $0x00000000, CX
-	JMP  test280
+	JMP  test274
 
-loop279:
+loop273:
 	MOVQ    w+144(FP), DX
 	VXORPD  Y0, Y0, Y0
 	VXORPD  Y1, Y1, Y1
@@ -5792,7 +5655,7 @@ loop279:
 	VXORPD  Y7, Y7, Y7
 	MOVQ    base_base+32(FP), BX
 	TESTQ   BX, BX
-	JZ      skip281
+	JZ      skip275
 	MOVQ    AX, SI
 	IMULQ   DX, SI
 	LEAQ    (BX)(SI*8), BX
@@ -5815,10 +5678,10 @@ loop279:
 	VMOVAPD Y7, Y7
 	LEAQ    (BX)(DX*8), BX
 
-skip281:
+skip275:
 	MOVQ         offset_base+56(FP), BX
 	TESTQ        BX, BX
-	JZ           skip282
+	JZ           skip276
 	VBROADCASTSD (BX)(AX*8), Y8
 	VADDPD       Y8, Y0, Y0
 	VADDPD       Y8, Y1, Y1
@@ -5830,7 +5693,7 @@ skip281:
 	VADDPD       Y8, Y6, Y6
 	VADDPD       Y8, Y7, Y7
 
-skip282:
+skip276:
 	MOVQ  cols+136(FP), BX
 	MOVQ  a_base+80(FP), SI
 	MOVQ  AX, DI
@@ -5841,7 +5704,7 @@ skip282:
 	NEGQ  BX
 	MOVQ  x_base+104(FP), R8
 
-column283:
+column277:
 	VMOVUPD      (R8)(CX*8), Y8
 	VMOVUPD      32(R8)(CX*8), Y9
 	VMOVUPD      64(R8)(CX*8), Y10
@@ -5858,7 +5721,7 @@ column283:
 	VFMADD231PD  Y12, Y11, Y7
 	LEAQ         (R8)(DX*8), R8
 	INCQ         BX
-	JNZ          column283
+	JNZ          column277
 	MOVQ         dst_base+8(FP), BX
 	MOVQ         AX, SI
 	IMULQ        DX, SI
@@ -5875,15 +5738,15 @@ column283:
 	LEAQ         (BX)(DX*8), BX
 	ADDQ         $0x00000010, CX
 
-test280:
+test274:
 	LEAQ 16(CX), DX
 	CMPQ DX, w+144(FP)
-	JLE  loop279
+	JLE  loop273
 
-rest284:
+rest278:
 	MOVQ         w+144(FP), DX
 	SUBQ         CX, DX
-	JLE          done285
+	JLE          done279
 	VMOVQ        DX, X0
 	VMOVUPD      positions<>+0(SB), Y1
 	VPBROADCASTQ X0, Y0
@@ -5893,7 +5756,7 @@ rest284:
 	VXORPD       Y2, Y2, Y2
 	MOVQ         base_base+32(FP), BX
 	TESTQ        BX, BX
-	JZ           skip286
+	JZ           skip280
 	MOVQ         AX, SI
 	IMULQ        DX, SI
 	LEAQ         (BX)(SI*8), BX
@@ -5904,16 +5767,16 @@ rest284:
 	VMOVAPD      Y2, Y2
 	LEAQ         (BX)(DX*8), BX
 
-skip286:
+skip280:
 	MOVQ         offset_base+56(FP), BX
 	TESTQ        BX, BX
-	JZ           skip287
+	JZ           skip281
 	VBROADCASTSD (BX)(AX*8), Y3
 	VADDPD       Y3, Y1, Y1
 	VBROADCASTSD 8(BX)(AX*8), Y3
 	VADDPD       Y3, Y2, Y2
 
-skip287:
+skip281:
 	MOVQ  cols+136(FP), BX
 	MOVQ  a_base+80(FP), SI
 	MOVQ  AX, DI
@@ -5924,7 +5787,7 @@ skip287:
 	NEGQ  BX
 	MOVQ  x_base+104(FP), R8
 
-column288:
+column282:
 	VMASKMOVPD   (R8)(CX*8), Y0, Y3
 	VBROADCASTSD (SI)(BX*8), Y4
 	VFMADD231PD  Y4, Y3, Y1
@@ -5932,7 +5795,7 @@ column288:
 	VFMADD231PD  Y4, Y3, Y2
 	LEAQ         (R8)(DX*8), R8
 	INCQ         BX
-	JNZ          column288
+	JNZ          column282
 	MOVQ         dst_base+8(FP), BX
 	MOVQ         AX, SI
 	IMULQ        DX, SI
@@ -5942,22 +5805,22 @@ column288:
 	VMASKMOVPD   Y2, Y0, (BX)(CX*8)
 	LEAQ         (BX)(DX*8), BX
 	ADDQ         $0x00000004, CX
-	JMP          rest284
+	JMP          rest278
 
-done285:
+done279:
 	ADDQ $0x00000002, AX
 
-test278:
+test272:
 	LEAQ 2(AX), CX
 	CMPQ CX, rows+128(FP)
-	JLE  loop277
-	JMP  test290
+	JLE  loop271
+	JMP  test284
 
-loop289:
+loop283:
 	MOVQ $0x00000000, CX
-	JMP  test292
+	JMP  test286
 
-loop291:
+loop285:
 	MOVQ    w+144(FP), DX
 	VXORPD  Y0, Y0, Y0
 	VXORPD  Y1, Y1, Y1
@@ -5965,7 +5828,7 @@ loop291:
 	VXORPD  Y3, Y3, Y3
 	MOVQ    base_base+32(FP), BX
 	TESTQ   BX, BX
-	JZ      skip293
+	JZ      skip287
 	MOVQ    AX, SI
 	IMULQ   DX, SI
 	LEAQ    (BX)(SI*8), BX
@@ -5979,17 +5842,17 @@ loop291:
 	VMOVAPD Y3, Y3
 	LEAQ    (BX)(DX*8), BX
 
-skip293:
+skip287:
 	MOVQ         offset_base+56(FP), BX
 	TESTQ        BX, BX
-	JZ           skip294
+	JZ           skip288
 	VBROADCASTSD (BX)(AX*8), Y4
 	VADDPD       Y4, Y0, Y0
 	VADDPD       Y4, Y1, Y1
 	VADDPD       Y4, Y2, Y2
 	VADDPD       Y4, Y3, Y3
 
-skip294:
+skip288:
 	MOVQ  cols+136(FP), BX
 	MOVQ  a_base+80(FP), SI
 	MOVQ  AX, DI
@@ -5999,7 +5862,7 @@ skip294:
 	NEGQ  BX
 	MOVQ  x_base+104(FP), DI
 
-column295:
+column289:
 	VMOVUPD      (DI)(CX*8), Y4
 	VMOVUPD      32(DI)(CX*8), Y5
 	VMOVUPD      64(DI)(CX*8), Y6
@@ -6011,7 +5874,7 @@ column295:
 	VFMADD231PD  Y8, Y7, Y3
 	LEAQ         (DI)(DX*8), DI
 	INCQ         BX
-	JNZ          column295
+	JNZ          column289
 	MOVQ         dst_base+8(FP), BX
 	MOVQ         AX, SI
 	IMULQ        DX, SI
@@ -6023,15 +5886,15 @@ column295:
 	LEAQ         (BX)(DX*8), BX
 	ADDQ         $0x00000010, CX
 
-test292:
+test286:
 	LEAQ 16(CX), DX
 	CMPQ DX, w+144(FP)
-	JLE  loop291
+	JLE  loop285
 
-rest296:
+rest290:
 	MOVQ         w+144(FP), DX
 	SUBQ         CX, DX
-	JLE          done297
+	JLE          done291
 	VMOVQ        DX, X0
 	VMOVUPD      positions<>+0(SB), Y1
 	VPBROADCASTQ X0, Y0
@@ -6040,7 +5903,7 @@ rest296:
 	VXORPD       Y1, Y1, Y1
 	MOVQ         base_base+32(FP), BX
 	TESTQ        BX, BX
-	JZ           skip298
+	JZ           skip292
 	MOVQ         AX, SI
 	IMULQ        DX, SI
 	LEAQ         (BX)(SI*8), BX
@@ -6048,14 +5911,14 @@ rest296:
 	VMOVAPD      Y1, Y1
 	LEAQ         (BX)(DX*8), BX
 
-skip298:
+skip292:
 	MOVQ         offset_base+56(FP), BX
 	TESTQ        BX, BX
-	JZ           skip299
+	JZ           skip293
 	VBROADCASTSD (BX)(AX*8), Y2
 	VADDPD       Y2, Y1, Y1
 
-skip299:
+skip293:
 	MOVQ  cols+136(FP), BX
 	MOVQ  a_base+80(FP), SI
 	MOVQ  AX, DI
@@ -6065,13 +5928,13 @@ skip299:
 	NEGQ  BX
 	MOVQ  x_base+104(FP), DI
 
-column300:
+column294:
 	VMASKMOVPD   (DI)(CX*8), Y0, Y2
 	VBROADCASTSD (SI)(BX*8), Y3
 	VFMADD231PD  Y3, Y2, Y1
 	LEAQ         (DI)(DX*8), DI
 	INCQ         BX
-	JNZ          column300
+	JNZ          column294
 	MOVQ         dst_base+8(FP), BX
 	MOVQ         AX, SI
 	IMULQ        DX, SI
@@ -6079,27 +5942,27 @@ column300:
 	VMASKMOVPD   Y1, Y0, (BX)(CX*8)
 	LEAQ         (BX)(DX*8), BX
 	ADDQ         $0x00000004, CX
-	JMP          rest296
+	JMP          rest290
 
-done297:
+done291:
 	ADDQ $0x00000001, AX
 
-test290:
+test284:
 	LEAQ 1(AX), CX
 	CMPQ CX, rows+128(FP)
-	JLE  loop289
+	JLE  loop283
 	VZEROUPPER
 	RET
 
 avx512:
 	MOVQ $0x00000000, AX
-	JMP  test302
+	JMP  test296
 
-loop301:
+loop295:
 	MOVQ $0x00000000, CX
-	JMP  test304
+	JMP  test298
 
-loop303:
+loop297:
 	MOVQ    w+144(FP), DX
 	VXORPD  Z0, Z0, Z0
 	VXORPD  Z1, Z1, Z1
@@ -6119,7 +5982,7 @@ loop303:
 	VXORPD  Z15, Z15, Z15
 	MOVQ    base_base+32(FP), BX
 	TESTQ   BX, BX
-	JZ      skip305
+	JZ      skip299
 	MOVQ    AX, SI
 	IMULQ   DX, SI
 	LEAQ    (BX)(SI*8), BX
@@ -6160,10 +6023,10 @@ loop303:
 	VMOVAPD Z15, Z15
 	LEAQ    (BX)(DX*8), BX
 
-skip305:
+skip299:
 	MOVQ         offset_base+56(FP), BX
 	TESTQ        BX, BX
-	JZ           skip306
+	JZ           skip300
 	VBROADCASTSD (BX)(AX*8), Z16
 	VADDPD       Z16, Z0, Z0
 	VADDPD       Z16, Z1, Z1
@@ -6185,7 +6048,7 @@ skip305:
 	VADDPD       Z16, Z14, Z14
 	VADDPD       Z16, Z15, Z15
 
-skip306:
+skip300:
 	MOVQ  cols+136(FP), BX
 	MOVQ  a_base+80(FP), SI
 	MOVQ  AX, DI
@@ -6198,7 +6061,7 @@ skip306:
 	NEGQ  BX
 	MOVQ  x_base+104(FP), R10
 
-column307:
+column301:
 	VMOVUPD      (R10)(CX*8), Z16
 	VMOVUPD      64(R10)(CX*8), Z17
 	VMOVUPD      128(R10)(CX*8), Z18
@@ -6225,7 +6088,7 @@ column307:
 	VFMADD231PD  Z20, Z19, Z15
 	LEAQ         (R10)(DX*8), R10
 	INCQ         BX
-	JNZ          column307
+	JNZ          column301
 	MOVQ         dst_base+8(FP), BX
 	MOVQ         AX, SI
 	IMULQ        DX, SI
@@ -6252,15 +6115,15 @@ column307:
 	LEAQ         (BX)(DX*8), BX
 	ADDQ         $0x00000020, CX
 
-test304:
+test298:
 	LEAQ 32(CX), DX
 	CMPQ DX, w+144(FP)
-	JLE  loop303
+	JLE  loop297
 
-rest308:
+rest302:
 	MOVQ         w+144(FP), DX
 	SUBQ         CX, DX
-	JLE          done309
+	JLE          done303
 	VMOVQ        DX, X0
 	VMOVUPD      positions<>+0(SB), Z1
 	VPBROADCASTQ X0, Z0
@@ -6272,7 +6135,7 @@ rest308:
 	VXORPD       Z3, Z3, Z3
 	MOVQ         base_base+32(FP), BX
 	TESTQ        BX, BX
-	JZ           skip310
+	JZ           skip304
 	MOVQ         AX, SI
 	IMULQ        DX, SI
 	LEAQ         (BX)(SI*8), BX
@@ -6289,10 +6152,10 @@ rest308:
 	VMOVAPD      Z3, Z3
 	LEAQ         (BX)(DX*8), BX
 
-skip310:
+skip304:
 	MOVQ         offset_base+56(FP), BX
 	TESTQ        BX, BX
-	JZ           skip311
+	JZ           skip305
 	VBROADCASTSD (BX)(AX*8), Z4
 	VADDPD       Z4, Z0, Z0
 	VBROADCASTSD 8(BX)(AX*8), Z4
@@ -6302,7 +6165,7 @@ skip310:
 	VBROADCASTSD 24(BX)(AX*8), Z4
 	VADDPD       Z4, Z3, Z3
 
-skip311:
+skip305:
 	MOVQ  cols+136(FP), BX
 	MOVQ  a_base+80(FP), SI
 	MOVQ  AX, DI
@@ -6315,7 +6178,7 @@ skip311:
 	NEGQ  BX
 	MOVQ  x_base+104(FP), R10
 
-column312:
+column306:
 	VMOVUPD.Z    (R10)(CX*8), K1, Z4
 	VBROADCASTSD (SI)(BX*8), Z5
 	VFMADD231PD  Z5, Z4, Z0
@@ -6327,7 +6190,7 @@ column312:
 	VFMADD231PD  Z5, Z4, Z3
 	LEAQ         (R10)(DX*8), R10
 	INCQ         BX
-	JNZ          column312
+	JNZ          column306
 	MOVQ         dst_base+8(FP), BX
 	MOVQ         AX, SI
 	IMULQ        DX, SI
@@ -6341,22 +6204,22 @@ column312:
 	VMOVUPD      Z3, K1, (BX)(CX*8)
 	LEAQ         (BX)(DX*8), BX
 	ADDQ         $0x00000008, CX
-	JMP          rest308
+	JMP          rest302
 
-done309:
+done303:
 	ADDQ $0x00000004, AX
 
-test302:
+test296:
 	LEAQ 4(AX), CX
 	CMPQ CX, rows+128(FP)
-	JLE  loop301
-	JMP  test314
+	JLE  loop295
+	JMP  test308
 
-loop313:
+loop307:
 	MOVQ $0x00000000, CX
-	JMP  test316
+	JMP  test310
 
-loop315:
+loop309:
 	MOVQ    w+144(FP), DX
 	VXORPD  Z0, Z0, Z0
 	VXORPD  Z1, Z1, Z1
@@ -6368,7 +6231,7 @@ loop315:
 	VXORPD  Z7, Z7, Z7
 	MOVQ    base_base+32(FP), BX
 	TESTQ   BX, BX
-	JZ      skip317
+	JZ      skip311
 	MOVQ    AX, SI
 	IMULQ   DX, SI
 	LEAQ    (BX)(SI*8), BX
@@ -6391,10 +6254,10 @@ loop315:
 	VMOVAPD Z7, Z7
 	LEAQ    (BX)(DX*8), BX
 
-skip317:
+skip311:
 	MOVQ         offset_base+56(FP), BX
 	TESTQ        BX, BX
-	JZ           skip318
+	JZ           skip312
 	VBROADCASTSD (BX)(AX*8), Z8
 	VADDPD       Z8, Z0, Z0
 	VADDPD       Z8, Z1, Z1
@@ -6406,7 +6269,7 @@ skip317:
 	VADDPD       Z8, Z6, Z6
 	VADDPD       Z8, Z7, Z7
 
-skip318:
+skip312:
 	MOVQ  cols+136(FP), BX
 	MOVQ  a_base+80(FP), SI
 	MOVQ  AX, DI
@@ -6417,7 +6280,7 @@ skip318:
 	NEGQ  BX
 	MOVQ  x_base+104(FP), R8
 
-column319:
+column313:
 	VMOVUPD      (R8)(CX*8), Z8
 	VMOVUPD      64(R8)(CX*8), Z9
 	VMOVUPD      128(R8)(CX*8), Z10
@@ -6434,7 +6297,7 @@ column319:
 	VFMADD231PD  Z12, Z11, Z7
 	LEAQ         (R8)(DX*8), R8
 	INCQ         BX
-	JNZ          column319
+	JNZ          column313
 	MOVQ         dst_base+8(FP), BX
 	MOVQ         AX, SI
 	IMULQ        DX, SI
@@ -6451,15 +6314,15 @@ column319:
 	LEAQ         (BX)(DX*8), BX
 	ADDQ         $0x00000020, CX
 
-test316:
+test310:
 	LEAQ 32(CX), DX
 	CMPQ DX, w+144(FP)
-	JLE  loop315
+	JLE  loop309
 
-rest320:
+rest314:
 	MOVQ         w+144(FP), DX
 	SUBQ         CX, DX
-	JLE          done321
+	JLE          done315
 	VMOVQ        DX, X0
 	VMOVUPD      positions<>+0(SB), Z1
 	VPBROADCASTQ X0, Z0
@@ -6469,7 +6332,7 @@ rest320:
 	VXORPD       Z1, Z1, Z1
 	MOVQ         base_base+32(FP), BX
 	TESTQ        BX, BX
-	JZ           skip322
+	JZ           skip316
 	MOVQ         AX, SI
 	IMULQ        DX, SI
 	LEAQ         (BX)(SI*8), BX
@@ -6480,16 +6343,16 @@ rest320:
 	VMOVAPD      Z1, Z1
 	LEAQ         (BX)(DX*8), BX
 
-skip322:
+skip316:
 	MOVQ         offset_base+56(FP), BX
 	TESTQ        BX, BX
-	JZ           skip323
+	JZ           skip317
 	VBROADCASTSD (BX)(AX*8), Z2
 	VADDPD       Z2, Z0, Z0
 	VBROADCASTSD 8(BX)(AX*8), Z2
 	VADDPD       Z2, Z1, Z1
 
-skip323:
+skip317:
 	MOVQ  cols+136(FP), BX
 	MOVQ  a_base+80(FP), SI
 	MOVQ  AX, DI
@@ -6500,7 +6363,7 @@ skip323:
 	NEGQ  BX
 	MOVQ  x_base+104(FP), R8
 
-column324:
+column318:
 	VMOVUPD.Z    (R8)(CX*8), K1, Z2
 	VBROADCASTSD (SI)(BX*8), Z3
 	VFMADD231PD  Z3, Z2, Z0
@@ -6508,7 +6371,7 @@ column324:
 	VFMADD231PD  Z3, Z2, Z1
 	LEAQ         (R8)(DX*8), R8
 	INCQ         BX
-	JNZ          column324
+	JNZ          column318
 	MOVQ         dst_base+8(FP), BX
 	MOVQ         AX, SI
 	IMULQ        DX, SI
@@ -6518,22 +6381,22 @@ column324:
 	VMOVUPD      Z1, K1, (BX)(CX*8)
 	LEAQ         (BX)(DX*8), BX
 	ADDQ         $0x00000008, CX
-	JMP          rest320
+	JMP          rest314
 
-done321:
+done315:
 	ADDQ $0x00000002, AX
 
-test314:
+test308:
 	LEAQ 2(AX), CX
 	CMPQ CX, rows+128(FP)
-	JLE  loop313
-	JMP  test326
+	JLE  loop307
+	JMP  test320
 
-loop325:
+loop319:
 	MOVQ $0x00000000, CX
-	JMP  test328
+	JMP  test322
 
-loop327:
+loop321:
 	MOVQ    w+144(FP), DX
 	VXORPD  Z0, Z0, Z0
 	VXORPD  Z1, Z1, Z1
@@ -6541,7 +6404,7 @@ loop327:
 	VXORPD  Z3, Z3, Z3
 	MOVQ    base_base+32(FP), BX
 	TESTQ   BX, BX
-	JZ      skip329
+	JZ      skip323
 	MOVQ    AX, SI
 	IMULQ   DX, SI
 	LEAQ    (BX)(SI*8), BX
@@ -6555,17 +6418,17 @@ loop327:
 	VMOVAPD Z3, Z3
 	LEAQ    (BX)(DX*8), BX
 
-skip329:
+skip323:
 	MOVQ         offset_base+56(FP), BX
 	TESTQ        BX, BX
-	JZ           skip330
+	JZ           skip324
 	VBROADCASTSD (BX)(AX*8), Z4
 	VADDPD       Z4, Z0, Z0
 	VADDPD       Z4, Z1, Z1
 	VADDPD       Z4, Z2, Z2
 	VADDPD       Z4, Z3, Z3
 
-skip330:
+skip324:
 	MOVQ  cols+136(FP), BX
 	MOVQ  a_base+80(FP), SI
 	MOVQ  AX, DI
@@ -6575,7 +6438,7 @@ skip330:
 	NEGQ  BX
 	MOVQ  x_base+104(FP), DI
 
-column331:
+column325:
 	VMOVUPD      (DI)(CX*8), Z4
 	VMOVUPD      64(DI)(CX*8), Z5
 	VMOVUPD      128(DI)(CX*8), Z6
@@ -6587,7 +6450,7 @@ column331:
 	VFMADD231PD  Z8, Z7, Z3
 	LEAQ         (DI)(DX*8), DI
 	INCQ         BX
-	JNZ          column331
+	JNZ          column325
 	MOVQ         dst_base+8(FP), BX
 	MOVQ         AX, SI
 	IMULQ        DX, SI
@@ -6599,15 +6462,15 @@ column331:
 	LEAQ         (BX)(DX*8), BX
 	ADDQ         $0x00000020, CX
 
-test328:
+test322:
 	LEAQ 32(CX), DX
 	CMPQ DX, w+144(FP)
-	JLE  loop327
+	JLE  loop321
 
-rest332:
+rest326:
 	MOVQ         w+144(FP), DX
 	SUBQ         CX, DX
-	JLE          done333
+	JLE          done327
 	VMOVQ        DX, X0
 	VMOVUPD      positions<>+0(SB), Z1
 	VPBROADCASTQ X0, Z0
@@ -6616,7 +6479,7 @@ rest332:
 	VXORPD       Z0, Z0, Z0
 	MOVQ         base_base+32(FP), BX
 	TESTQ        BX, BX
-	JZ           skip334
+	JZ           skip328
 	MOVQ         AX, SI
 	IMULQ        DX, SI
 	LEAQ         (BX)(SI*8), BX
@@ -6624,14 +6487,14 @@ rest332:
 	VMOVAPD      Z0, Z0
 	LEAQ         (BX)(DX*8), BX
 
-skip334:
+skip328:
 	MOVQ         offset_base+56(FP), BX
 	TESTQ        BX, BX
-	JZ           skip335
+	JZ           skip329
 	VBROADCASTSD (BX)(AX*8), Z1
 	VADDPD       Z1, Z0, Z0
 
-skip335:
+skip329:
 	MOVQ  cols+136(FP), BX
 	MOVQ  a_base+80(FP), SI
 	MOVQ  AX, DI
@@ -6641,13 +6504,13 @@ skip335:
 	NEGQ  BX
 	MOVQ  x_base+104(FP), DI
 
-column336:
+column330:
 	VMOVUPD.Z    (DI)(CX*8), K1, Z1
 	VBROADCASTSD (SI)(BX*8), Z2
 	VFMADD231PD  Z2, Z1, Z0
 	LEAQ         (DI)(DX*8), DI
 	INCQ         BX
-	JNZ          column336
+	JNZ          column330
 	MOVQ         dst_base+8(FP), BX
 	MOVQ         AX, SI
 	IMULQ        DX, SI
@@ -6655,15 +6518,331 @@ column336:
 	VMOVUPD      Z0, K1, (BX)(CX*8)
 	LEAQ         (BX)(DX*8), BX
 	ADDQ         $0x00000008, CX
-	JMP          rest332
+	JMP          rest326
 
-done333:
+done327:
 	ADDQ $0x00000001, AX
 
-test326:
+test320:
 	LEAQ 1(AX), CX
 	CMPQ CX, rows+128(FP)
-	JLE  loop325
+	JLE  loop319
+	VZEROUPPER
+	RET
+
+// func stepSIMD(wide bool, dst []float64, x []float64, y []float64, h float64, threshold float64, shrink float64)
+// Requires: AVX, AVX2, AVX512DQ, AVX512F, FMA3
+TEXT ·stepSIMD(SB), NOSPLIT, $0-104
+	CMPB         wide+0(FP), $0x00
+	JNE          avx512
+	MOVQ         dst_base+8(FP), AX
+	MOVQ         dst_len+16(FP), CX
+	MOVQ         x_base+32(FP), DX
+	MOVQ         y_base+56(FP), BX
+	VBROADCASTSD h+80(FP), Y0
+	VBROADCASTSD c8000000000000000<>+0(SB), Y1
+	VXORPD       Y1, Y0, Y0
+	VBROADCASTSD threshold+88(FP), Y1
+	VBROADCASTSD c8000000000000000<>+0(SB), Y2
+	VXORPD       Y2, Y1, Y2
+	VBROADCASTSD shrink+96(FP), Y3
+	MOVQ         $0x00000000, SI
+	JMP          test332
+
+loop331:
+	VMOVUPD     (DX)(SI*8), Y4
+	VMOVUPD     (BX)(SI*8), Y5
+	VFMADD231PD Y0, Y5, Y4
+	VMAXPD      Y4, Y2, Y5
+	VMINPD      Y5, Y1, Y5
+	VSUBPD      Y5, Y4, Y4
+	VMULPD      Y4, Y3, Y4
+	VMOVUPD     Y4, (AX)(SI*8)
+	VMOVUPD     32(DX)(SI*8), Y4
+	VMOVUPD     32(BX)(SI*8), Y5
+	VFMADD231PD Y0, Y5, Y4
+	VMAXPD      Y4, Y2, Y5
+	VMINPD      Y5, Y1, Y5
+	VSUBPD      Y5, Y4, Y4
+	VMULPD      Y4, Y3, Y4
+	VMOVUPD     Y4, 32(AX)(SI*8)
+	VMOVUPD     64(DX)(SI*8), Y4
+	VMOVUPD     64(BX)(SI*8), Y5
+	VFMADD231PD Y0, Y5, Y4
+	VMAXPD      Y4, Y2, Y5
+	VMINPD      Y5, Y1, Y5
+	VSUBPD      Y5, Y4, Y4
+	VMULPD      Y4, Y3, Y4
+	VMOVUPD     Y4, 64(AX)(SI*8)
+	VMOVUPD     96(DX)(SI*8), Y4
+	VMOVUPD     96(BX)(SI*8), Y5
+	VFMADD231PD Y0, Y5, Y4
+	VMAXPD      Y4, Y2, Y5
+	VMINPD      Y5, Y1, Y5
+	VSUBPD      Y5, Y4, Y4
+	VMULPD      Y4, Y3, Y4
+	VMOVUPD     Y4, 96(AX)(SI*8)
+	ADDQ        $0x00000010, SI
+
+test332:
+	LEAQ 16(SI), DI
+	CMPQ DI, CX
+	JLE  loop331
+
+rest333:
+	MOVQ         CX, DI
+	SUBQ         SI, DI
+	JLE          done334
+	VMOVQ        DI, X4
+	VMOVUPD      positions<>+0(SB), Y5
+	VPBROADCASTQ X4, Y4
+	VPCMPGTQ     Y5, Y4, Y4
+	VMASKMOVPD   (DX)(SI*8), Y4, Y5
+	VMASKMOVPD   (BX)(SI*8), Y4, Y6
+	VFMADD231PD  Y0, Y6, Y5
+	VMAXPD       Y5, Y2, Y6
+	VMINPD       Y6, Y1, Y6
+	VSUBPD       Y6, Y5, Y5
+	VMULPD       Y5, Y3, Y5
+	VMASKMOVPD   Y5, Y4, (AX)(SI*8)
+	ADDQ         $0x00000004, SI
+	JMP          rest333
+
+done334:
+	VZEROUPPER
+	RET
+
+avx512:
+	MOVQ         dst_base+8(FP), AX
+	MOVQ         dst_len+16(FP), CX
+	MOVQ         x_base+32(FP), DX
+	MOVQ         y_base+56(FP), BX
+	VBROADCASTSD h+80(FP), Z0
+	VBROADCASTSD c8000000000000000<>+0(SB), Z1
+	VXORPD       Z1, Z0, Z0
+	VBROADCASTSD threshold+88(FP), Z1
+	VBROADCASTSD shrink+96(FP), Z2
+	MOVQ         $0x00000000, SI
+	JMP          test336
+
+loop335:
+	VMOVUPD     (DX)(SI*8), Z3
+	VMOVUPD     (BX)(SI*8), Z4
+	VFMADD231PD Z0, Z4, Z3
+	VRANGEPD    $0x02, Z1, Z3, Z4
+	VSUBPD      Z4, Z3, Z3
+	VMULPD      Z3, Z2, Z3
+	VMOVUPD     Z3, (AX)(SI*8)
+	VMOVUPD     64(DX)(SI*8), Z3
+	VMOVUPD     64(BX)(SI*8), Z4
+	VFMADD231PD Z0, Z4, Z3
+	VRANGEPD    $0x02, Z1, Z3, Z4
+	VSUBPD      Z4, Z3, Z3
+	VMULPD      Z3, Z2, Z3
+	VMOVUPD     Z3, 64(AX)(SI*8)
+	VMOVUPD     128(DX)(SI*8), Z3
+	VMOVUPD     128(BX)(SI*8), Z4
+	VFMADD231PD Z0, Z4, Z3
+	VRANGEPD    $0x02, Z1, Z3, Z4
+	VSUBPD      Z4, Z3, Z3
+	VMULPD      Z3, Z2, Z3
+	VMOVUPD     Z3, 128(AX)(SI*8)
+	VMOVUPD     192(DX)(SI*8), Z3
+	VMOVUPD     192(BX)(SI*8), Z4
+	VFMADD231PD Z0, Z4, Z3
+	VRANGEPD    $0x02, Z1, Z3, Z4
+	VSUBPD      Z4, Z3, Z3
+	VMULPD      Z3, Z2, Z3
+	VMOVUPD     Z3, 192(AX)(SI*8)
+	ADDQ        $0x00000020, SI
+
+test336:
+	LEAQ 32(SI), DI
+	CMPQ DI, CX
+	JLE  loop335
+
+rest337:
+	MOVQ         CX, DI
+	SUBQ         SI, DI
+	JLE          done338
+	VMOVQ        DI, X3
+	VMOVUPD      positions<>+0(SB), Z4
+	VPBROADCASTQ X3, Z3
+	VPCMPGTQ     Z4, Z3, K1
+	VMOVUPD.Z    (DX)(SI*8), K1, Z3
+	VMOVUPD.Z    (BX)(SI*8), K1, Z4
+	VFMADD231PD  Z0, Z4, Z3
+	VRANGEPD     $0x02, Z1, Z3, Z4
+	VSUBPD       Z4, Z3, Z3
+	VMULPD       Z3, Z2, Z3
+	VMOVUPD      Z3, K1, (AX)(SI*8)
+	ADDQ         $0x00000008, SI
+	JMP          rest337
+
+done338:
+	VZEROUPPER
+	RET
+
+// func stepTowardSIMD(wide bool, dst []float64, x []float64, y []float64, h float64, threshold float64, shrink float64)
+// Requires: AVX, AVX2, AVX512DQ, AVX512F, FMA3
+TEXT ·stepTowardSIMD(SB), NOSPLIT, $0-104
+	CMPB         wide+0(FP), $0x00
+	JNE          avx512
+	MOVQ         dst_base+8(FP), AX
+	MOVQ         dst_len+16(FP), CX
+	MOVQ         x_base+32(FP), DX
+	MOVQ         y_base+56(FP), BX
+	VBROADCASTSD h+80(FP), Y0
+	VBROADCASTSD c8000000000000000<>+0(SB), Y1
+	VXORPD       Y1, Y0, Y0
+	VBROADCASTSD threshold+88(FP), Y1
+	VBROADCASTSD c8000000000000000<>+0(SB), Y2
+	VXORPD       Y2, Y1, Y2
+	VBROADCASTSD shrink+96(FP), Y3
+	MOVQ         $0x00000000, SI
+	JMP          test340
+
+loop339:
+	VMOVUPD     (DX)(SI*8), Y4
+	VMOVUPD     (BX)(SI*8), Y5
+	VSUBPD      Y5, Y4, Y5
+	VFMADD231PD Y0, Y5, Y4
+	VMAXPD      Y4, Y2, Y5
+	VMINPD      Y5, Y1, Y5
+	VSUBPD      Y5, Y4, Y4
+	VMULPD      Y4, Y3, Y4
+	VMOVUPD     Y4, (AX)(SI*8)
+	VMOVUPD     32(DX)(SI*8), Y4
+	VMOVUPD     32(BX)(SI*8), Y5
+	VSUBPD      Y5, Y4, Y5
+	VFMADD231PD Y0, Y5, Y4
+	VMAXPD      Y4, Y2, Y5
+	VMINPD      Y5, Y1, Y5
+	VSUBPD      Y5, Y4, Y4
+	VMULPD      Y4, Y3, Y4
+	VMOVUPD     Y4, 32(AX)(SI*8)
+	VMOVUPD     64(DX)(SI*8), Y4
+	VMOVUPD     64(BX)(SI*8), Y5
+	VSUBPD      Y5, Y4, Y5
+	VFMADD231PD Y0, Y5, Y4
+	VMAXPD      Y4, Y2, Y5
+	VMINPD      Y5, Y1, Y5
+	VSUBPD      Y5, Y4, Y4
+	VMULPD      Y4, Y3, Y4
+	VMOVUPD     Y4, 64(AX)(SI*8)
+	VMOVUPD     96(DX)(SI*8), Y4
+	VMOVUPD     96(BX)(SI*8), Y5
+	VSUBPD      Y5, Y4, Y5
+	VFMADD231PD Y0, Y5, Y4
+	VMAXPD      Y4, Y2, Y5
+	VMINPD      Y5, Y1, Y5
+	VSUBPD      Y5, Y4, Y4
+	VMULPD      Y4, Y3, Y4
+	VMOVUPD     Y4, 96(AX)(SI*8)
+	ADDQ        $0x00000010, SI
+
+test340:
+	LEAQ 16(SI), DI
+	CMPQ DI, CX
+	JLE  loop339
+
+rest341:
+	MOVQ         CX, DI
+	SUBQ         SI, DI
+	JLE          done342
+	VMOVQ        DI, X4
+	VMOVUPD      positions<>+0(SB), Y5
+	VPBROADCASTQ X4, Y4
+	VPCMPGTQ     Y5, Y4, Y4
+	VMASKMOVPD   (DX)(SI*8), Y4, Y5
+	VMASKMOVPD   (BX)(SI*8), Y4, Y6
+	VSUBPD       Y6, Y5, Y6
+	VFMADD231PD  Y0, Y6, Y5
+	VMAXPD       Y5, Y2, Y6
+	VMINPD       Y6, Y1, Y6
+	VSUBPD       Y6, Y5, Y5
+	VMULPD       Y5, Y3, Y5
+	VMASKMOVPD   Y5, Y4, (AX)(SI*8)
+	ADDQ         $0x00000004, SI
+	JMP          rest341
+
+done342:
+	VZEROUPPER
+	RET
+
+avx512:
+	MOVQ         dst_base+8(FP), AX
+	MOVQ         dst_len+16(FP), CX
+	MOVQ         x_base+32(FP), DX
+	MOVQ         y_base+56(FP), BX
+	VBROADCASTSD h+80(FP), Z0
+	VBROADCASTSD c8000000000000000<>+0(SB), Z1
+	VXORPD       Z1, Z0, Z0
+	VBROADCASTSD threshold+88(FP), Z1
+	VBROADCASTSD shrink+96(FP), Z2
+	MOVQ         $0x00000000, SI
+	JMP          test344
+
+loop343:
+	VMOVUPD     (DX)(SI*8), Z3
+	VMOVUPD     (BX)(SI*8), Z4
+	VSUBPD      Z4, Z3, Z4
+	VFMADD231PD Z0, Z4, Z3
+	VRANGEPD    $0x02, Z1, Z3, Z4
+	VSUBPD      Z4, Z3, Z3
+	VMULPD      Z3, Z2, Z3
+	VMOVUPD     Z3, (AX)(SI*8)
+	VMOVUPD     64(DX)(SI*8), Z3
+	VMOVUPD     64(BX)(SI*8), Z4
+	VSUBPD      Z4, Z3, Z4
+	VFMADD231PD Z0, Z4, Z3
+	VRANGEPD    $0x02, Z1, Z3, Z4
+	VSUBPD      Z4, Z3, Z3
+	VMULPD      Z3, Z2, Z3
+	VMOVUPD     Z3, 64(AX)(SI*8)
+	VMOVUPD     128(DX)(SI*8), Z3
+	VMOVUPD     128(BX)(SI*8), Z4
+	VSUBPD      Z4, Z3, Z4
+	VFMADD231PD Z0, Z4, Z3
+	VRANGEPD    $0x02, Z1, Z3, Z4
+	VSUBPD      Z4, Z3, Z3
+	VMULPD      Z3, Z2, Z3
+	VMOVUPD     Z3, 128(AX)(SI*8)
+	VMOVUPD     192(DX)(SI*8), Z3
+	VMOVUPD     192(BX)(SI*8), Z4
+	VSUBPD      Z4, Z3, Z4
+	VFMADD231PD Z0, Z4, Z3
+	VRANGEPD    $0x02, Z1, Z3, Z4
+	VSUBPD      Z4, Z3, Z3
+	VMULPD      Z3, Z2, Z3
+	VMOVUPD     Z3, 192(AX)(SI*8)
+	ADDQ        $0x00000020, SI
+
+test344:
+	LEAQ 32(SI), DI
+	CMPQ DI, CX
+	JLE  loop343
+
+rest345:
+	MOVQ         CX, DI
+	SUBQ         SI, DI
+	JLE          done346
+	VMOVQ        DI, X3
+	VMOVUPD      positions<>+0(SB), Z4
+	VPBROADCASTQ X3, Z3
+	VPCMPGTQ     Z4, Z3, K1
+	VMOVUPD.Z    (DX)(SI*8), K1, Z3
+	VMOVUPD.Z    (BX)(SI*8), K1, Z4
+	VSUBPD       Z4, Z3, Z4
+	VFMADD231PD  Z0, Z4, Z3
+	VRANGEPD     $0x02, Z1, Z3, Z4
+	VSUBPD       Z4, Z3, Z3
+	VMULPD       Z3, Z2, Z3
+	VMOVUPD      Z3, K1, (AX)(SI*8)
+	ADDQ         $0x00000008, SI
+	JMP          rest345
+
+done346:
 	VZEROUPPER
 	RET
 
@@ -6677,9 +6856,9 @@ TEXT ·advanceSIMD(SB), NOSPLIT, $0-128
 	MOVQ scale_base+56(FP), DX
 	MOVQ dst_len+16(FP), BX
 	MOVQ $0x00000000, SI
-	JMP  test338
+	JMP  test348
 
-loop337:
+loop347:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -6688,7 +6867,7 @@ loop337:
 	MOVQ   weights_base+80(FP), R8
 	MOVQ   weights_len+88(FP), R9
 
-repeat339:
+repeat349:
 	VBROADCASTSD (R8), Y4
 	MOVQ         (DI), R10
 	VMOVUPD      (R10)(SI*8), Y5
@@ -6702,7 +6881,7 @@ repeat339:
 	ADDQ         $0x18, DI
 	ADDQ         $0x08, R8
 	DECQ         R9
-	JNZ          repeat339
+	JNZ          repeat349
 	VMOVUPD      (CX)(SI*8), Y4
 	VMOVUPD      (DX)(SI*8), Y5
 	VFMADD231PD  Y5, Y0, Y4
@@ -6721,15 +6900,15 @@ repeat339:
 	VMOVUPD      Y0, 96(AX)(SI*8)
 	ADDQ         $0x00000010, SI
 
-test338:
+test348:
 	LEAQ 16(SI), DI
 	CMPQ DI, BX
-	JLE  loop337
+	JLE  loop347
 
-rest340:
+rest350:
 	MOVQ         BX, DI
 	SUBQ         SI, DI
-	JLE          done341
+	JLE          done351
 	VMOVQ        DI, X0
 	VMOVUPD      positions<>+0(SB), Y1
 	VPBROADCASTQ X0, Y0
@@ -6739,7 +6918,7 @@ rest340:
 	MOVQ         weights_base+80(FP), R8
 	MOVQ         weights_len+88(FP), R9
 
-repeat342:
+repeat352:
 	VBROADCASTSD (R8), Y2
 	MOVQ         (DI), R10
 	VMASKMOVPD   (R10)(SI*8), Y0, Y3
@@ -6747,15 +6926,15 @@ repeat342:
 	ADDQ         $0x18, DI
 	ADDQ         $0x08, R8
 	DECQ         R9
-	JNZ          repeat342
+	JNZ          repeat352
 	VMASKMOVPD   (CX)(SI*8), Y0, Y2
 	VMASKMOVPD   (DX)(SI*8), Y0, Y3
 	VFMADD231PD  Y3, Y1, Y2
 	VMASKMOVPD   Y2, Y0, (AX)(SI*8)
 	ADDQ         $0x00000004, SI
-	JMP          rest340
+	JMP          rest350
 
-done341:
+done351:
 	VZEROUPPER
 	RET
 
@@ -6765,9 +6944,9 @@ avx512:
 	MOVQ scale_base+56(FP), DX
 	MOVQ dst_len+16(FP), BX
 	MOVQ $0x00000000, SI
-	JMP  test344
+	JMP  test354
 
-loop343:
+loop353:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -6776,7 +6955,7 @@ loop343:
 	MOVQ   weights_base+80(FP), R8
 	MOVQ   weights_len+88(FP), R9
 
-repeat345:
+repeat355:
 	VBROADCASTSD (R8), Z4
 	MOVQ         (DI), R10
 	VMOVUPD      (R10)(SI*8), Z5
@@ -6790,7 +6969,7 @@ repeat345:
 	ADDQ         $0x18, DI
 	ADDQ         $0x08, R8
 	DECQ         R9
-	JNZ          repeat345
+	JNZ          repeat355
 	VMOVUPD      (CX)(SI*8), Z4
 	VMOVUPD      (DX)(SI*8), Z5
 	VFMADD231PD  Z5, Z0, Z4
@@ -6809,15 +6988,15 @@ repeat345:
 	VMOVUPD      Z0, 192(AX)(SI*8)
 	ADDQ         $0x00000020, SI
 
-test344:
+test354:
 	LEAQ 32(SI), DI
 	CMPQ DI, BX
-	JLE  loop343
+	JLE  loop353
 
-rest346:
+rest356:
 	MOVQ         BX, DI
 	SUBQ         SI, DI
-	JLE          done347
+	JLE          done357
 	VMOVQ        DI, X0
 	VMOVUPD      positions<>+0(SB), Z1
 	VPBROADCASTQ X0, Z0
@@ -6827,7 +7006,7 @@ rest346:
 	MOVQ         weights_base+80(FP), R8
 	MOVQ         weights_len+88(FP), R9
 
-repeat348:
+repeat358:
 	VBROADCASTSD (R8), Z1
 	MOVQ         (DI), R10
 	VMOVUPD.Z    (R10)(SI*8), K1, Z2
@@ -6835,15 +7014,15 @@ repeat348:
 	ADDQ         $0x18, DI
 	ADDQ         $0x08, R8
 	DECQ         R9
-	JNZ          repeat348
+	JNZ          repeat358
 	VMOVUPD.Z    (CX)(SI*8), K1, Z1
 	VMOVUPD.Z    (DX)(SI*8), K1, Z2
 	VFMADD231PD  Z2, Z0, Z1
 	VMOVUPD      Z1, K1, (AX)(SI*8)
 	ADDQ         $0x00000008, SI
-	JMP          rest346
+	JMP          rest356
 
-done347:
+done357:
 	VZEROUPPER
 	RET
 
@@ -6861,9 +7040,9 @@ TEXT ·addErrorSquaresSIMD(SB), NOSPLIT, $0-120
 	VBROADCASTSD absolute+104(FP), Y0
 	VBROADCASTSD relative+112(FP), Y1
 	MOVQ         $0x00000000, R8
-	JMP          test350
+	JMP          test360
 
-loop349:
+loop359:
 	VMOVUPD      (SI)(R8*8), Y2
 	VBROADCASTSD c7fffffffffffffff<>+0(SB), Y3
 	VANDPD       Y3, Y2, Y2
@@ -6888,15 +7067,15 @@ loop349:
 	VMOVUPD      Y3, (AX)(R8*8)
 	ADDQ         $0x00000004, R8
 
-test350:
+test360:
 	LEAQ 4(R8), R9
 	CMPQ R9, CX
-	JLE  loop349
+	JLE  loop359
 
-rest351:
+rest361:
 	MOVQ         CX, R9
 	SUBQ         R8, R9
-	JLE          done352
+	JLE          done362
 	VMOVQ        R9, X2
 	VMOVUPD      positions<>+0(SB), Y3
 	VPBROADCASTQ X2, Y2
@@ -6924,9 +7103,9 @@ rest351:
 	VFMADD231PD  Y3, Y3, Y4
 	VMASKMOVPD   Y4, Y2, (AX)(R8*8)
 	ADDQ         $0x00000004, R8
-	JMP          rest351
+	JMP          rest361
 
-done352:
+done362:
 	VZEROUPPER
 	RET
 
@@ -6940,9 +7119,9 @@ avx512:
 	VBROADCASTSD absolute+104(FP), Z0
 	VBROADCASTSD relative+112(FP), Z1
 	MOVQ         $0x00000000, R8
-	JMP          test354
+	JMP          test364
 
-loop353:
+loop363:
 	VMOVUPD      (SI)(R8*8), Z2
 	VBROADCASTSD c7fffffffffffffff<>+0(SB), Z3
 	VANDPD       Z3, Z2, Z2
@@ -6967,15 +7146,15 @@ loop353:
 	VMOVUPD      Z3, (AX)(R8*8)
 	ADDQ         $0x00000008, R8
 
-test354:
+test364:
 	LEAQ 8(R8), R9
 	CMPQ R9, CX
-	JLE  loop353
+	JLE  loop363
 
-rest355:
+rest365:
 	MOVQ         CX, R9
 	SUBQ         R8, R9
-	JLE          done356
+	JLE          done366
 	VMOVQ        R9, X2
 	VMOVUPD      positions<>+0(SB), Z3
 	VPBROADCASTQ X2, Z2
@@ -7003,8 +7182,8 @@ rest355:
 	VFMADD231PD  Z2, Z2, Z3
 	VMOVUPD      Z3, K1, (AX)(R8*8)
 	ADDQ         $0x00000008, R8
-	JMP          rest355
+	JMP          rest365
 
-done356:
+done366:
 	VZEROUPPER
 	RET

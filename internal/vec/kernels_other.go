@@ -68,10 +68,6 @@ func softThresholdSIMD(wide bool, dst []float64, x []float64, c float64) {
 	panic("unreachable")
 }
 
-func stepSIMD(wide bool, dst []float64, x []float64, grad []float64, h float64, threshold float64, shrink float64) {
-	panic("unreachable")
-}
-
 func expSIMD(wide bool, dst []float64, x []float64) {
 	panic("unreachable")
 }
@@ -128,11 +124,19 @@ func columnDistancesSIMD(wide bool, dst []float64, x []float64, center []float64
 	panic("unreachable")
 }
 
-func gatherSIMD(wide bool, dst []float64, table []float64, indices []int, d int) {
+func gatherSIMD(wide bool, dst []float64, table []float64, indices []int, d int, records int) int {
 	panic("unreachable")
 }
 
 func productSIMD(wide bool, dst []float64, base []float64, offset []float64, a []float64, x []float64, rows int, cols int, w int) {
+	panic("unreachable")
+}
+
+func stepSIMD(wide bool, dst []float64, x []float64, y []float64, h float64, threshold float64, shrink float64) {
+	panic("unreachable")
+}
+
+func stepTowardSIMD(wide bool, dst []float64, x []float64, y []float64, h float64, threshold float64, shrink float64) {
 	panic("unreachable")
 }
 

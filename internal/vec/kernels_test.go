@@ -124,6 +124,9 @@ var elementwiseCases = []kernelCase{
 	binaryCase("Combine", func(dst, x, y []float64) { Combine(dst, 0.3, x, 7, y) }, func(x, y float64) float64 { return 0.3*x + 7*y }),
 	binaryCase("Step", func(dst, x, y []float64) { Step(dst, x, y, 0.3, 0.2, 0.9) },
 		func(x, y float64) float64 { return 0.9 * shrunk(x-0.3*y, 0.2) }),
+	binaryCase("PlainStep", func(dst, x, y []float64) { Step(dst, x, y, 0.3, 0, 1) }, func(x, y float64) float64 { return x - 0.3*y }),
+	binaryCase("StepToward", func(dst, x, y []float64) { StepToward(dst, x, y, 0.3, 0.2, 0.9) },
+		func(x, y float64) float64 { return 0.9 * shrunk(x-0.3*(x-y), 0.2) }),
 	elementwiseCase("Advance", func(dst, x, y, z []float64) { Advance(dst, x, y, []float64{0.3, 7}, [][]float64{z, x}) },
 		func(x, y, z float64) float64 { return x + y*(0.3*z+7*x) }),
 	elementwiseCase("AddErrorSquares", func(dst, x, y, z []float64) { copy(dst, x); AddErrorSquares(dst, y, z, x, 0.3, 7) },
@@ -309,7 +312,7 @@ func TestEveryMachineGivesTheSameBits(t *testing.T) {
 			}
 		}
 	}
-	assert.Equal(t, uint64(0x8b7dd19cbc5136e9), digest.Sum64())
+	assert.Equal(t, uint64(0x5100b5920b0f6ecc), digest.Sum64())
 }
 
 func TestDestinationMayBeAnInput(t *testing.T) {

@@ -6,6 +6,35 @@ import (
 	"github.com/loopcheck/loopcheck/internal/simd"
 )
 
+// Step sets dst = shrink · SoftThreshold(x - h g, threshold) in one pass: a
+// gradient step of length h, then the proximal map of an elastic net. With
+// l1 and ridge weights, threshold = h l1 and shrink = 1/(1 + h ridge).
+func Step(dst, x, g []float64, h, threshold, shrink float64) {
+	mustMatch(len(x) == len(dst) && len(g) == len(dst))
+	switch {
+	case threshold == 0 && shrink == 1:
+		AddScaled(dst, x, -h, g)
+	case useSIMD(len(dst)) && threshold >= 0:
+		stepSIMD(simd.Wide, dst, x, g, h, threshold, shrink)
+	default:
+		for i := range dst {
+			dst[i] = shrink * softThreshold(math.FMA(-h, g[i], x[i]), threshold)
+		}
+	}
+}
+
+// StepToward is [Step] with the gradient g = x - z.
+func StepToward(dst, x, z []float64, h, threshold, shrink float64) {
+	mustMatch(len(x) == len(dst) && len(z) == len(dst))
+	if useSIMD(len(dst)) && threshold >= 0 {
+		stepTowardSIMD(simd.Wide, dst, x, z, h, threshold, shrink)
+		return
+	}
+	for i := range dst {
+		dst[i] = shrink * softThreshold(math.FMA(-h, x[i]-z[i], x[i]), threshold)
+	}
+}
+
 // Advance sets dst[i] = base[i] + scale[i] Σₘ weights[m] rows[m][i]: one stage
 // of a Runge–Kutta step, each lane with its own step size.
 func Advance(dst, base, scale, weights []float64, rows [][]float64) {

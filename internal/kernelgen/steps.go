@@ -4,7 +4,22 @@ import "github.com/mmcloughlin/avo/operand"
 
 const sliceHeaderSize = 3 * wordSize
 
-func stepperKernels() {
+// proximalStep emits a kernel whose gradient is a function of x and its
+// argument y.
+func proximalStep(name string, gradient func(v *isa, x, y vector) vector) {
+	elementwise(name, "dst, x, y []float64, h, threshold, shrink float64", shortUnroll, func(v *isa) func(span) vector {
+		xs, ys, back := pointer("x"), pointer("y"), v.negate(v.parameter("h"))
+		soft, shrink := v.softThreshold(v.parameter("threshold")), v.parameter("shrink")
+		return func(s span) vector {
+			x := s.load(xs)
+			return v.mul(shrink, soft(v.addProduct(x, back, gradient(v, x, s.load(ys)))))
+		}
+	})
+}
+
+func stepKernels() {
+	proximalStep("step", func(_ *isa, _, g vector) vector { return g })
+	proximalStep("stepToward", (*isa).sub)
 	kernel("advance", "dst, base, scale, weights []float64, rows [][]float64", "", func(v *isa) {
 		dst, base, scale := pointer("dst"), pointer("base"), pointer("scale")
 		v.sweep(length("dst"), columnGroup, func(spans []span) {
