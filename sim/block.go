@@ -95,7 +95,7 @@ func (p Problem) proxes(width int) func(x []float64, eta float64) {
 // descents returns the proximal gradient step dst = prox_{ηr}(x − ηg) for
 // blocks of the given width. dst may be x.
 func (p Problem) descents(width int) func(dst, x, g []float64, eta float64) {
-	if r, ok := p.Penalty(); ok && !r.Constrained() && len(r.Origin) == 0 {
+	if r, ok := p.elasticNet(); ok {
 		return func(dst, x, g []float64, eta float64) { vec.Step(dst, x, g, eta, eta*r.L1, r.shrink(eta)) }
 	}
 	prox := p.proxes(width)
@@ -103,6 +103,27 @@ func (p Problem) descents(width int) func(dst, x, g []float64, eta float64) {
 		vec.AddScaled(dst, x, -eta, g)
 		prox(dst, eta)
 	}
+}
+
+// gradientSteps returns dst = prox_{ηr}(x − η∇ℓ(x, z)) for blocks of the given
+// width. dst may be x.
+func (p Problem) gradientSteps(width int) func(dst, x, z []float64, eta float64) {
+	if r, ok := p.elasticNet(); ok {
+		if c, ok := isotropicCurvature(p.Loss); ok { // the gradient need not be stored
+			return func(dst, x, z []float64, eta float64) { vec.StepToward(dst, x, z, eta*c, eta*r.L1, r.shrink(eta)) }
+		}
+	}
+	gradients, descend, g := p.gradients(width), p.descents(width), make([]float64, p.Dim()*width)
+	return func(dst, x, z []float64, eta float64) {
+		gradients(g, x, z)
+		descend(dst, x, g, eta)
+	}
+}
+
+// elasticNet returns the regularizer if it is at most l1 and ridge about zero.
+func (p Problem) elasticNet() (Penalty, bool) {
+	r, ok := p.Penalty()
+	return r, ok && !r.Constrained() && len(r.Origin) == 0
 }
 
 // A lane carries one replica's vector out of a block and back.

@@ -2,6 +2,7 @@ package sim
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/loopcheck/loopcheck/internal/dense"
 	"github.com/loopcheck/loopcheck/internal/vec"
@@ -25,15 +26,24 @@ func (l Quadratic) Gradient(g, x, z []float64) {
 
 // Gradients implements [BlockLoss].
 func (l Quadratic) Gradients(width int) func(g, x, z []float64) {
-	h := dense.FromRows(l.Hessian)
-	if c, ok := h.AsScalar(); ok && c == 1 {
+	if c, ok := isotropicCurvature(l); ok && c == 1 {
 		return vec.Sub
 	}
-	hessian, difference := vec.NewAffine(h.Rows, h.Data, nil), make([]float64, h.Rows*width)
+	dim := len(l.Hessian)
+	hessian, difference := vec.NewAffine(dim, slices.Concat(l.Hessian...), nil), make([]float64, dim*width)
 	return func(g, x, z []float64) {
 		vec.Sub(difference, x, z)
 		hessian.Apply(g, difference)
 	}
+}
+
+// isotropicCurvature returns c if the loss is c|x − z|²/2 plus a constant.
+func isotropicCurvature(l Loss) (c float64, ok bool) {
+	quadratic, ok := l.(Quadratic)
+	if !ok {
+		return 0, false
+	}
+	return dense.FromRows(quadratic.Hessian).AsScalar()
 }
 
 // Values implements [BlockValueLoss].

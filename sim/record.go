@@ -2,7 +2,9 @@ package sim
 
 import (
 	"math"
+	"slices"
 
+	"github.com/loopcheck/loopcheck/internal/dense"
 	"github.com/loopcheck/loopcheck/internal/vec"
 )
 
@@ -70,9 +72,13 @@ func (r *record) note(t, samples int, x []float64) {
 
 // finish records how each replica ended. The last note left their gaps behind.
 func (r *record) finish(x []float64) {
+	if r.replicas == nil {
+		return
+	}
+	finals := dense.Matrix{Rows: len(r.reference), Cols: r.width, Data: x}.Transposed()
 	for k := range r.replicas {
 		replica := &r.replicas[k]
-		replica.X, replica.Dist2, replica.Gap = column(x, r.width, k), math.NaN(), math.NaN()
+		replica.X, replica.Dist2, replica.Gap = slices.Clip(finals.Row(k)), math.NaN(), math.NaN()
 		if len(r.run.Equilibrium) > 0 {
 			replica.Dist2 = distance2(replica.X, r.reference)
 		}
@@ -94,7 +100,9 @@ func (r *record) add(block *record) {
 			vec.Add(sum.Mean, sum.Mean, term.Mean)
 		}
 	}
-	r.replicas = append(r.replicas, block.replicas...)
+	if r.replicas != nil {
+		r.replicas = append(slices.Grow(r.replicas, r.run.Replicas-len(r.replicas)), block.replicas...)
+	}
 }
 
 // result turns the sums into means.

@@ -14,11 +14,8 @@ type SG struct{}
 
 // Start implements [Method].
 func (SG) Start(p Problem, s *State) (Stepper, error) {
-	gradients, descend, g := p.gradients(s.Width), p.descents(s.Width), make([]float64, len(s.X))
-	return closedForm(s, func(z []float64, eta float64) {
-		gradients(g, s.X, z)
-		descend(s.X, s.X, g, eta)
-	}), nil
+	step := p.gradientSteps(s.Width)
+	return closedForm(s, func(z []float64, eta float64) { step(s.X, s.X, z, eta) }), nil
 }
 
 // ASG is accelerated proximal stochastic gradient. With q = √(η·Modulus), and v
@@ -40,18 +37,14 @@ func (m ASG) Start(p Problem, s *State) (Stepper, error) {
 		return nil, err
 	}
 	s.orStart(&s.V)
-	return &accelerated{
-		modulus: m.Modulus, state: s, gradients: p.gradients(s.Width), descend: p.descents(s.Width),
-		y: make([]float64, len(s.X)), g: make([]float64, len(s.X)),
-	}, nil
+	return &accelerated{modulus: m.Modulus, state: s, step: p.gradientSteps(s.Width), y: make([]float64, len(s.X))}, nil
 }
 
 type accelerated struct {
-	modulus   float64
-	state     *State
-	gradients func(g, x, z []float64)
-	descend   func(dst, x, g []float64, eta float64)
-	y, g      []float64
+	modulus float64
+	state   *State
+	step    func(dst, x, z []float64, eta float64)
+	y       []float64
 }
 
 func (a *accelerated) Query(eta float64) []float64 {
@@ -63,8 +56,7 @@ func (a *accelerated) Query(eta float64) []float64 {
 
 func (a *accelerated) Update(_ context.Context, z []float64, eta float64) error {
 	s, next := a.state, a.y
-	a.gradients(a.g, a.y, z)
-	a.descend(next, a.y, a.g, eta)
+	a.step(next, a.y, z, eta)
 	vec.Sub(s.V, next, s.X)
 	vec.AddScaled(s.V, s.X, 1/math.Sqrt(eta*a.modulus), s.V)
 	copy(s.X, next)

@@ -1,0 +1,260 @@
+package bench_test
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/loopcheck/loopcheck/check"
+	"github.com/loopcheck/loopcheck/sim"
+	"github.com/loopcheck/loopcheck/sim/flow"
+	"github.com/loopcheck/loopcheck/sim/symbolic"
+)
+
+// A peerWorkload is a job that tuned Python programs also run. All its data is
+// synthetic. docs/performance.md compares the times.
+type peerWorkload struct {
+	name, unit string
+	prepare    func(testing.TB) peerJob
+
+	// The peers' checksum, and how far Monte Carlo scatter or a solver may move it.
+	checksum, tolerance float64
+}
+
+// A peerJob does a workload once, and says how many units of work that was.
+type peerJob func(workers int) (checksum float64, units int)
+
+var peerWorkloads = []peerWorkload{
+	{"sg-gaussian/d=2", "step", peerGaussian(2), 0.0315, 0.03},
+	{"sg-gaussian/d=8", "step", peerGaussian(8), 0.1053, 0.02},
+	{"sg-gaussian/d=32", "step", peerGaussian(32), 0.4217, 0.01},
+	{"sg-logistic/d=11", "step", peerLogisticSG, 0.1064, 0.02},
+	{"rrm-logistic/d=11", "round", peerRetraining, 1.771497333, 1e-9},
+	{"basins/d=2", "trajectory", peerBasins, 5.483503686, 1e-9},
+	{"fuzz/d=4", "instance", peerFuzz, 1, 0},
+}
+
+// BenchmarkPeer times each workload on one worker, as the peers are timed.
+func BenchmarkPeer(b *testing.B) {
+	for _, w := range peerWorkloads {
+		b.Run("work="+w.name+"/impl=loopcheck", func(b *testing.B) { w.measure(b, 1) })
+	}
+}
+
+// BenchmarkWorkers shows what a second worker gains.
+func BenchmarkWorkers(b *testing.B) {
+	for _, w := range peerWorkloads {
+		if w.unit == "round" { // each round needs the one before
+			continue
+		}
+		for _, workers := range []int{1, 2} {
+			b.Run(fmt.Sprintf("work=%s/workers=%d", w.name, workers), func(b *testing.B) { w.measure(b, workers) })
+		}
+	}
+}
+
+func (w peerWorkload) measure(b *testing.B, workers int) {
+	job, checksum, units := w.prepare(b), 0.0, 0
+	for b.Loop() {
+		checksum, units = job(workers)
+	}
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*units), "ns/"+w.unit)
+	b.ReportMetric(checksum, "checksum")
+}
+
+func TestChecksumsAgreeWithThePeers(t *testing.T) {
+	for _, w := range peerWorkloads {
+		t.Run(w.name, func(t *testing.T) {
+			checksum, _ := w.prepare(t)(0)
+			t.Logf("checksum %.10g", checksum)
+			assert.InEpsilon(t, w.checksum, checksum, w.tolerance)
+		})
+	}
+}
+
+func tabulate(rows, columns int, entry func(i, j float64) float64) [][]float64 {
+	table := make([][]float64, rows)
+	for i := range table {
+		table[i] = make([]float64, columns)
+		for j := range table[i] {
+			table[i][j] = entry(float64(i), float64(j))
+		}
+	}
+	return table
+}
+
+// driftingMean is the loss |x − z|²/2 on a Gaussian whose mean follows the
+// decision through a dense matrix.
+func driftingMean(dim int) sim.Problem {
+	identity := tabulate(dim, dim, func(i, j float64) float64 { return max(1-math.Abs(i-j), 0) })
+	return sim.Problem{
+		Loss: sim.Quadratic{Hessian: identity},
+		Map: sim.Location{
+			Mean:     tabulate(1, dim, func(_, j float64) float64 { return math.Sin(1 + j) })[0],
+			Feedback: tabulate(dim, dim, func(i, j float64) float64 { return math.Cos(1+i+2*j+i*j) / float64(2*dim) }),
+			Scale:    identity,
+		},
+	}
+}
+
+func peerGaussian(dim int) func(testing.TB) peerJob {
+	return func(tb testing.TB) peerJob {
+		problem := driftingMean(dim)
+		problem.Regularizer = sim.Penalty{L1: 0.1}
+		return meanSquaredDistance(tb, sim.Run{
+			Problem: problem, Method: sim.SG{}, Schedule: sim.Decaying{Scale: 2, Offset: 4},
+			Start: slices.Repeat([]float64{1}, dim), Steps: 500, Replicas: 4096,
+		})
+	}
+}
+
+// meanSquaredDistance returns the job whose checksum is the squared distance to
+// equilibrium, averaged over the steps and replicas of run.
+func meanSquaredDistance(tb testing.TB, run sim.Run) peerJob {
+	var err error
+	run.Equilibrium, err = run.Problem.Equilibrium(tb.Context(), nil)
+	require.NoError(tb, err)
+	return func(workers int) (float64, int) {
+		run.Workers = workers
+		result, err := sim.Simulate(tb.Context(), run)
+		require.NoError(tb, err)
+		sum := 0.0
+		for _, point := range result.Points[1:] {
+			sum += point.Dist2
+		}
+		return sum / float64(run.Steps), run.Steps * run.Replicas
+	}
+}
+
+const (
+	peerExamples = 18357
+	peerFeatures = 11
+	peerRidge    = 1000.0 / peerExamples
+)
+
+// peerClassification is strategic classification of quasi-random examples.
+func peerClassification(tb testing.TB) sim.Problem {
+	primes := [peerFeatures]float64{2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31}
+	features := tabulate(peerExamples, peerFeatures, func(i, j float64) float64 {
+		return math.Mod((i+1)*math.Sqrt(primes[int(j)]), 1)
+	})
+	truth := tabulate(1, peerFeatures, func(_, j float64) float64 { return math.Cos(j + 1) })[0]
+	labels := make([]float64, peerExamples)
+	for i, example := range features {
+		const intercept = peerFeatures - 1
+		threshold := example[intercept]
+		for j, u := range example {
+			example[j] = math.Sqrt(3) * (2*u - 1)
+		}
+		example[intercept] = 1
+		if threshold < 1/(1+math.Exp(-floats.Dot(example, truth))) {
+			labels[i] = 1
+		}
+	}
+	data, err := sim.NewStrategic(features, labels, []float64{0: 2, 5: 2, 7: 2, peerFeatures - 1: 0})
+	require.NoError(tb, err)
+	return sim.Problem{Loss: sim.Logistic{Ridge: peerRidge}, Map: data}
+}
+
+func peerLogisticSG(tb testing.TB) peerJob {
+	return meanSquaredDistance(tb, sim.Run{
+		Problem: peerClassification(tb), Method: sim.SG{}, Schedule: sim.Decaying{Scale: 1 / peerRidge, Offset: 200},
+		Start: make([]float64, peerFeatures), Steps: 2000, Replicas: 1024,
+	})
+}
+
+func peerRetraining(tb testing.TB) peerJob {
+	origin := make([]float64, peerFeatures)
+	run := sim.Run{Problem: peerClassification(tb), Method: sim.RepeatedMinimization{}, Start: origin, Steps: 20, Finals: true}
+	return func(int) (float64, int) {
+		result, err := sim.Simulate(tb.Context(), run)
+		require.NoError(tb, err)
+		x := result.Replicas[0].X
+		return floats.Dot(x, x), run.Steps
+	}
+}
+
+func peerBasins(tb testing.TB) peerJob {
+	model, err := symbolic.New(symbolic.Definition{
+		Risk:   "(x1 - tanh(2*y1 + y2/2))^2/2 + (x2 - tanh(2.2*y2 - 0.3*y1) - 0.1)^2/2",
+		Domain: [][2]float64{{-2, 2}, {-2, 2}},
+	})
+	require.NoError(tb, err)
+	const side = 128
+	starts := make([][]float64, side*side)
+	for cell := range starts {
+		starts[cell] = []float64{(float64(cell/side)+0.5)/32 - 2, (float64(cell%side)+0.5)/32 - 2}
+	}
+	return func(workers int) (float64, int) {
+		ends, err := flow.Flow{Risk: model, FirstStep: 0.01, Workers: workers}.Ends(tb.Context(), starts, 20)
+		require.NoError(tb, err)
+		sum := 0.0
+		for i := 8; i < side; i += 16 {
+			for j := 8; j < side; j += 16 {
+				end := ends[i*side+j]
+				require.NoError(tb, end.Err)
+				sum += math.Pow(end.X[0]+2*end.X[1], 2)
+			}
+		}
+		return sum / 64, len(starts)
+	}
+}
+
+// A deviation is an instance of |G(X) − G(Y)| ≤ |B| |A| |X − Y| for G(x) = W − BAx.
+type deviation struct {
+	A, B, W, X, Y []float64
+}
+
+func peerFuzz(tb testing.TB) peerJob {
+	const dim = 4
+	claim := &check.Claim[deviation]{
+		Info: check.Info{ID: "deviation", Evidence: check.Exact},
+		Family: func(d *check.Draw) deviation {
+			draw := func(name string, n int) []float64 { return d.Vector(name, n, -1, 1) }
+			return deviation{draw("A", dim*dim), draw("B", dim*dim), draw("w", dim), draw("x", dim), draw("y", dim)}
+		},
+		Run: func(p *check.Pass, c deviation) error {
+			a, b := mat.NewDense(dim, dim, c.A), mat.NewDense(dim, dim, c.B)
+			gradient := func(x []float64) []float64 {
+				g := times(c.B, times(c.A, x))
+				return floats.SubTo(g, c.W, g)
+			}
+			p.Bound("deviation", 1e-12).AtMost(0,
+				floats.Distance(gradient(c.X), gradient(c.Y), 2), spectralNorm(b)*spectralNorm(a)*floats.Distance(c.X, c.Y, 2))
+			return nil
+		},
+	}
+	return func(workers int) (float64, int) {
+		report, err := check.Verify(tb.Context(), []check.Checker{claim}, check.Config{Cases: 5000, Workers: workers})
+		require.NoError(tb, err)
+		result := report.Claims[0]
+		if result.Status != check.Held {
+			return 0, result.Cases
+		}
+		return 1, result.Cases
+	}
+}
+
+// times multiplies x by a square matrix stored row by row.
+func times(a, x []float64) []float64 {
+	product := make([]float64, len(x))
+	for i := range product {
+		product[i] = floats.Dot(a[i*len(x):][:len(x)], x)
+	}
+	return product
+}
+
+func spectralNorm(a *mat.Dense) float64 {
+	var svd mat.SVD
+	if !svd.Factorize(a, mat.SVDNone) {
+		return math.NaN()
+	}
+	return svd.Values(nil)[0]
+}
