@@ -1,0 +1,117 @@
+package bench
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/loopcheck/loopcheck/internal/parallel"
+	"github.com/loopcheck/loopcheck/sim"
+	"github.com/loopcheck/loopcheck/sim/exact"
+	"github.com/loopcheck/loopcheck/theory"
+)
+
+// A Cost is what a run used until its error stayed under the target.
+type Cost struct {
+	Samples     int  `json:"samples"`
+	Deployments int  `json:"deployments"`
+	Exact       bool `json:"exact"` // from exact moments, not from replicas
+	// Ratio is Samples over theory's bound, or Deployments if the method draws no samples.
+	Ratio float64 `json:"ratio"`
+}
+
+// A Count is the cost of a workload.
+type Count struct {
+	Workload
+	Cost
+}
+
+// Measure counts the workloads, on all cores.
+func Measure(ctx context.Context, workloads []Workload) ([]Count, error) {
+	counts := make([]Count, len(workloads))
+	err := parallel.For(ctx, len(workloads), 0, func(ctx context.Context, _, i int) error {
+		counts[i].Workload = workloads[i]
+		e, err := workloads[i].Experiment()
+		if err == nil {
+			counts[i].Cost, err = e.Measure(ctx)
+		}
+		if err != nil {
+			return fmt.Errorf("%s: %w", workloads[i].Name(), err)
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return counts, nil
+}
+
+const (
+	shortestRun = 64
+	// maxDoublings limits a run to 1,024 times its first length.
+	maxDoublings = 10
+	// An exact run longer than this is read at so many steps, and then between the
+	// two that enclose its last crossing, so that its time grows only with the
+	// logarithm of its length.
+	resolution = 512
+)
+
+// Measure returns the cost of the first step from which the error stays under the
+// target. To see that it stays, the run lasts at least twice as long. It is an
+// error if the run diverges or does not get there.
+func (e Experiment) Measure(ctx context.Context) (Cost, error) {
+	e.Run.Steps = 2 * max(e.Run.Steps, shortestRun/2)
+	for range maxDoublings {
+		point, isExact, err := e.settle(ctx)
+		if err != nil {
+			return Cost{}, err
+		}
+		if point.T <= e.Run.Steps/2 {
+			cost := Cost{Samples: point.Samples, Deployments: point.Deployments, Exact: isExact}
+			if used := cmp.Or(cost.Samples, cost.Deployments); used > 0 {
+				cost.Ratio = float64(used) / e.Bound
+			}
+			return cost, nil
+		}
+		e.Run.Steps *= 2
+	}
+	return Cost{}, fmt.Errorf("the error did not stay under %g within %d deployments", e.Target, e.Run.Steps/2)
+}
+
+// settle returns the point after the last one above the target, or else the run's last.
+func (e Experiment) settle(ctx context.Context) (_ sim.Point, isExact bool, _ error) {
+	run := e.Run
+	for from := 0; ; {
+		run.At = nil
+		for t, stride := from, (run.Steps-from+resolution-1)/resolution; t < run.Steps; t += stride {
+			run.At = append(run.At, t)
+		}
+		result, err := exact.Simulate(ctx, run)
+		if isExact = !errors.Is(err, theory.ErrHypothesis); !isExact {
+			result, err = sim.Simulate(ctx, e.Run)
+		}
+		if err != nil {
+			return sim.Point{}, false, err
+		}
+		if result.Diverged {
+			return sim.Point{}, false, fmt.Errorf("the run diverged after %d deployments", result.Last().T)
+		}
+		points := result.Points
+		k := len(points) - 1
+		for k > 0 && e.reached(points[k]) && e.reached(points[k-1]) {
+			k--
+		}
+		if k == 0 || !e.reached(points[k]) || points[k].T-points[k-1].T == 1 {
+			return points[k], isExact, nil
+		}
+		from, run.Steps = points[k-1].T, points[k].T
+	}
+}
+
+func (e Experiment) reached(p sim.Point) bool {
+	if e.Run.Gap {
+		return p.Gap <= e.Target
+	}
+	return p.Dist2 <= e.Target
+}

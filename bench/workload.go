@@ -1,0 +1,113 @@
+package bench
+
+import (
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/loopcheck/loopcheck/sim"
+	"github.com/loopcheck/loopcheck/theory"
+)
+
+// A Workload is a method, a target accuracy and a planar problem with α = 1: a
+// quadratic loss of curvatures 1 and κ, whose data follow the decision with
+// strength ρ and add gradient noise of variance σ². The start is 0 and the
+// equilibrium (1, 1/√κ).
+type Workload struct {
+	Method string `json:"method"` // one of [sim.MethodNames]
+	// Regularized adds an l1 penalty and a box. The steps are then not linear, so
+	// the count comes from running the method itself.
+	Regularized bool    `json:"regularized"`
+	Kappa       float64 `json:"kappa"`
+	Rho         float64 `json:"rho"`
+	Sigma       float64 `json:"sigma"`
+	Epsilon     float64 `json:"eps"`
+}
+
+// Name returns the workload's name as a sub-benchmark, made of key=value parts.
+func (w Workload) Name() string {
+	regularizer := "none"
+	if w.Regularized {
+		regularizer = "l1-box"
+	}
+	return fmt.Sprintf("method=%s/regularizer=%s/kappa=%g/rho=%g/sigma=%g/eps=%g",
+		w.Method, regularizer, w.Kappa, w.Rho, w.Sigma, w.Epsilon)
+}
+
+// A grid lists the values of each parameter.
+type grid struct {
+	regularized                    bool
+	kappas, rhos, sigmas, epsilons []float64
+}
+
+// Sampling costs time in proportion to the count, so its grid is the smaller.
+var grids = []grid{
+	{false, []float64{1, 10, 100}, []float64{0.1, 0.3, 0.9}, []float64{0, 1}, []float64{0.01, 0.0001}},
+	{true, []float64{1, 10}, []float64{0.1, 0.3}, []float64{0, 1}, []float64{0.01, 0.001}},
+}
+
+func (g grid) workloads(method string) (all []Workload) {
+	for _, kappa := range g.kappas {
+		for _, rho := range g.rhos {
+			for _, sigma := range g.sigmas {
+				for _, epsilon := range g.epsilons {
+					all = append(all, Workload{method, g.regularized, kappa, rho, sigma, epsilon})
+				}
+			}
+		}
+	}
+	return all
+}
+
+// Workloads returns every method at each point of the grid where theory gives it
+// a guarantee.
+func Workloads() (all []Workload) {
+	for _, method := range sim.MethodNames() {
+		for _, g := range grids {
+			all = append(all, slices.DeleteFunc(g.workloads(method), Workload.pointless)...)
+		}
+	}
+	return all
+}
+
+// pointless reports whether a workload has no guarantee or repeats another. One
+// that fails for any other reason stays, so that measuring it reports the error.
+func (w Workload) pointless() bool {
+	e, err := w.Experiment()
+	if err != nil {
+		return errors.Is(err, theory.ErrHypothesis)
+	}
+	return w.Sigma > 0 && sim.Deterministic(e.Run.Method) || !w.Regularized && w.Method == "clipped"
+}
+
+// Select returns the workloads that match a pattern, or an error if none does.
+// The pattern's parts, separated by slashes, are globs. Each must match some
+// key=value part of the name, or just its value: "sg", "method=*sg/kappa=100". The
+// empty pattern matches all.
+func Select(pattern string) ([]Workload, error) {
+	selected := Workloads()
+	for glob := range strings.FieldsFuncSeq(pattern, func(r rune) bool { return r == '/' }) {
+		if _, err := path.Match(glob, ""); err != nil {
+			return nil, fmt.Errorf("the pattern %q: %w", pattern, err)
+		}
+		example := selected[0].Name()
+		if selected = slices.DeleteFunc(selected, func(w Workload) bool { return !w.matches(glob) }); len(selected) == 0 {
+			return nil, fmt.Errorf("no workload matches the pattern %q; names look like %s", pattern, example)
+		}
+	}
+	return selected, nil
+}
+
+func (w Workload) matches(glob string) bool {
+	names := strings.Split(benchmarkName+"/"+w.Name(), "/")
+	for _, part := range names[1:] {
+		_, value, _ := strings.Cut(part, "=")
+		names = append(names, value)
+	}
+	return slices.ContainsFunc(names, func(name string) bool {
+		matched, _ := path.Match(glob, name) // Select has checked the syntax
+		return matched
+	})
+}
