@@ -28,7 +28,12 @@ func TestBaselineIsCurrent(t *testing.T) {
 	require.NoError(t, bench.Write(&got, counts))
 	want, err := os.ReadFile("testdata/baseline.txt")
 	require.NoError(t, err)
-	assert.Equal(t, string(want), got.String(), "if the change is intended, run make baseline")
+	const hint = "if the change is intended, run make baseline"
+	wantLines, gotLines := strings.Split(strings.ReplaceAll(string(want), "\r", ""), "\n"), strings.Split(got.String(), "\n")
+	for i := range min(len(wantLines), len(gotLines)) {
+		require.Equal(t, wantLines[i], gotLines[i], hint)
+	}
+	require.Equal(t, len(wantLines), len(gotLines), hint)
 }
 
 func TestEveryMethodIsCountedWithinItsBound(t *testing.T) {
