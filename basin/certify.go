@@ -100,7 +100,7 @@ func (c *certifier) grow(ctx context.Context) error {
 		}
 		return hints, err
 	}
-	grid, err := region.Grow(ctx, c.velocity.NewField(), c.ellipsoids, c.domain, hint, c.budget(c.velocity))
+	grid, err := region.Grow(ctx, c.velocity.NewField(), c.ellipsoids, c.domain, hint, 2*c.budget(c.velocity))
 	if err != nil {
 		return err
 	}

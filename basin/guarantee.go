@@ -2,10 +2,13 @@ package basin
 
 import (
 	"context"
+	"errors"
 	"math"
+	"strings"
 
 	"github.com/loopcheck/loopcheck/basin/internal/curvature"
 	"github.com/loopcheck/loopcheck/number"
+	"github.com/loopcheck/loopcheck/theory"
 	"github.com/loopcheck/loopcheck/theory/attraction"
 )
 
@@ -14,7 +17,7 @@ import (
 // them together. They are undefined unless the theorem applies.
 type Guarantee struct {
 	Applies bool   `json:"applies"`
-	Why     string `json:"why,omitempty"` // the hypothesis that fails even on the smallest ball
+	Why     string `json:"why,omitempty"` // the hypothesis that fails
 
 	Radius        number.Float `json:"radius"`      // of the starts that are covered
 	BallRadius    number.Float `json:"ball_radius"` // the r that gives that radius
@@ -57,13 +60,14 @@ func sharpTheorem1(c attraction.Constants) (rate, ultimate float64, err error) {
 // covers the most starts.
 func best(ctx context.Context, apply theorem, profile *curvature.Profile, table []attraction.Constants) Guarantee {
 	g := Guarantee{UltimateBound: number.Float(math.Inf(1))}
-	var firstErr error
+	var refused error
 	try := func(c attraction.Constants) (improved bool) {
 		c.C2, c.C3 = c.C2*(1+sliver), c.C3*(1-sliver)
 		rate, ultimate, err := apply(c)
 		if err != nil {
-			if firstErr == nil {
-				firstErr = err
+			// A ball too small for δ says little until it is the largest that is otherwise fit.
+			if refused == nil || tooSmall(refused) && tooSmall(err) {
+				refused = err
 			}
 			return false
 		}
@@ -77,7 +81,7 @@ func best(ctx context.Context, apply theorem, profile *curvature.Profile, table 
 		try(c)
 	}
 	if !g.Applies {
-		return refusal(firstErr)
+		return refusal(refused)
 	}
 	reach := table[len(table)-1].Radius
 	for step := float64(g.BallRadius); step > sliver*float64(g.BallRadius) && ctx.Err() == nil; step /= 2 {
@@ -87,4 +91,10 @@ func best(ctx context.Context, apply theorem, profile *curvature.Profile, table 
 		}
 	}
 	return g
+}
+
+// tooSmall reports whether the only unmet hypothesis is that the ball hold the ultimate bound.
+func tooSmall(err error) bool {
+	unmet, ok := errors.AsType[*theory.HypothesisError](err)
+	return ok && strings.HasPrefix(unmet.Condition, "kappa mu")
 }

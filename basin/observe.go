@@ -5,9 +5,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"sync/atomic"
 
+	"github.com/loopcheck/loopcheck/basin/internal/roots"
 	"github.com/loopcheck/loopcheck/sim/flow"
 )
 
@@ -97,6 +99,15 @@ func (s *System) Observe(ctx context.Context, kind flow.Kind, attractors []Attra
 		return nil, errors.New("a map needs an attractor")
 	}
 	run := s.newSimulation(kind, attractors, 0.25)
+	if s.Dim() == 1 { // starts are few, so short steps are cheap, and less apt to skip a narrow well
+		run.Relative, run.Absolute, run.MaxSteps = max(run.Relative/1e5, 1e-14), run.Absolute/1e5, 10*run.MaxSteps
+	}
+	found, err := s.search(ctx, kind)
+	if err != nil {
+		return nil, err
+	}
+	// A gradient can have a value where its risk has none.
+	holes := slices.ContainsFunc(found.Undecided, func(p roots.Part) bool { return p.Reason == roots.Undefined })
 	perStart, err := s.pilot(ctx, run)
 	if err != nil {
 		return nil, err
@@ -112,9 +123,15 @@ func (s *System) Observe(ctx context.Context, kind flow.Kind, attractors []Attra
 	m := s.newMap(resolution, attractors)
 	const batch = 1 << 16 // bounds the memory
 	for first := 0; first < m.Columns*m.Rows; first += batch {
-		fates, err := run.fates(ctx, m.starts(s.Domain(), first, batch))
+		starts := m.starts(s.Domain(), first, batch)
+		fates, err := run.fates(ctx, starts)
 		if err != nil {
 			return nil, err
+		}
+		for i, x := range starts {
+			if holes && math.IsNaN(s.model.Value(x, x)) {
+				fates[i] = Unsettled
+			}
 		}
 		m.Fates = append(m.Fates, fates...)
 	}

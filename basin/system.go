@@ -23,6 +23,9 @@ import (
 // cheap near the limit: the cost of the rest grows exponentially.
 const MaxDim = 16
 
+// MaxEffort limits [System.Effort], since a search keeps its open boxes in memory.
+const MaxEffort = 100
+
 // ErrUnsupported matches the error for a problem whose flows cannot be enclosed.
 var ErrUnsupported = errors.New("cannot find the basins")
 
@@ -122,9 +125,6 @@ func (s *System) Dim() int { return len(s.domain) }
 // Domain returns the box in which equilibria are sought.
 func (s *System) Domain() Box { return boxOf(s.domain) }
 
-// Risk returns the risk whose flows the system has, with any ridge included.
-func (s *System) Risk() flow.Risk { return s.model }
-
 // Evidence says what stands behind a system's equilibria and regions.
 type Evidence string
 
@@ -150,7 +150,7 @@ func (s *System) budget(velocity *enclose.Formulas) int {
 	if s.Dim() > 2 {
 		work *= 10
 	}
-	return int(min(work*cmp.Or(s.Effort, 1), 1e15))
+	return int(work * min(cmp.Or(s.Effort, 1), MaxEffort))
 }
 
 // search finds the equilibria of a flow, once.

@@ -28,7 +28,7 @@ type Grid struct {
 const (
 	gridSize    = 256
 	coarsest    = 16  // the side, in cells, of the first squares tried
-	longestTube = 160 // steps
+	longestTube = 400 // steps
 )
 
 // A square is a block of cells, by its lowest column and row.
@@ -129,7 +129,7 @@ func (g *Grid) add(t *tube, c candidate) bool {
 	}
 	for steps := 0; !g.owns(c.Ellipsoid, t.box); steps++ {
 		swollen := max(t.box[0].Width()/t.units[0], t.box[1].Width()/t.units[1]) > 4*size+0.05
-		if steps == longestTube || swollen || !t.advance(size+0.01) {
+		if steps == longestTube || swollen || !t.advance(size+0.004) {
 			return false
 		}
 	}

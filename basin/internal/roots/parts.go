@@ -11,12 +11,14 @@ import (
 // merge replaces neighboring parts by their hulls, so that a reader gets a few
 // boxes in place of thousands.
 func merge(parts []Part) []Part {
-	const lookBack = 32 // keeps the time linear; another pass joins what one misses
 	for {
 		slices.SortStableFunc(parts, func(a, b Part) int { return cmp.Compare(a.Box[0].Lo, b.Box[0].Lo) })
 		var merged []Part
 		for _, part := range parts {
-			recent := merged[max(len(merged)-lookBack, 0):]
+			recent := merged
+			if len(part.Box) == 1 { // in sorted order, only the last can adjoin
+				recent = merged[max(len(merged)-1, 0):]
+			}
 			if k := slices.IndexFunc(recent, part.adjoins); k >= 0 {
 				recent[k].absorb(part)
 			} else {
@@ -28,6 +30,28 @@ func merge(parts []Part) []Part {
 		}
 		parts = merged
 	}
+}
+
+// coarsen joins the parts that share a cell of a grid, on the finest grid that
+// leaves few enough for [merge], which above one dimension compares every pair.
+func coarsen(parts []Part, domain interval.Box) []Part {
+	const few = 1024
+	for cells := 64.0; len(parts) > few && len(domain) > 1; cells /= 2 {
+		var joined []Part
+		index, key := map[string]int{}, make([]byte, len(domain))
+		for _, part := range parts {
+			for i, side := range part.Box {
+				key[i] = byte(cells * (side.Mid() - domain[i].Lo) / domain[i].Width())
+			}
+			if k, seen := index[string(key)]; seen {
+				joined[k].absorb(part)
+			} else {
+				index[string(key)], joined = len(joined), append(joined, part)
+			}
+		}
+		parts = joined
+	}
+	return parts
 }
 
 // adjoins allows a small gap, since rounding frays the edge of a flat stretch.
@@ -85,7 +109,8 @@ func (s *search) bracket() {
 		if (part.Reason == Degenerate || part.Reason == Jump) && own.Width() <= short*s.domain[0].Width() {
 			gap := s.Gap(part.Box, s.domain)
 			left, right := s.sign(gap.Lo, own.Lo), s.sign(own.Hi, gap.Hi)
-			if left*right < 0 {
+			// A jump that repels is no equilibrium: the field is not zero on either side.
+			if left*right < 0 && (left > 0 || part.Reason != Jump) {
 				root := Root{Box: part.Box, Doubt: part.Reason, Stability: Attracting, Growth: math.NaN()}
 				if left < 0 {
 					root.Stability = Unstable

@@ -36,7 +36,7 @@ const (
 	Degenerate Reason = "the field is flat, or too close to zero to tell its sign"
 	Jump       Reason = "the field may jump, as it does at a kink of the risk"
 	Undefined  Reason = "the formula may have a pole or no value"
-	Exhausted  Reason = "the search ran out of budget"
+	Exhausted  Reason = "the search ran out of budget, as it does on a curve of equilibria"
 )
 
 // A Result accounts for a whole domain: no equilibrium lies outside its roots
@@ -66,7 +66,7 @@ func Find(ctx context.Context, field *enclose.Field, domain interval.Box, budget
 		}
 		s.Undecided = append(s.Undecided, Part{box, Exhausted})
 	}
-	s.Undecided = merge(s.Undecided)
+	s.Undecided = merge(coarsen(s.Undecided, domain))
 	for i := range s.Roots {
 		s.Roots[i].Stability, s.Roots[i].Growth = stability(field, s.Roots[i].Box, domain)
 	}

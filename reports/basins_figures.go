@@ -1,0 +1,192 @@
+package reports
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/loopcheck/loopcheck/basin"
+	"github.com/loopcheck/loopcheck/number"
+	"github.com/loopcheck/loopcheck/reports/figures"
+)
+
+// BasinPanel draws the observed basins with the certified regions over them.
+// Above two dimensions it shows the slice that was observed.
+func BasinPanel(r *basin.Result) figures.Panel {
+	panel := figures.Panel{Title: strings.ToUpper(r.Flow) + " flow", X: figures.Axis{Label: "x", Min: r.Domain[0][0], Max: r.Domain[0][1]}}
+	if len(r.Domain) == 1 {
+		panel.Y, panel.Layers = figures.Axis{Label: "limit of x(t)"}, lineLayers(r)
+		panel.Y.Min, panel.Y.Max = panel.X.Min-(panel.X.Max-panel.X.Min)/8, panel.X.Max
+		return panel
+	}
+	panel.X.Label, panel.Y, panel.Square = "x_1", figures.Axis{Label: "x_2", Min: r.Domain[1][0], Max: r.Domain[1][1]}, true
+	if r.Observed != nil {
+		panel.Layers = append(panel.Layers, observedLayer(r))
+		panel.Layers = append(panel.Layers, regionLayers(r)...)
+	}
+	if len(r.Domain) == 2 {
+		panel.Layers = append(panel.Layers, equilibriumLayers(r)...)
+	}
+	return panel
+}
+
+func basinCaption(r *basin.Result) string {
+	switch len(r.Domain) {
+	case 1:
+		return "Where simulated starts end, and as bars, the " + certifiedWord(r) + " intervals."
+	case 2:
+		return "Colors show where simulated starts end. Outlines are the " + certifiedWord(r) + " regions."
+	}
+	return "A slice through the first attractor. Colors show where simulated starts end. Outlines are the " + certifiedWord(r) + " regions."
+}
+
+func lineLayers(r *basin.Result) (layers []figures.Layer) {
+	limits := make([]figures.Line, len(r.Attractors))
+	if m := r.Observed; m != nil {
+		for i, fate := range m.Fates {
+			if fate >= 0 {
+				limits[fate].X = append(limits[fate].X, m.Start(r.Domain, i)[0])
+				limits[fate].Y = append(limits[fate].Y, r.Attractors[fate].X[0])
+			}
+		}
+	}
+	for k, a := range r.Attractors {
+		limits[k].Color, limits[k].Label = figures.Nth(k), "observed"
+		layers = append(layers, limits[k])
+		if a.Interval != nil {
+			layers = append(layers, figures.Span{Label: certifiedWord(r), From: a.Interval[0], To: a.Interval[1], Color: figures.Nth(k), Lane: 1})
+		}
+		if radius := float64(a.Theorem1Radius); radius > 0 {
+			layers = append(layers, figures.Span{Label: "Theorem 1", From: a.X[0] - radius, To: a.X[0] + radius, Color: figures.Ink, Lane: 2})
+		}
+	}
+	for _, part := range r.Undecided {
+		layers = append(layers, figures.Span{Label: "undecided", From: part.Box[0][0], To: part.Box[0][1], Color: figures.Gray})
+	}
+	return append(layers, equilibriumLayers(r)...)
+}
+
+// equilibriumLayers marks the equilibria; those of the line, on the diagonal.
+func equilibriumLayers(r *basin.Result) (layers []figures.Layer) {
+	markers := map[basin.Stability]figures.Marker{basin.Attracting: figures.Dot, basin.Unstable: figures.Ring, basin.Undetermined: figures.Cross}
+	for _, stability := range []basin.Stability{basin.Attracting, basin.Unstable, basin.Undetermined} {
+		points := figures.Points{Label: string(stability), Color: figures.Ink, Marker: markers[stability]}
+		for _, e := range r.Points {
+			if e.Stability == stability {
+				points.X, points.Y = append(points.X, e.X[0]), append(points.Y, e.X[len(e.X)-1])
+			}
+		}
+		if points.X != nil {
+			layers = append(layers, points)
+		}
+	}
+	return layers
+}
+
+func observedLayer(r *basin.Result) figures.Map {
+	m := figures.Map{
+		XMin: r.Domain[0][0], XMax: r.Domain[0][1], YMin: r.Domain[1][0], YMax: r.Domain[1][1],
+		Columns: r.Observed.Columns, Cells: slices.Clone(r.Observed.Fates),
+	}
+	for k, a := range r.Attractors {
+		class := figures.Class{Color: figures.Nth(k)}
+		if len(r.Attractors) <= 4 {
+			class.Label = "observed to reach " + Vector(shortened(a.X))
+		}
+		m.Classes = append(m.Classes, class)
+	}
+	if slices.Contains(m.Cells, basin.Unsettled) {
+		for i, fate := range m.Cells {
+			if fate == basin.Unsettled {
+				m.Cells[i] = len(m.Classes)
+			}
+		}
+		m.Classes = append(m.Classes, figures.Class{Label: "observed not to settle", Color: figures.Gray})
+	}
+	return m
+}
+
+// shortened rounds a point to three digits of its largest coordinates, for a legend.
+func shortened(x []float64) []float64 {
+	short := make([]float64, len(x))
+	for i, v := range x {
+		if unit := math.Pow10(int(math.Floor(math.Log10(math.Abs(v)))) - 2); v != 0 && unit > 0 {
+			short[i] = math.Round(v/unit) * unit
+		}
+	}
+	return short
+}
+
+func regionLayers(r *basin.Result) (layers []figures.Layer) {
+	edges := figures.Line{Label: certifiedWord(r), Color: figures.Ink, Thin: true}
+	for _, a := range r.Attractors[:min(len(r.Attractors), basinRows)] {
+		xs, ys := regionEdge(r, a)
+		edges.X, edges.Y = append(edges.X, xs...), append(edges.Y, ys...)
+		if radius := float64(a.Theorem1Radius); radius > 0 && len(a.X) == 2 {
+			xs, ys := figures.Circle(a.X[0], a.X[1], radius)
+			layers = append(layers, figures.Outline{Label: "Theorem 1", X: xs, Y: ys, Color: figures.Red, Dashed: true})
+		}
+	}
+	if len(edges.X) > 0 {
+		layers = append(layers, edges)
+	}
+	return layers
+}
+
+// regionEdge traces, on a grid over the observed slice, the edge of a certified
+// region, as curves separated by NaN.
+func regionEdge(r *basin.Result, a basin.Attractor) (xs, ys []float64) {
+	const size = 256
+	grid, cells := basin.Map{Columns: size, Rows: size, Through: r.Observed.Through}, a.Cells
+	var inside [size + 2][size + 2]bool // with an empty border
+	for row := range size {
+		y := grid.Start(r.Domain, row*size)[1]
+		a.Cells = slices.DeleteFunc(slices.Clone(cells), func(c basin.Box) bool { return y < c[1][0] || y > c[1][1] })
+		for column := range size {
+			inside[row+1][column+1] = a.Contains(grid.Start(r.Domain, row*size+column))
+		}
+	}
+	// Each side between a cell inside and one outside leads on, with the inside on its left.
+	next := map[[2]int][][2]int{}
+	var corners [][2]int
+	for row := range size {
+		for column := range size {
+			around := [5][2]int{{column, row}, {column + 1, row}, {column + 1, row + 1}, {column, row + 1}, {column, row}}
+			for k, beyond := range [4]bool{inside[row][column+1], inside[row+1][column+2], inside[row+2][column+1], inside[row+1][column]} {
+				if inside[row+1][column+1] && !beyond {
+					next[around[k]], corners = append(next[around[k]], around[k+1]), append(corners, around[k])
+				}
+			}
+		}
+	}
+	for _, at := range corners {
+		for open := len(next[at]) > 0; open; {
+			xs = append(xs, r.Domain[0][0]+(r.Domain[0][1]-r.Domain[0][0])*float64(at[0])/size)
+			ys = append(ys, r.Domain[1][0]+(r.Domain[1][1]-r.Domain[1][0])*float64(at[1])/size)
+			if open = len(next[at]) > 0; open {
+				next[at], at = next[at][1:], next[at][0]
+			} else {
+				xs, ys = append(xs, math.NaN()), append(ys, math.NaN())
+			}
+		}
+	}
+	return xs, ys
+}
+
+func constantPanels(table []basin.Constants) figures.Figure {
+	labels := []string{"c_1", "c_2", "c_3", "c_4", "ε"}
+	lines := make([]figures.Line, len(labels))
+	for _, c := range table {
+		for k, v := range []number.Float{c.C1, c.C2, c.C3, c.C4, c.Epsilon} {
+			lines[k] = figures.Line{
+				Label: labels[k], Color: figures.Nth(k), Dashed: k == 4,
+				X: append(lines[k].X, c.Radius), Y: append(lines[k].Y, float64(v)),
+			}
+		}
+	}
+	radius, value := figures.Axis{Label: "r"}, figures.Axis{Label: "constant"}
+	return figures.Of(
+		figures.Panel{Title: "Risk", X: radius, Y: value, Layers: []figures.Layer{lines[0], lines[1]}},
+		figures.Panel{Title: "Gradients", X: radius, Y: value, Layers: []figures.Layer{lines[2], lines[3], lines[4]}},
+	)
+}
