@@ -51,7 +51,7 @@ func basinVerdict(r *basin.Result) Verdict {
 	case len(r.Attractors) == 0:
 		v = Verdict{Noted, "No equilibrium in the domain attracts."}
 	case r.Attractors[0].Global:
-		v.Text = "Every start converges to " + Vector(r.Attractors[0].X) + "."
+		v.Text = "From every start, the flow converges to " + Vector(r.Attractors[0].X) + "."
 	case open:
 		v = Verdict{Warning, v.Text + " There may be others: not all of the domain is decided."}
 	case regions < len(r.Attractors):
