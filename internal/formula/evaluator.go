@@ -1,5 +1,10 @@
 package formula
 
+import (
+	"math"
+	"slices"
+)
+
 // An Evaluator runs a [Program] in floating point. Where a formula is
 // undefined its value is NaN or infinite. An Evaluator holds working memory,
 // so each goroutine needs its own.
@@ -54,4 +59,24 @@ func (e *Evaluator) At(outputs, inputs []float64) {
 	for k, i := range e.program.Outputs {
 		outputs[k] = values[i]
 	}
+}
+
+// OutOfDomain reports whether an output of the last call to At is NaN because a
+// root, logarithm or power was taken of a negative number, rather than because
+// of an indeterminate form such as 0/0 or ∞ − ∞.
+func (e *Evaluator) OutOfDomain(output int) bool {
+	isNaN := func(i int) bool { return math.IsNaN(e.values[i]) }
+	for i := e.program.Outputs[output]; isNaN(i); {
+		in := &e.program.Code[i]
+		operands := in.operands()
+		if in.Op == Select && e.values[operands[0]] == 0 {
+			operands = operands[2:]
+		}
+		cause := slices.IndexFunc(operands, isNaN)
+		if cause < 0 {
+			return in.Op == Sqrt || in.Op == Log || in.Op == Log1p || in.Op == Pow
+		}
+		i = operands[cause]
+	}
+	return false
 }

@@ -2,7 +2,9 @@ package formula
 
 import (
 	"cmp"
+	"errors"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -243,4 +245,14 @@ func suggest(name string, known []string) string {
 		return "; only numbers can be used here"
 	}
 	return cmp.Or(text.Suggest(name, known), "; the choices are "+strings.Join(known, ", "))
+}
+
+var validName = regexp.MustCompile(`^\pL[\pL\p{Nd}_]*$`)
+
+// CheckName returns an error unless a formula could refer to the name.
+func CheckName(name string) error {
+	if !validName.MatchString(name) {
+		return errors.New("a name has letters, digits and _, and starts with a letter")
+	}
+	return nil
 }

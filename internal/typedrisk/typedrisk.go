@@ -144,19 +144,14 @@ func checkDomain(domain [][2]float64) error {
 	return nil
 }
 
-var (
-	variableName  = regexp.MustCompile(`^([xy]\d*|z)$`)
-	parameterName = regexp.MustCompile(`^[\pL_][\pL\p{Nd}_]*$`)
-)
+var variableName = regexp.MustCompile(`^([xy]\d*|z)$`)
 
 func checkParameter(name string, value float64) error {
 	switch {
 	case variableName.MatchString(name):
 		return errors.New("this is the name of a variable")
-	case !parameterName.MatchString(name):
-		return errors.New("a name has letters, digits and _, and does not start with a digit")
 	case math.IsNaN(value) || math.IsInf(value, 0):
 		return fmt.Errorf("got %g, want a finite number", value)
 	}
-	return nil
+	return formula.CheckName(name)
 }
