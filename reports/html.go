@@ -75,9 +75,11 @@ func anchorID(name string) string {
 	return b.String()
 }
 
-// tableLayout returns "narrow" if t fits a phone, and "wide" if its rows must
-// become cards there.
+// tableLayout returns the class of a table, by the characters that a row needs:
+// "narrow" fits a phone; "wide" fits a laptop, and becomes cards on a phone;
+// "wide crowded" fits only if names and numbers are broken.
 func tableLayout(t Table) string {
+	const phone, laptop = 36, 104
 	width := 0
 	for c, column := range t.Columns {
 		widest := 0
@@ -85,12 +87,15 @@ func tableLayout(t Table) string {
 			widest = max(widest, screen.StringWidth(row.cell(c)))
 		}
 		if column.Kind == Words || column.Kind == Formula {
-			widest = min(widest, 20) // longer text wraps
+			widest = min(widest, 16) // longer text wraps
 		}
 		width += max(widest, min(len(column.Title), 9)) + 2
 	}
-	if width <= 40 {
+	switch {
+	case width <= phone:
 		return "narrow"
+	case width <= laptop:
+		return "wide"
 	}
-	return "wide"
+	return "wide crowded"
 }

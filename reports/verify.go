@@ -2,6 +2,7 @@ package reports
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -192,7 +193,7 @@ func ratioText(ratio number.Float, evidence check.Evidence) string {
 		return undefined
 	}
 	text := Digits(ratio, 3)
-	if ratio < 1000 && ratio > -1000 {
+	if size := math.Abs(float64(ratio)); size < 1000 && size >= 1e-4 {
 		text = strconv.FormatFloat(float64(ratio), 'f', 4, 64)
 	}
 	if evidence == check.Sampled {

@@ -221,6 +221,8 @@ func TestWorstCaseChoosesItsAxes(t *testing.T) {
 		axes(func(i float64) (float64, float64) { return math.Exp(i), 0 }))
 	assert.Equal(t, [2]figures.Axis{{Label: "bound"}, {Label: "gap"}},
 		axes(func(float64) (float64, float64) { return check.NoStep, 1 }))
+	single := check.ClaimResult{Worst: &check.Witness{Trace: []check.TracePoint{{LHS: 4, RHS: 2.4}}}}
+	assert.Contains(t, WorstCase(single).Panels[0].InlineSVG(), "bound: 2.4")
 	require.ErrorContains(t, WorstCase(check.ClaimResult{}).Write(os.Stdout, figures.SVG), "no panels")
 }
 

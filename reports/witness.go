@@ -40,27 +40,31 @@ func witnessPanel(w *check.Witness, failure *check.Counterexample) figures.Panel
 	for _, p := range w.Trace {
 		ts, lhs, rhs = append(ts, float64(p.T)), append(lhs, float64(p.LHS)), append(rhs, float64(p.RHS))
 	}
-	panel := figures.Panel{
-		X: figures.Axis{Label: "t", Log: isGeometric(ts)},
-		Y: figures.Axis{Label: w.Bound, Log: spansDecades(slices.Concat(lhs, rhs))},
+	bound := "bound"
+	if !w.Ratio.Defined() { // it may be an equation
+		bound = "claimed"
 	}
-	if !isCourse(ts) {
-		// Separate comparisons are set against each other, with the bound as the diagonal.
-		ends := []float64{slices.Min(finiteOr(0, rhs)), slices.Max(finiteOr(0, rhs))}
-		if !panel.Y.Log {
-			ends = []float64{min(ends[0], 0), max(1.2*ends[1], 0)}
-		}
-		panel.X = figures.Axis{Label: "bound", Log: panel.Y.Log}
-		panel.Layers = []figures.Layer{
-			figures.Line{Label: "equal to the bound", X: ends, Y: ends, Color: figures.Orange, Dashed: true},
-			figures.Points{Label: "observed", X: rhs, Y: lhs},
-		}
-	} else {
+	if len(ts) == 1 {
+		return figures.Panel{Strip: true, X: figures.Axis{Label: w.Bound}, Layers: []figures.Layer{
+			bar("observed", lhs[0], 2, figures.Blue), bar(bound, rhs[0], 1, figures.Orange),
+		}}
+	}
+
+	panel := figures.Panel{Y: figures.Axis{Label: w.Bound, Log: spansDecades(slices.Concat(lhs, rhs))}}
+	limit := figures.Line{Label: bound, Color: figures.Orange, Dashed: true}
+	if isCourse(ts) {
 		observed := figures.Line{Label: "observed", X: ts, Y: lhs}
 		if len(ts) <= 20 {
 			observed.Marker = figures.Dot
 		}
-		panel.Layers = []figures.Layer{observed, figures.Line{Label: "bound", X: ts, Y: rhs, Color: figures.Orange, Dashed: true}}
+		limit.X, limit.Y = ts, rhs
+		panel.X, panel.Layers = figures.Axis{Label: "t", Log: isGeometric(ts)}, []figures.Layer{observed, limit}
+	} else {
+		// Separate comparisons are set against their bounds, which form the diagonal.
+		limit.X = slices.Sorted(slices.Values(finiteOr(0, slices.Concat(lhs, rhs))))
+		limit.Y = limit.X
+		panel.X = figures.Axis{Label: bound, Log: panel.Y.Log}
+		panel.Layers = []figures.Layer{figures.Points{Label: "observed", X: rhs, Y: lhs}, limit}
 	}
 	if failure != nil && failure.Violation != nil {
 		v := failure.Violation
@@ -73,6 +77,10 @@ func witnessPanel(w *check.Witness, failure *check.Counterexample) figures.Panel
 		})
 	}
 	return panel
+}
+
+func bar(name string, value float64, lane int, color figures.Color) figures.Span {
+	return figures.Span{Label: name + ": " + Number(value), From: min(value, 0), To: max(value, 0), Lane: lane, Color: color}
 }
 
 // isCourse reports whether ts are the times of one trajectory.

@@ -35,7 +35,7 @@ type view struct {
 }
 
 // The middle width is the least at which tables are not turned into cards.
-var views = []view{{1280, "light"}, {900, "dark"}, {360, "light"}, {360, "dark"}}
+var views = []view{{1280, "light"}, {961, "dark"}, {360, "light"}, {360, "dark"}}
 
 func TestReports(t *testing.T) {
 	binary := filepath.Join(t.TempDir(), "loopcheck")

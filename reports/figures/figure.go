@@ -30,6 +30,9 @@ type Panel struct {
 	Layers []Layer
 	// Square makes the data area a square, as suits a picture of the plane.
 	Square bool
+	// Strip makes the panel low and leaves out the y axis, as suits the lanes
+	// of a few [Span] layers.
+	Strip bool
 }
 
 // An Axis describes one direction of a panel.

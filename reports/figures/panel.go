@@ -13,6 +13,7 @@ import (
 const (
 	panelWidth   vg.Length = 288
 	plotHeight   vg.Length = 180
+	stripHeight  vg.Length = 56
 	squareHeight vg.Length = 264
 	padding      vg.Length = 6
 	titleHeight  vg.Length = 18
@@ -66,6 +67,8 @@ func (p Panel) plotBottom() vg.Length {
 	bottom := padding + plotHeight
 	if p.Square {
 		bottom = padding + squareHeight
+	} else if p.Strip {
+		bottom = padding + stripHeight
 	}
 	if p.Title != "" {
 		bottom += titleHeight
@@ -113,6 +116,9 @@ func (p Panel) drawPlot(c draw.Canvas) {
 	setUpAxis(&axes.X, p.X.Label, x, c.Size().X-40)
 	setUpAxis(&axes.Y, p.Y.Label, y, c.Size().Y-10)
 	spaceOut(&axes.X, c.Size().X-40)
+	if p.Strip {
+		axes.HideY()
+	}
 	if p.Square {
 		size := axes.DataCanvas(c).Size()
 		spareX, spareY := max(size.X-size.Y, 0), max(size.Y-size.X, 0)
@@ -121,7 +127,7 @@ func (p Panel) drawPlot(c draw.Canvas) {
 	axes.Draw(c)
 
 	f := frame{axes.DataCanvas(c), x, y}
-	if !flush {
+	if !flush && !p.Strip {
 		drawGrid(f)
 	}
 	for _, layer := range p.Layers {

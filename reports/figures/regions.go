@@ -31,7 +31,7 @@ type Span struct {
 
 func (s Span) extent() (xs, ys []float64) { return []float64{s.From, s.To}, nil }
 
-const laneHeight vg.Length = 6
+const laneHeight vg.Length = 7.5
 
 func (s Span) draw(f frame) {
 	from, to := max(f.x.position(s.From), 0), min(f.x.position(s.To), 1)

@@ -43,7 +43,7 @@ const (
 // Recipes returns the recipes with the given names, or all if none is given.
 func Recipes(names ...string) ([]Recipe, error) {
 	all := []Recipe{
-		bernoulliExample(), adversarialExample(),
+		bernoulliExample(), adversarialExample(), curvature(),
 		chasingFields(), chasingPaths(), proxPoint(), acceleration(), models(),
 	}
 	known := make([]string, len(all))
