@@ -45,6 +45,7 @@ func Recipes(names ...string) ([]Recipe, error) {
 	all := []Recipe{
 		bernoulliExample(), adversarialExample(), curvature(),
 		chasingFields(), chasingPaths(), proxPoint(), acceleration(), models(),
+		basinMaps(), sampleCounts(),
 	}
 	known := make([]string, len(all))
 	for i, recipe := range all {

@@ -140,3 +140,34 @@ func TestEveryRecipeStopsWhenCanceled(t *testing.T) {
 		}
 	}
 }
+
+func TestCurvatureMatchesThePaper(t *testing.T) {
+	panels := computed(t, "curvature")
+	at := func(l figures.Line, r float64) float64 {
+		return l.Y[slices.IndexFunc(l.X, func(x float64) bool { return x > r-1e-9 })]
+	}
+	assert.InDelta(t, 0.5, at(line(t, panels[0], "c_1"), 0.4), 1e-6)
+	assert.InDelta(t, 1.774396, at(line(t, panels[0], "c_2"), 0.4), 1e-6)
+	assert.InDelta(t, 0.21, at(line(t, panels[0], "r√"), 0.4), 0.005)
+	assert.InDelta(t, 4.399843, at(line(t, panels[1], "c_4"), 0.4), 1e-6)
+	lower, upper := line(t, panels[2], "c_1"), line(t, panels[2], "c_2")
+	for i, risk := range line(t, panels[2], "PR").Y {
+		assert.True(t, lower.Y[i] <= risk+1e-9 && risk <= upper.Y[i]+1e-9, "x = %v", lower.X[i])
+	}
+}
+
+func TestBasinMapsShowBothKindsOfEvidence(t *testing.T) {
+	for _, p := range computed(t, "basins") {
+		assert.Regexp(t, `(?is)observed.*certified`, p.InlineSVG(), p.Title)
+	}
+}
+
+func TestSamplesStayUnderTheirBound(t *testing.T) {
+	for _, p := range computed(t, "samples") {
+		bound := line(t, p, "N(ε)")
+		for i, samples := range line(t, p, "needed").Y {
+			assert.Positive(t, samples, p.Title)
+			assert.LessOrEqual(t, samples, bound.Y[i], p.Title)
+		}
+	}
+}

@@ -6,7 +6,9 @@ import (
 
 	"github.com/loopcheck/loopcheck/basin"
 	"github.com/loopcheck/loopcheck/problem"
+	"github.com/loopcheck/loopcheck/reports"
 	"github.com/loopcheck/loopcheck/reports/figures"
+	"github.com/loopcheck/loopcheck/sim/flow"
 	"github.com/loopcheck/loopcheck/theory/attraction"
 )
 
@@ -60,10 +62,37 @@ func curvature() Recipe {
 					against("c_3", figures.Blue, func(c attraction.Constants) float64 { return c.C3 }),
 					against("c_4", figures.Orange, func(c attraction.Constants) float64 { return c.C4 })),
 				panel("(c) The risk between its bounds", "decision x", "risk",
-					curve("PR(x)", figures.Ink, -radius, radius, performativeRisk(system.Risk())),
+					curve("PR(x)", figures.Ink, -radius, radius, performativeRisk(flow.Bernoulli{})),
 					dashed(curve("c_1 x^2", figures.Blue, -radius, radius, func(x float64) float64 { return c1 * x * x })),
 					dashed(curve("c_2 x^2", figures.Orange, -radius, radius, func(x float64) float64 { return c2 * x * x }))),
 			), nil
+		},
+	}
+}
+
+func basinMaps() Recipe {
+	return Recipe{
+		Name:   "basins",
+		Title:  "Basins of attraction: observed, certified, and by Theorem 1",
+		Source: "loopcheck",
+		Caption: "The shading shows where simulated starts end up, and proves nothing. The regions certified by " +
+			"interval arithmetic cover far more of it than the balls of Theorem 1.",
+		Setting: "The RGD flow of example:bernoulli, example:ring and example:hahn, as loopcheck basins analyzes it by default.",
+		Compute: func(ctx context.Context) (figure figures.Figure, _ error) {
+			for _, name := range []string{"bernoulli", "ring", "hahn"} {
+				system, err := exampleSystem(name)
+				if err != nil {
+					return figure, err
+				}
+				result, err := basin.Analyze(ctx, system, basin.Options{})
+				if err != nil {
+					return figure, err
+				}
+				panel := reports.BasinPanel(result)
+				panel.Title, panel.Square = "example:"+name, true
+				figure.Panels = append(figure.Panels, panel)
+			}
+			return figure, nil
 		},
 	}
 }
