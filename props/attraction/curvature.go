@@ -154,7 +154,7 @@ var gradientBounds = &check.Claim[flows.Shift]{
 	Family: flows.Shifts,
 	Run:    runGradientBounds(unchanged),
 	Faults: []check.Fault[flows.Shift]{
-		boundFault("half-offset", "e L1 takes the place of 2 e L1", runGradientBounds(func(l *attraction.LossConstants) { l.L1 /= 2 })),
+		boundFault("no-offset", "the term 2 e L1 is dropped", runGradientBounds(func(l *attraction.LossConstants) { l.L1 = 0 })),
 	},
 }
 

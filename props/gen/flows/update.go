@@ -26,11 +26,13 @@ type Update struct {
 // enough to contract and too long.
 func Updates(d *check.Draw) Update {
 	dim, a := drawDim(d), drawScale(d)
-	u := Update{Ball: drawBall(d, dim), Modulus: a, Swirl: d.Vector("swirl", dim/2, -3*a, 3*a), Bend: d.Range("bend", 0, 2*a)}
+	// A step can halve the distance only if L is near a, so half the draws keep it there.
+	spread := a * check.Pick(d, "spread", 0.2, 3)
+	u := Update{Ball: drawBall(d, dim), Modulus: a, Swirl: d.Vector("swirl", dim/2, -spread, spread), Bend: d.Range("bend", 0, spread)}
 	lipschitz := u.Constants().Lipschitz
 	u.Step = d.Range("step", 0.01/lipschitz, 2.5/lipschitz)
 	u.Start = drawArrow(d, "start", dim, u.Radius)
-	u.Noise = drawArrow(d, "noise", dim, lipschitz*u.Radius)
+	u.Noise = drawArrow(d, "noise", dim, lipschitz*u.Radius*check.Pick(d, "loudness", 0.1, 1))
 	return u
 }
 
