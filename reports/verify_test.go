@@ -4,9 +4,12 @@ import (
 	"bytes"
 	"encoding/json"
 	"encoding/xml"
+	"errors"
+	"io"
 	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -237,4 +240,19 @@ func TestInstanceText(t *testing.T) {
 		assert.Equal(t, want, instanceText(json.RawMessage(instance)))
 	}
 	assert.Less(t, len(instanceText(json.RawMessage("["+strings.Repeat("1,", 5000)+"1]"))), 1000)
+}
+
+// BenchmarkVerify writes every form of a run of 100 claims with full traces.
+func BenchmarkVerify(b *testing.B) {
+	claim := mixedResult().Claims[0]
+	for t := range 120 {
+		decay := number.Float(math.Exp(-float64(t) / 10))
+		claim.Worst.Trace = append(claim.Worst.Trace, check.TracePoint{T: number.Float(t + 2), LHS: decay * decay, RHS: decay})
+	}
+	result := &check.Result{Claims: slices.Repeat([]check.ClaimResult{claim}, 100)}
+	for b.Loop() {
+		d := Verify(result, loopcheckProgram)
+		require.NoError(b, errors.Join(d.WriteText(io.Discard, TextOptions{}), d.WriteMarkdown(io.Discard),
+			d.WriteHTML(io.Discard), WriteJUnit(io.Discard, result, loopcheckProgram)))
+	}
 }

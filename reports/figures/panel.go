@@ -115,6 +115,8 @@ func (p Panel) drawPlot(c draw.Canvas) {
 	axes.BackgroundColor = nil
 	setUpAxis(&axes.X, p.X.Label, x, c.Size().X-40)
 	setUpAxis(&axes.Y, p.Y.Label, y, c.Size().Y-10)
+	axes.X.Tick.Label.YAlign -= 0.2 // room for exponents under the ticks
+	axes.X.Label.Padding += 2
 	spaceOut(&axes.X, c.Size().X-40)
 	if p.Strip {
 		axes.HideY()

@@ -86,8 +86,8 @@ func rowHeight(row []Panel) (height vg.Length) {
 func (p Panel) InlineSVG() string {
 	canvas := svgCanvas{vgsvg.New(panelWidth, p.height())}
 	p.draw(draw.New(canvas))
-	file := canvas.String()
-	return followPage.Replace(file[strings.Index(file, "<svg"):])
+	_, element, _ := strings.Cut(canvas.String(), "<svg")
+	return followPage.Replace("<svg" + element)
 }
 
 var followPage = strings.NewReplacer(

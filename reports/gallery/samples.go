@@ -24,6 +24,7 @@ func sampleCounts() Recipe {
 			for _, method := range []string{"sg", "asg", "inexact-rm"} {
 				needed := figures.Line{Label: "needed", X: targets, Marker: figures.Dot}
 				bound := figures.Line{Label: "N(ε)", X: targets, Color: figures.Orange, Dashed: true}
+				measure := "squared distance"
 				for _, target := range targets {
 					experiment, err := bench.Workload{Method: method, Kappa: kappa, Rho: rho, Sigma: sigma, Epsilon: target}.Experiment()
 					if err != nil {
@@ -33,11 +34,14 @@ func sampleCounts() Recipe {
 					if err != nil {
 						return figure, err
 					}
+					if experiment.Run.Gap {
+						measure = "gap"
+					}
 					needed.Y, bound.Y = append(needed.Y, float64(cost.Samples)), append(bound.Y, experiment.Bound)
 				}
 				figure.Panels = append(figure.Panels, figures.Panel{
 					Title:  method,
-					X:      figures.Axis{Label: "target error ε", Log: true},
+					X:      figures.Axis{Label: "target ε for the " + measure, Log: true},
 					Y:      figures.Axis{Label: "samples", Log: true, Min: 1, Max: 1e7},
 					Layers: []figures.Layer{needed, bound},
 				})
