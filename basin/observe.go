@@ -31,6 +31,9 @@ type Map struct {
 	// Fates holds an attractor's index, [Departed] or [Unsettled] for each start,
 	// row by row from the domain's lowest corner.
 	Fates Fates `json:"fates"`
+	// Overruled counts the starts on the line that the integrator carried past the
+	// attractor of their certified interval. They have been given that attractor.
+	Overruled int `json:"overruled,omitempty"`
 }
 
 // Fates are stored in JSON as runs: pairs of a fate and how often it repeats.
@@ -131,6 +134,12 @@ func (s *System) Observe(ctx context.Context, kind flow.Kind, attractors []Attra
 		for i, x := range starts {
 			if holes && math.IsNaN(s.model.Value(x, x)) {
 				fates[i] = Unsettled
+			}
+			for k := 0; s.Dim() == 1 && k < len(attractors); k++ {
+				if k != fates[i] && attractors[k].Contains(x) {
+					fates[i] = k
+					m.Overruled++
+				}
 			}
 		}
 		m.Fates = append(m.Fates, fates...)

@@ -225,6 +225,9 @@ func observedSection(r *basin.Result) Section {
 		}
 	}
 	s.Add(abridged(t)...)
+	if m.Overruled > 0 {
+		s.Add(Note("For " + Plural(m.Overruled, "start") + ", the integrator stepped over a narrow well, so the proved fate is shown."))
+	}
 	if len(r.Escapes) > 0 {
 		s.Add(escapeSection(r))
 	}

@@ -3,7 +3,6 @@ package regions
 
 import (
 	"context"
-	"math"
 
 	"github.com/loopcheck/loopcheck/basin"
 	"github.com/loopcheck/loopcheck/check"
@@ -26,8 +25,8 @@ var certificate = &check.Claim[wells]{
 		},
 		Source: "loopcheck's certifier",
 		Note: "On the line the equilibria are planted, among kinks, jumps, poles and flat spots, so each basin is known " +
-			"exactly, and none of them may be missed. In every dimension the flow is integrated from points on the " +
-			"edge of each interval, ball, ellipsoid and run of cells.",
+			"exactly, and none of them may be missed. In two and three dimensions the flow is integrated from points " +
+			"on the edge of each ball, ellipsoid and run of cells.",
 		Origin:   check.Derived,
 		Evidence: check.Numeric,
 		Tight:    []string{"extent"},
@@ -73,17 +72,16 @@ func judge(tamper func(*basin.Attractor, basin.Box)) func(*check.Pass, wells) er
 		for k := range attractors {
 			tamper(&attractors[k], system.Domain())
 		}
-		if w.Line != nil {
-			found, err := system.Equilibria(ctx, flow.RGD)
-			if err != nil {
-				return err
-			}
-			compareWithPlanted(p, w, found, attractors)
+		if w.Line == nil {
+			return followEdges(ctx, p, w, model, attractors)
 		}
-		if p.Failed() {
-			return nil
+		found, err := system.Equilibria(ctx, flow.RGD)
+		if err != nil {
+			return err
 		}
-		return followEdges(ctx, p, w, model, attractors)
+		compareWithPlanted(p, w, found, attractors)
+		checkDirections(p, model, attractors)
+		return nil
 	}
 }
 
@@ -97,7 +95,7 @@ func skipShell(a *basin.Attractor, domain basin.Box) {
 		for i, side := range domain {
 			corner[i] = side[bits>>i&1]
 		}
-		a.Ellipsoid.Level = math.Max(a.Ellipsoid.Level, a.Ellipsoid.LevelAt(corner))
+		a.Ellipsoid.Level = max(a.Ellipsoid.Level, a.Ellipsoid.LevelAt(corner))
 	}
 }
 

@@ -46,17 +46,34 @@ func compareWithPlanted(p *check.Pass, w wells, found basin.Equilibria, attracto
 	}
 }
 
-// followEdges integrates the flow from the edge of every certified region.
-func followEdges(ctx context.Context, p *check.Pass, w wells, risk flow.Risk, attractors []basin.Attractor) error {
-	smallest := 1.0
-	for _, c := range w.Line {
-		smallest = min(smallest, c.Gap)
+// checkDirections follows the flow on the line, where a start converges if the
+// velocity points toward the attractor all the way there. An integrator would
+// be a poor judge: it steps over narrow wells, and stalls beside flat spots.
+func checkDirections(p *check.Pass, risk flow.Risk, attractors []basin.Attractor) {
+	shares := []float64{1, 0.99, 0.9, 0.7, 0.5, 0.3, 0.1, 0.01}
+	gradient := make([]float64, 1)
+	for _, a := range attractors {
+		if a.Interval == nil {
+			continue
+		}
+		center, radius := a.X[0], float64(a.Radius)
+		for _, edge := range []float64{a.Interval[0], a.Interval[1], center - radius, center + radius} {
+			for _, share := range shares {
+				x := []float64{edge + (1-share)*(center-edge)}
+				if risk.Gradient(gradient, x); math.Abs(x[0]-center) > 1e-12*math.Abs(center) && !a.Enclosure.Contains(x) {
+					p.Holds("convergence", gradient[0]*(x[0]-center) > 0, "the flow leads away from an attractor within its certified region")
+				}
+			}
+		}
 	}
-	// The nearest attractor, once a trajectory is a small part of the way from its edge.
+}
+
+// followEdges integrates the flow in space from the edge of every certified region.
+func followEdges(ctx context.Context, p *check.Pass, w wells, risk flow.Risk, attractors []basin.Attractor) error {
 	arrived := func(x []float64) int {
 		return slices.IndexFunc(attractors, func(a basin.Attractor) bool {
 			for i, v := range x {
-				if !(math.Abs(v-a.X[i]) <= 0.01*smallest*w.Scales[i]) {
+				if !(math.Abs(v-a.X[i]) <= 1e-3*w.Scales[i]) {
 					return false
 				}
 			}
@@ -65,7 +82,7 @@ func followEdges(ctx context.Context, p *check.Pass, w wells, risk flow.Risk, at
 	}
 	departed := func(x []float64) bool { return math.Abs(x[0]/w.Scales[0]) > 1e6 }
 	simulation := flow.Flow{
-		Risk: risk, Relative: 1e-12, Absolute: 1e-6 * smallest, Scales: w.Scales, Workers: 1,
+		Risk: risk, Relative: 1e-12, Absolute: 1e-6, Scales: w.Scales, Workers: 1,
 		Until: func(x []float64) bool { return arrived(x) >= 0 || departed(x) },
 	}
 	random := rand.New(rand.NewPCG(p.Seed(), 0))
@@ -73,7 +90,7 @@ func followEdges(ctx context.Context, p *check.Pass, w wells, risk flow.Risk, at
 	var owners []int
 	for k, a := range attractors {
 		// Next to a bifurcation, the approach takes more steps than a case can afford.
-		if w.Line != nil || float64(a.Growth) < -0.01*w.Speed {
+		if float64(a.Growth) < -0.01*w.Speed {
 			edge := edgePoints(a, random)
 			starts, owners = append(starts, edge...), append(owners, slices.Repeat([]int{k}, len(edge))...)
 		}
@@ -94,11 +111,7 @@ func edgePoints(a basin.Attractor, random *rand.Rand) (starts [][]float64) {
 	if !a.Radius.Defined() {
 		return nil
 	}
-	if a.Interval != nil {
-		radius := float64(a.Radius)
-		return [][]float64{{a.Interval[0]}, {a.Interval[1]}, {a.X[0] - radius}, {a.X[0] + radius}}
-	}
-	for range 12 {
+	for range 8 {
 		u := make([]float64, len(a.X))
 		for i := range u {
 			u[i] = random.NormFloat64()

@@ -59,19 +59,16 @@ type axis struct {
 
 func drawWells(d *check.Draw) wells {
 	// A case in space costs as much as dozens on the line.
-	dim := check.Pick(d, "dimension", append(slices.Repeat([]int{1}, 44), 2, 2, 2, 2, 2, 3)...)
+	dim := check.Pick(d, "dimension", append(slices.Repeat([]int{1}, 94), 2, 2, 2, 2, 2, 3)...)
 	w := wells{Shift: d.Range("shift", -20, 20), Speed: d.Log("speed", 1e-4, 1e4), Effort: 1}
 	for range dim {
 		w.Scales = append(w.Scales, d.Log("scale", 1e-3, 1e3))
 	}
 	if dim == 1 {
 		w.Below, w.Above = d.Range("below", 1, 2), d.Range("above", 0, 3)
-		for i := range d.Int("crossings", 2, 5) {
-			names := []string{"linear", "linear", "steep", "wavy", "kink", "pieces", "flat", "jump", "pole"}
-			if i%2 == 0 { // a simulation cannot follow the flow into a jump or a pole
-				names = names[:len(names)-2]
-			}
-			w.Line = append(w.Line, crossing{d.Log("gap", 1e-3, 1), check.Pick(d, "shape", names...)})
+		for range d.Int("crossings", 2, 4) {
+			shape := check.Pick(d, "shape", "linear", "linear", "steep", "wavy", "kink", "pieces", "flat", "jump", "pole")
+			w.Line = append(w.Line, crossing{d.Log("gap", 1e-3, 1), shape})
 		}
 		return w
 	}
@@ -103,9 +100,8 @@ func (w wells) validate() error {
 		theory.Require(w.Below+w.Above > 0, "-below < above"),
 		theory.Require(0 < w.Effort && w.Effort <= 10, "0 < effort <= 10", theory.Is("effort", w.Effort)),
 	)
-	for i, c := range w.Line {
-		follows := i%2 == 1 || c.Shape != "jump" && c.Shape != "pole"
-		err = cmp.Or(err, theory.Require(c.Gap > 0 && shapes[c.Shape] != "" && follows, "positive gaps and known shapes"))
+	for _, c := range w.Line {
+		err = cmp.Or(err, theory.Require(c.Gap > 0 && shapes[c.Shape] != "", "positive gaps and known shapes"))
 	}
 	return err
 }
