@@ -106,8 +106,8 @@ func runRiskBounds(edit func(*attraction.LossConstants)) run[flows.Shift] {
 
 // shiftFloor returns the rounding error of a gradient.
 func shiftFloor(s flows.Shift) float64 {
-	l := s.Constants()
-	return check.Rounding(s.Size() * (l.L3 + l.L1*math.Pow(1/s.Radius+s.Response.Length, 2)))
+	l, frequency := s.Constants(), 1/s.Radius+s.Response.Length
+	return check.Rounding(s.Size() * (l.L3 + l.L1*frequency*frequency))
 }
 
 // A probe is a point in one dimension.

@@ -101,9 +101,8 @@ func (f Flow) Ends(ctx context.Context, starts [][]float64, horizon float64) ([]
 	if err != nil {
 		return nil, err
 	}
-	// A share is long enough to refill a block many times, if there are that many
-	// starts for every core.
-	share := min(max(len(starts)/16, MaxLanes), 16*MaxLanes)
+	// Each worker gets a few shares. With enough starts, one refills a block many times.
+	share := min(max(len(starts)/(4*parallel.Workers(len(starts), f.Workers)), 16), 16*MaxLanes)
 	shares := slices.Collect(slices.Chunk(starts, share))
 	ends := make([]End, len(starts))
 	err = parallel.For(ctx, len(shares), f.Workers, func(ctx context.Context, _, k int) error {
