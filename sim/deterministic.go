@@ -3,8 +3,6 @@ package sim
 import (
 	"context"
 	"math"
-
-	"github.com/loopcheck/loopcheck/internal/vec"
 )
 
 // RepeatedMinimization retrains to optimality, x⁺ = S(x). It ignores the step
@@ -45,11 +43,10 @@ func (RGD) Start(p Problem, s *State) (Stepper, error) {
 	if err != nil {
 		return nil, err
 	}
-	g := make([]float64, p.Dim())
+	g, descend := make([]float64, p.Dim()), p.descents(1)
 	return onPopulation(s, func(_ context.Context, x, y []float64, eta float64) error {
 		risk.Gradient(g, x, y)
-		vec.AddScaled(x, x, -eta, g)
-		p.Prox(x, eta)
+		descend(x, x, g, eta)
 		return nil
 	}), nil
 }

@@ -81,10 +81,16 @@ func (p Problem) gaps(equilibrium []float64, width int) (func(gaps, x []float64)
 		if isPenalty && penalty.Linear() {
 			return // the slopes of risk and ridge cancel at an equilibrium
 		}
-		for k := range gaps {
-			// At an equilibrium the rise is negative only by rounding.
-			gaps[k] += max(rise(p.Regularizer, xs.read(x, k), equilibrium, slope), 0)
+		if isPenalty && penalty.surelyContains(x, rises) {
+			penalty.rises(rises, x, equilibrium, slope)
+		} else {
+			for k := range rises {
+				rises[k] = rise(p.Regularizer, xs.read(x, k), equilibrium, slope)
+			}
 		}
+		// At an equilibrium the rise is negative only by rounding.
+		vec.Clip(rises, rises, 0, math.Inf(1))
+		vec.Add(gaps, gaps, rises)
 	}, nil
 }
 
@@ -98,17 +104,24 @@ func rise(regularizer Regularizer, x, base, slope []float64) float64 {
 	if !r.Contains(x) {
 		return math.Inf(1)
 	}
-	sum := 0.0
-	for i, v := range x {
-		from, to := base[i]-entry(r.Origin, i), v-entry(r.Origin, i)
-		total := slope[i] + float64(r.Ridge*from)
-		if side := math.Copysign(r.L1, to); from*to > 0 {
-			sum += float64((total + side) * (v - base[i]))
-		} else {
-			sum += float64(total*(v-base[i])) + float64(r.L1*(math.Abs(to)-math.Abs(from)))
+	var sum [1]float64
+	r.rises(sum[:], x, base, slope)
+	return sum[0]
+}
+
+// rises sets dst to the rise of each replica of a block in the domain.
+func (r Penalty) rises(dst, x, base, slope []float64) {
+	clear(dst)
+	for i, start := range base {
+		origin := entry(r.Origin, i)
+		side := math.Copysign(r.L1, start-origin)
+		total := slope[i] + float64(r.Ridge*(start-origin)) + side
+		for k, v := range row(x, len(dst), i) {
+			// The l1 term leaves its tangent only on the far side of the origin.
+			tangent := float64(side * (v - origin))
+			dst[k] += float64(total*(v-start)) + (math.Abs(tangent) - tangent)
 		}
 	}
-	return sum
 }
 
 // divergence returns f(x) − f(base) − ⟨∇f(base), x − base⟩ for a loss or risk f

@@ -19,8 +19,8 @@ func (StochasticProxPoint) Start(p Problem, s *State) (Stepper, error) {
 	decision, outcome := p.Map.Dims()
 	switch loss := p.Loss.(type) {
 	case Quadratic:
-		if r, ok := p.Penalty(); ok && r.Linear() {
-			return quadraticProxPoint(loss, r, s), nil
+		if r, ok := p.Penalty(); ok {
+			return stepper{s.X, quadraticProxPoint(loss, r, s)}, nil
 		}
 	case Logistic:
 		if !loss.FreeIntercept {
@@ -28,36 +28,6 @@ func (StochasticProxPoint) Start(p Problem, s *State) (Stepper, error) {
 		}
 	}
 	return stepper{s.X, eachReplica(s, outcome, newMinimizer(p.Loss, p.Regularizer, decision).minimize)}, nil
-}
-
-// quadraticProxPoint takes the one Newton step that is exact for a quadratic.
-func quadraticProxPoint(loss Quadratic, r Penalty, s *State) Stepper {
-	gradients, origin := loss.Gradients(s.Width), broadcast(r.Origin, s.Width)
-	g := make([]float64, len(s.X))
-	var (
-		newton    *vec.Affine
-		newtonEta float64
-	)
-	return stepper{s.X, func(_ context.Context, z []float64, eta float64) error {
-		if eta != newtonEta {
-			h := dense.FromRows(loss.Hessian)
-			h.AddDiagonal(r.Ridge + 1/eta)
-			inverse, invertible := h.Inverse()
-			if !invertible || !h.Cholesky() {
-				return theory.Require(false, "alpha + ridge + 1/eta > 0", theory.Is("eta", eta))
-			}
-			newton, newtonEta = vec.NewAffine(h.Rows, inverse.Scaled(-1).Data, nil), eta
-		}
-		gradients(g, s.X, z)
-		if r.Ridge > 0 {
-			vec.AddScaled(g, g, r.Ridge, s.X)
-		}
-		if origin != nil {
-			vec.AddScaled(g, g, -r.Ridge, origin)
-		}
-		newton.Add(s.X, s.X, g)
-		return nil
-	}}
 }
 
 // logisticProxPoint solves for the one unknown, the predicted probability at

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/loopcheck/loopcheck/internal/vec"
 )
@@ -70,6 +71,32 @@ func (r Penalty) Contains(x []float64) bool {
 	return r.Radius == 0 || !(math.Sqrt(distance2) > r.Radius+domainSlack*(r.Radius+size))
 }
 
+// surelyContains is a quick test that implies Contains for every replica of a
+// block. It overwrites scratch, which has one value a replica.
+func (r Penalty) surelyContains(x, scratch []float64) bool {
+	width := len(scratch)
+	dim := len(x) / width
+	for i := 0; i < dim && r.boxed(); i++ {
+		lower, upper := r.bounds(i)
+		values := row(x, width, i)
+		vec.Clip(scratch, values, lower, upper)
+		if !slices.Equal(scratch, values) {
+			return false
+		}
+	}
+	if r.Radius == 0 {
+		return true
+	}
+	clear(scratch)
+	for i := range dim {
+		center := entry(r.Center, i)
+		for k, v := range row(x, width, i) {
+			scratch[k] += square((v - center) / r.Radius)
+		}
+	}
+	return slices.Max(scratch) <= 1+domainSlack
+}
+
 // Value implements [Regularizer].
 func (r Penalty) Value(x []float64) float64 {
 	if !r.Contains(x) {
@@ -114,48 +141,37 @@ func (r Penalty) Prox(x []float64, eta float64) {
 // Proxes implements [BlockRegularizer].
 func (r Penalty) Proxes(width int) func(x []float64, eta float64) {
 	switch {
-	case width == 1:
+	case r.Radius > 0:
+		return (&ballProx{penalty: r, width: width}).apply
+	case width == 1 && (r.boxed() || len(r.Origin) > 0):
 		return r.Prox
-	case r.Radius == 0:
-		return func(x []float64, eta float64) { r.separableProx(x, eta, width) }
 	}
-	var (
-		before, center []float64
-		xs             lane
-	)
-	distances := make([]float64, width)
-	return func(x []float64, eta float64) {
-		if before == nil {
-			xs, center = newLane(len(x)/width, width), make([]float64, len(x)/width)
-			copy(center, r.Center)
-		}
-		before = append(before[:0], x...)
-		r.separableProx(x, eta, width)
-		vec.ColumnDistances(distances, x, center)
-		for k, distance2 := range distances {
-			if distance2 > r.Radius*r.Radius {
-				r.Prox(xs.read(before, k), eta)
-				xs.write(x, k)
-			}
-		}
-	}
+	return func(x []float64, eta float64) { r.separableProx(x, eta, width) }
 }
 
 // separableProx applies the proximal map without the ball to a block.
 func (r Penalty) separableProx(x []float64, eta float64, width int) {
-	shrinks := r.L1 > 0 || r.Ridge > 0
+	if !r.boxed() && len(r.Origin) == 0 { // all rows are treated alike
+		width = len(x)
+	}
 	for i := range len(x) / width {
-		values := row(x, width, i)
-		if shrinks {
-			origin := entry(r.Origin, i)
+		r.coordinateProx(i, row(x, width, i), eta)
+	}
+}
+
+// coordinateProx applies the proximal map without the ball to values of
+// coordinate i.
+func (r Penalty) coordinateProx(i int, values []float64, eta float64) {
+	if origin := entry(r.Origin, i); r.L1 > 0 || r.Ridge > 0 {
+		if origin != 0 {
 			vec.Linear(values, 1, values, -origin)
-			vec.SoftThreshold(values, values, eta*r.L1)
-			vec.Linear(values, r.shrink(eta), values, origin)
 		}
-		if r.boxed() {
-			lower, upper := r.bounds(i)
-			vec.Clip(values, values, lower, upper)
-		}
+		vec.SoftThreshold(values, values, eta*r.L1)
+		vec.Linear(values, r.shrink(eta), values, origin)
+	}
+	if r.boxed() {
+		lower, upper := r.bounds(i)
+		vec.Clip(values, values, lower, upper)
 	}
 }
 

@@ -85,6 +85,9 @@ func (l Quadratic) validate(decision, outcome int) error {
 // dotDifference returns ⟨a, x − y⟩.
 func dotDifference(a, x, y []float64) float64 {
 	x, y = x[:len(a)], y[:len(a)]
+	if len(a) >= dense.Long {
+		return vec.DotDifference(a, x, y)
+	}
 	sum := 0.0
 	for i, c := range a {
 		sum += float64(c * (x[i] - y[i]))

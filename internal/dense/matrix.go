@@ -131,9 +131,15 @@ func (m Matrix) AsScalar() (c float64, ok bool) {
 	return c, true
 }
 
-// Dot returns the inner product, summed from left to right.
+// Long is the length from which the vector kernels beat a plain loop.
+const Long = 16
+
+// Dot returns the inner product of a and the start of b.
 func Dot(a, b []float64) float64 {
 	b = b[:len(a)]
+	if len(a) >= Long {
+		return vec.Dot(a, b)
+	}
 	sum := 0.0
 	for i, v := range a {
 		sum += float64(v * b[i])
@@ -143,6 +149,10 @@ func Dot(a, b []float64) float64 {
 
 func addScaled(dst []float64, c float64, x []float64) {
 	dst = dst[:len(x)]
+	if len(x) >= Long {
+		vec.AddScaled(dst, dst, c, x)
+		return
+	}
 	for i, v := range x {
 		dst[i] += float64(c * v)
 	}

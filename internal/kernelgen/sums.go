@@ -14,6 +14,10 @@ func sumKernels() {
 		x, y := pointer("x"), pointer("y")
 		sums.addRow(length("x"), func(s span, sum vector) { v.addProduct(sum, s.load(x), s.load(y)) })
 	})
+	reduction("dotDifference", "a, x, y []float64", func(v *isa, sums partialSums) {
+		a, x, y := pointer("a"), pointer("x"), pointer("y")
+		sums.addRow(length("a"), func(s span, sum vector) { v.addProduct(sum, s.load(a), v.sub(s.load(x), s.load(y))) })
+	})
 	reduction("squaredDifference", "x, y []float64", func(v *isa, sums partialSums) {
 		x, y := pointer("x"), pointer("y")
 		sums.addRow(length("x"), func(s span, sum vector) { v.addSquare(sum, v.sub(s.load(x), s.load(y))) })

@@ -118,6 +118,8 @@ func (m *Affine) Add(dst, base, x []float64) {
 	w := quotient(len(dst), m.rows)
 	mustMatch(len(x) == m.cols*w && (base == nil || len(base) == len(dst)))
 	switch {
+	case w == 1 && m.rows < shortestSIMD:
+		m.addToShortVector(dst, base, x)
 	case w == 1:
 		m.addToVector(dst, base, x)
 	case m.diagonal != nil:
@@ -126,6 +128,28 @@ func (m *Affine) Add(dst, base, x []float64) {
 		}
 	default:
 		product(dst, base, m.offset, m.entries, x, m.rows, m.cols, w)
+	}
+}
+
+// addToShortVector is Add for a single column so short that calls would cost
+// more than the arithmetic.
+func (m *Affine) addToShortVector(dst, base, x []float64) {
+	for i := range dst {
+		sum := 0.0
+		if base != nil {
+			sum = base[i]
+		}
+		if m.offset != nil {
+			sum += m.offset[i]
+		}
+		if m.diagonal != nil {
+			sum = math.FMA(m.diagonal[i], x[i], sum)
+		} else {
+			for j, entry := range row(m.entries, i, len(x)) {
+				sum = math.FMA(entry, x[j], sum)
+			}
+		}
+		dst[i] = sum
 	}
 }
 

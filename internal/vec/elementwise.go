@@ -207,9 +207,11 @@ func softThreshold(x, c float64) float64 {
 	return x - min(max(x, -c), c)
 }
 
+const shortestSIMD = 4
+
 // useSIMD reports whether assembly is available and worth a call for n values.
 func useSIMD(n int) bool {
-	return n >= 4 && simd.Enabled
+	return n >= shortestSIMD && simd.Enabled
 }
 
 func mustMatch(lengthsAgree bool) {

@@ -74,6 +74,9 @@ func sumSIMD(wide bool, x []float64) float64
 func dotSIMD(wide bool, x []float64, y []float64) float64
 
 //go:noescape
+func dotDifferenceSIMD(wide bool, a []float64, x []float64, y []float64) float64
+
+//go:noescape
 func squaredDifferenceSIMD(wide bool, x []float64, y []float64) float64
 
 //go:noescape

@@ -3976,6 +3976,334 @@ done180:
 	VZEROUPPER
 	RET
 
+// func dotDifferenceSIMD(wide bool, a []float64, x []float64, y []float64) float64
+// Requires: AVX, AVX2, AVX512DQ, AVX512F, FMA3
+TEXT ·dotDifferenceSIMD(SB), NOSPLIT, $0-88
+	CMPB   wide+0(FP), $0x00
+	JNE    avx512
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	VXORPD Y6, Y6, Y6
+	VXORPD Y7, Y7, Y7
+	MOVQ   a_base+8(FP), AX
+	MOVQ   x_base+32(FP), CX
+	MOVQ   y_base+56(FP), DX
+	MOVQ   a_len+16(FP), BX
+	MOVQ   $0x00000000, SI
+	JMP    test182
+
+loop181:
+	VMOVUPD     (AX)(SI*8), Y8
+	VMOVUPD     (CX)(SI*8), Y9
+	VMOVUPD     (DX)(SI*8), Y10
+	VSUBPD      Y10, Y9, Y9
+	VFMADD231PD Y8, Y9, Y0
+	VMOVUPD     32(AX)(SI*8), Y8
+	VMOVUPD     32(CX)(SI*8), Y9
+	VMOVUPD     32(DX)(SI*8), Y10
+	VSUBPD      Y10, Y9, Y9
+	VFMADD231PD Y8, Y9, Y1
+	VMOVUPD     64(AX)(SI*8), Y8
+	VMOVUPD     64(CX)(SI*8), Y9
+	VMOVUPD     64(DX)(SI*8), Y10
+	VSUBPD      Y10, Y9, Y9
+	VFMADD231PD Y8, Y9, Y2
+	VMOVUPD     96(AX)(SI*8), Y8
+	VMOVUPD     96(CX)(SI*8), Y9
+	VMOVUPD     96(DX)(SI*8), Y10
+	VSUBPD      Y10, Y9, Y9
+	VFMADD231PD Y8, Y9, Y3
+	VMOVUPD     128(AX)(SI*8), Y8
+	VMOVUPD     128(CX)(SI*8), Y9
+	VMOVUPD     128(DX)(SI*8), Y10
+	VSUBPD      Y10, Y9, Y9
+	VFMADD231PD Y8, Y9, Y4
+	VMOVUPD     160(AX)(SI*8), Y8
+	VMOVUPD     160(CX)(SI*8), Y9
+	VMOVUPD     160(DX)(SI*8), Y10
+	VSUBPD      Y10, Y9, Y9
+	VFMADD231PD Y8, Y9, Y5
+	VMOVUPD     192(AX)(SI*8), Y8
+	VMOVUPD     192(CX)(SI*8), Y9
+	VMOVUPD     192(DX)(SI*8), Y10
+	VSUBPD      Y10, Y9, Y9
+	VFMADD231PD Y8, Y9, Y6
+	VMOVUPD     224(AX)(SI*8), Y8
+	VMOVUPD     224(CX)(SI*8), Y9
+	VMOVUPD     224(DX)(SI*8), Y10
+	VSUBPD      Y10, Y9, Y9
+	VFMADD231PD Y8, Y9, Y7
+	ADDQ        $0x00000020, SI
+
+test182:
+	LEAQ         32(SI), DI
+	CMPQ         DI, BX
+	JLE          loop181
+	MOVQ         BX, DI
+	SUBQ         SI, DI
+	JLE          done183
+	VMOVQ        DI, X8
+	VMOVUPD      positions<>+0(SB), Y9
+	VPBROADCASTQ X8, Y8
+	VPCMPGTQ     Y9, Y8, Y8
+	VMOVAPD      Y0, Y9
+	VMASKMOVPD   (AX)(SI*8), Y8, Y10
+	VMASKMOVPD   (CX)(SI*8), Y8, Y11
+	VMASKMOVPD   (DX)(SI*8), Y8, Y12
+	VSUBPD       Y12, Y11, Y11
+	VFMADD231PD  Y10, Y11, Y9
+	VBLENDVPD    Y8, Y9, Y0, Y0
+	VMOVAPD      Y0, Y0
+	ADDQ         $0x00000004, SI
+	MOVQ         BX, DI
+	SUBQ         SI, DI
+	JLE          done183
+	VMOVQ        DI, X8
+	VMOVUPD      positions<>+0(SB), Y9
+	VPBROADCASTQ X8, Y8
+	VPCMPGTQ     Y9, Y8, Y8
+	VMOVAPD      Y1, Y9
+	VMASKMOVPD   (AX)(SI*8), Y8, Y10
+	VMASKMOVPD   (CX)(SI*8), Y8, Y11
+	VMASKMOVPD   (DX)(SI*8), Y8, Y12
+	VSUBPD       Y12, Y11, Y11
+	VFMADD231PD  Y10, Y11, Y9
+	VBLENDVPD    Y8, Y9, Y1, Y1
+	VMOVAPD      Y1, Y1
+	ADDQ         $0x00000004, SI
+	MOVQ         BX, DI
+	SUBQ         SI, DI
+	JLE          done183
+	VMOVQ        DI, X8
+	VMOVUPD      positions<>+0(SB), Y9
+	VPBROADCASTQ X8, Y8
+	VPCMPGTQ     Y9, Y8, Y8
+	VMOVAPD      Y2, Y9
+	VMASKMOVPD   (AX)(SI*8), Y8, Y10
+	VMASKMOVPD   (CX)(SI*8), Y8, Y11
+	VMASKMOVPD   (DX)(SI*8), Y8, Y12
+	VSUBPD       Y12, Y11, Y11
+	VFMADD231PD  Y10, Y11, Y9
+	VBLENDVPD    Y8, Y9, Y2, Y2
+	VMOVAPD      Y2, Y2
+	ADDQ         $0x00000004, SI
+	MOVQ         BX, DI
+	SUBQ         SI, DI
+	JLE          done183
+	VMOVQ        DI, X8
+	VMOVUPD      positions<>+0(SB), Y9
+	VPBROADCASTQ X8, Y8
+	VPCMPGTQ     Y9, Y8, Y8
+	VMOVAPD      Y3, Y9
+	VMASKMOVPD   (AX)(SI*8), Y8, Y10
+	VMASKMOVPD   (CX)(SI*8), Y8, Y11
+	VMASKMOVPD   (DX)(SI*8), Y8, Y12
+	VSUBPD       Y12, Y11, Y11
+	VFMADD231PD  Y10, Y11, Y9
+	VBLENDVPD    Y8, Y9, Y3, Y3
+	VMOVAPD      Y3, Y3
+	ADDQ         $0x00000004, SI
+	MOVQ         BX, DI
+	SUBQ         SI, DI
+	JLE          done183
+	VMOVQ        DI, X8
+	VMOVUPD      positions<>+0(SB), Y9
+	VPBROADCASTQ X8, Y8
+	VPCMPGTQ     Y9, Y8, Y8
+	VMOVAPD      Y4, Y9
+	VMASKMOVPD   (AX)(SI*8), Y8, Y10
+	VMASKMOVPD   (CX)(SI*8), Y8, Y11
+	VMASKMOVPD   (DX)(SI*8), Y8, Y12
+	VSUBPD       Y12, Y11, Y11
+	VFMADD231PD  Y10, Y11, Y9
+	VBLENDVPD    Y8, Y9, Y4, Y4
+	VMOVAPD      Y4, Y4
+	ADDQ         $0x00000004, SI
+	MOVQ         BX, DI
+	SUBQ         SI, DI
+	JLE          done183
+	VMOVQ        DI, X8
+	VMOVUPD      positions<>+0(SB), Y9
+	VPBROADCASTQ X8, Y8
+	VPCMPGTQ     Y9, Y8, Y8
+	VMOVAPD      Y5, Y9
+	VMASKMOVPD   (AX)(SI*8), Y8, Y10
+	VMASKMOVPD   (CX)(SI*8), Y8, Y11
+	VMASKMOVPD   (DX)(SI*8), Y8, Y12
+	VSUBPD       Y12, Y11, Y11
+	VFMADD231PD  Y10, Y11, Y9
+	VBLENDVPD    Y8, Y9, Y5, Y5
+	VMOVAPD      Y5, Y5
+	ADDQ         $0x00000004, SI
+	MOVQ         BX, DI
+	SUBQ         SI, DI
+	JLE          done183
+	VMOVQ        DI, X8
+	VMOVUPD      positions<>+0(SB), Y9
+	VPBROADCASTQ X8, Y8
+	VPCMPGTQ     Y9, Y8, Y8
+	VMOVAPD      Y6, Y9
+	VMASKMOVPD   (AX)(SI*8), Y8, Y10
+	VMASKMOVPD   (CX)(SI*8), Y8, Y11
+	VMASKMOVPD   (DX)(SI*8), Y8, Y12
+	VSUBPD       Y12, Y11, Y11
+	VFMADD231PD  Y10, Y11, Y9
+	VBLENDVPD    Y8, Y9, Y6, Y6
+	VMOVAPD      Y6, Y6
+	ADDQ         $0x00000004, SI
+	SUBQ         SI, BX
+	JLE          done183
+	VMOVQ        BX, X8
+	VMOVUPD      positions<>+0(SB), Y9
+	VPBROADCASTQ X8, Y8
+	VPCMPGTQ     Y9, Y8, Y8
+	VMOVAPD      Y7, Y9
+	VMASKMOVPD   (AX)(SI*8), Y8, Y10
+	VMASKMOVPD   (CX)(SI*8), Y8, Y11
+	VMASKMOVPD   (DX)(SI*8), Y8, Y12
+	VSUBPD       Y12, Y11, Y11
+	VFMADD231PD  Y10, Y11, Y9
+	VBLENDVPD    Y8, Y9, Y7, Y7
+	VMOVAPD      Y7, Y7
+	ADDQ         $0x00000004, SI
+
+done183:
+	VADDPD       Y4, Y0, Y0
+	VADDPD       Y5, Y1, Y1
+	VADDPD       Y6, Y2, Y2
+	VADDPD       Y7, Y3, Y3
+	VADDPD       Y2, Y0, Y0
+	VADDPD       Y3, Y1, Y1
+	VADDPD       Y1, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPD       X1, X0, X0
+	VUNPCKHPD    X0, X0, X1
+	VADDSD       X1, X0, X0
+	VMOVSD       X0, ret+80(FP)
+	VZEROUPPER
+	RET
+
+avx512:
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	MOVQ   a_base+8(FP), AX
+	MOVQ   x_base+32(FP), CX
+	MOVQ   y_base+56(FP), DX
+	MOVQ   a_len+16(FP), BX
+	MOVQ   $0x00000000, SI
+	JMP    test185
+
+loop184:
+	VMOVUPD     (AX)(SI*8), Z4
+	VMOVUPD     (CX)(SI*8), Z5
+	VMOVUPD     (DX)(SI*8), Z6
+	VSUBPD      Z6, Z5, Z5
+	VFMADD231PD Z4, Z5, Z0
+	VMOVUPD     64(AX)(SI*8), Z4
+	VMOVUPD     64(CX)(SI*8), Z5
+	VMOVUPD     64(DX)(SI*8), Z6
+	VSUBPD      Z6, Z5, Z5
+	VFMADD231PD Z4, Z5, Z1
+	VMOVUPD     128(AX)(SI*8), Z4
+	VMOVUPD     128(CX)(SI*8), Z5
+	VMOVUPD     128(DX)(SI*8), Z6
+	VSUBPD      Z6, Z5, Z5
+	VFMADD231PD Z4, Z5, Z2
+	VMOVUPD     192(AX)(SI*8), Z4
+	VMOVUPD     192(CX)(SI*8), Z5
+	VMOVUPD     192(DX)(SI*8), Z6
+	VSUBPD      Z6, Z5, Z5
+	VFMADD231PD Z4, Z5, Z3
+	ADDQ        $0x00000020, SI
+
+test185:
+	LEAQ         32(SI), DI
+	CMPQ         DI, BX
+	JLE          loop184
+	MOVQ         BX, DI
+	SUBQ         SI, DI
+	JLE          done186
+	VMOVQ        DI, X4
+	VMOVUPD      positions<>+0(SB), Z5
+	VPBROADCASTQ X4, Z4
+	VPCMPGTQ     Z5, Z4, K1
+	VMOVAPD      Z0, Z4
+	VMOVUPD.Z    (AX)(SI*8), K1, Z5
+	VMOVUPD.Z    (CX)(SI*8), K1, Z6
+	VMOVUPD.Z    (DX)(SI*8), K1, Z11
+	VSUBPD       Z11, Z6, Z6
+	VFMADD231PD  Z5, Z6, Z4
+	VBLENDMPD    Z4, Z0, K1, Z7
+	VMOVAPD      Z7, Z0
+	ADDQ         $0x00000008, SI
+	MOVQ         BX, DI
+	SUBQ         SI, DI
+	JLE          done186
+	VMOVQ        DI, X4
+	VMOVUPD      positions<>+0(SB), Z5
+	VPBROADCASTQ X4, Z4
+	VPCMPGTQ     Z5, Z4, K1
+	VMOVAPD      Z1, Z4
+	VMOVUPD.Z    (AX)(SI*8), K1, Z5
+	VMOVUPD.Z    (CX)(SI*8), K1, Z6
+	VMOVUPD.Z    (DX)(SI*8), K1, Z7
+	VSUBPD       Z7, Z6, Z6
+	VFMADD231PD  Z5, Z6, Z4
+	VBLENDMPD    Z4, Z1, K1, Z8
+	VMOVAPD      Z8, Z1
+	ADDQ         $0x00000008, SI
+	MOVQ         BX, DI
+	SUBQ         SI, DI
+	JLE          done186
+	VMOVQ        DI, X4
+	VMOVUPD      positions<>+0(SB), Z5
+	VPBROADCASTQ X4, Z4
+	VPCMPGTQ     Z5, Z4, K1
+	VMOVAPD      Z2, Z4
+	VMOVUPD.Z    (AX)(SI*8), K1, Z5
+	VMOVUPD.Z    (CX)(SI*8), K1, Z6
+	VMOVUPD.Z    (DX)(SI*8), K1, Z7
+	VSUBPD       Z7, Z6, Z6
+	VFMADD231PD  Z5, Z6, Z4
+	VBLENDMPD    Z4, Z2, K1, Z9
+	VMOVAPD      Z9, Z2
+	ADDQ         $0x00000008, SI
+	SUBQ         SI, BX
+	JLE          done186
+	VMOVQ        BX, X4
+	VMOVUPD      positions<>+0(SB), Z5
+	VPBROADCASTQ X4, Z4
+	VPCMPGTQ     Z5, Z4, K1
+	VMOVAPD      Z3, Z4
+	VMOVUPD.Z    (AX)(SI*8), K1, Z5
+	VMOVUPD.Z    (CX)(SI*8), K1, Z6
+	VMOVUPD.Z    (DX)(SI*8), K1, Z7
+	VSUBPD       Z7, Z6, Z6
+	VFMADD231PD  Z5, Z6, Z4
+	VBLENDMPD    Z4, Z3, K1, Z10
+	VMOVAPD      Z10, Z3
+	ADDQ         $0x00000008, SI
+
+done186:
+	VADDPD        Z2, Z0, Z0
+	VADDPD        Z3, Z1, Z1
+	VADDPD        Z1, Z0, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VADDPD        Y1, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X1
+	VADDPD        X1, X0, X0
+	VUNPCKHPD     X0, X0, X1
+	VADDSD        X1, X0, X0
+	VMOVSD        X0, ret+80(FP)
+	VZEROUPPER
+	RET
+
 // func squaredDifferenceSIMD(wide bool, x []float64, y []float64) float64
 // Requires: AVX, AVX2, AVX512DQ, AVX512F, FMA3
 TEXT ·squaredDifferenceSIMD(SB), NOSPLIT, $0-64
@@ -3993,9 +4321,9 @@ TEXT ·squaredDifferenceSIMD(SB), NOSPLIT, $0-64
 	MOVQ   y_base+32(FP), CX
 	MOVQ   x_len+16(FP), DX
 	MOVQ   $0x00000000, BX
-	JMP    test182
+	JMP    test188
 
-loop181:
+loop187:
 	VMOVUPD     (AX)(BX*8), Y8
 	VMOVUPD     (CX)(BX*8), Y9
 	VSUBPD      Y9, Y8, Y8
@@ -4030,13 +4358,13 @@ loop181:
 	VFMADD231PD Y8, Y8, Y7
 	ADDQ        $0x00000020, BX
 
-test182:
+test188:
 	LEAQ         32(BX), SI
 	CMPQ         SI, DX
-	JLE          loop181
+	JLE          loop187
 	MOVQ         DX, SI
 	SUBQ         BX, SI
-	JLE          done183
+	JLE          done189
 	VMOVQ        SI, X8
 	VMOVUPD      positions<>+0(SB), Y9
 	VPBROADCASTQ X8, Y8
@@ -4051,7 +4379,7 @@ test182:
 	ADDQ         $0x00000004, BX
 	MOVQ         DX, SI
 	SUBQ         BX, SI
-	JLE          done183
+	JLE          done189
 	VMOVQ        SI, X8
 	VMOVUPD      positions<>+0(SB), Y9
 	VPBROADCASTQ X8, Y8
@@ -4066,7 +4394,7 @@ test182:
 	ADDQ         $0x00000004, BX
 	MOVQ         DX, SI
 	SUBQ         BX, SI
-	JLE          done183
+	JLE          done189
 	VMOVQ        SI, X8
 	VMOVUPD      positions<>+0(SB), Y9
 	VPBROADCASTQ X8, Y8
@@ -4081,7 +4409,7 @@ test182:
 	ADDQ         $0x00000004, BX
 	MOVQ         DX, SI
 	SUBQ         BX, SI
-	JLE          done183
+	JLE          done189
 	VMOVQ        SI, X8
 	VMOVUPD      positions<>+0(SB), Y9
 	VPBROADCASTQ X8, Y8
@@ -4096,7 +4424,7 @@ test182:
 	ADDQ         $0x00000004, BX
 	MOVQ         DX, SI
 	SUBQ         BX, SI
-	JLE          done183
+	JLE          done189
 	VMOVQ        SI, X8
 	VMOVUPD      positions<>+0(SB), Y9
 	VPBROADCASTQ X8, Y8
@@ -4111,7 +4439,7 @@ test182:
 	ADDQ         $0x00000004, BX
 	MOVQ         DX, SI
 	SUBQ         BX, SI
-	JLE          done183
+	JLE          done189
 	VMOVQ        SI, X8
 	VMOVUPD      positions<>+0(SB), Y9
 	VPBROADCASTQ X8, Y8
@@ -4126,7 +4454,7 @@ test182:
 	ADDQ         $0x00000004, BX
 	MOVQ         DX, SI
 	SUBQ         BX, SI
-	JLE          done183
+	JLE          done189
 	VMOVQ        SI, X8
 	VMOVUPD      positions<>+0(SB), Y9
 	VPBROADCASTQ X8, Y8
@@ -4140,7 +4468,7 @@ test182:
 	VMOVAPD      Y6, Y6
 	ADDQ         $0x00000004, BX
 	SUBQ         BX, DX
-	JLE          done183
+	JLE          done189
 	VMOVQ        DX, X8
 	VMOVUPD      positions<>+0(SB), Y9
 	VPBROADCASTQ X8, Y8
@@ -4154,7 +4482,7 @@ test182:
 	VMOVAPD      Y7, Y7
 	ADDQ         $0x00000004, BX
 
-done183:
+done189:
 	VADDPD       Y4, Y0, Y0
 	VADDPD       Y5, Y1, Y1
 	VADDPD       Y6, Y2, Y2
@@ -4179,9 +4507,9 @@ avx512:
 	MOVQ   y_base+32(FP), CX
 	MOVQ   x_len+16(FP), DX
 	MOVQ   $0x00000000, BX
-	JMP    test185
+	JMP    test191
 
-loop184:
+loop190:
 	VMOVUPD     (AX)(BX*8), Z4
 	VMOVUPD     (CX)(BX*8), Z5
 	VSUBPD      Z5, Z4, Z4
@@ -4200,13 +4528,13 @@ loop184:
 	VFMADD231PD Z4, Z4, Z3
 	ADDQ        $0x00000020, BX
 
-test185:
+test191:
 	LEAQ         32(BX), SI
 	CMPQ         SI, DX
-	JLE          loop184
+	JLE          loop190
 	MOVQ         DX, SI
 	SUBQ         BX, SI
-	JLE          done186
+	JLE          done192
 	VMOVQ        SI, X4
 	VMOVUPD      positions<>+0(SB), Z5
 	VPBROADCASTQ X4, Z4
@@ -4221,7 +4549,7 @@ test185:
 	ADDQ         $0x00000008, BX
 	MOVQ         DX, SI
 	SUBQ         BX, SI
-	JLE          done186
+	JLE          done192
 	VMOVQ        SI, X4
 	VMOVUPD      positions<>+0(SB), Z5
 	VPBROADCASTQ X4, Z4
@@ -4236,7 +4564,7 @@ test185:
 	ADDQ         $0x00000008, BX
 	MOVQ         DX, SI
 	SUBQ         BX, SI
-	JLE          done186
+	JLE          done192
 	VMOVQ        SI, X4
 	VMOVUPD      positions<>+0(SB), Z5
 	VPBROADCASTQ X4, Z4
@@ -4250,7 +4578,7 @@ test185:
 	VMOVAPD      Z8, Z2
 	ADDQ         $0x00000008, BX
 	SUBQ         BX, DX
-	JLE          done186
+	JLE          done192
 	VMOVQ        DX, X4
 	VMOVUPD      positions<>+0(SB), Z5
 	VPBROADCASTQ X4, Z4
@@ -4264,7 +4592,7 @@ test185:
 	VMOVAPD      Z9, Z3
 	ADDQ         $0x00000008, BX
 
-done186:
+done192:
 	VADDPD        Z2, Z0, Z0
 	VADDPD        Z3, Z1, Z1
 	VADDPD        Z1, Z0, Z0
@@ -4296,12 +4624,12 @@ TEXT ·squaredDistanceSIMD(SB), NOSPLIT, $0-72
 	MOVQ   center_base+32(FP), DX
 	MOVQ   center_len+40(FP), BX
 
-repeat187:
+repeat193:
 	VBROADCASTSD (DX), Y8
 	MOVQ         $0x00000000, SI
-	JMP          test189
+	JMP          test195
 
-loop188:
+loop194:
 	VMOVUPD     (AX)(SI*8), Y9
 	VSUBPD      Y8, Y9, Y9
 	VFMADD231PD Y9, Y9, Y0
@@ -4328,13 +4656,13 @@ loop188:
 	VFMADD231PD Y9, Y9, Y7
 	ADDQ        $0x00000020, SI
 
-test189:
+test195:
 	LEAQ         32(SI), DI
 	CMPQ         DI, CX
-	JLE          loop188
+	JLE          loop194
 	MOVQ         CX, DI
 	SUBQ         SI, DI
-	JLE          done190
+	JLE          done196
 	VMOVQ        DI, X9
 	VMOVUPD      positions<>+0(SB), Y10
 	VPBROADCASTQ X9, Y9
@@ -4348,7 +4676,7 @@ test189:
 	ADDQ         $0x00000004, SI
 	MOVQ         CX, DI
 	SUBQ         SI, DI
-	JLE          done190
+	JLE          done196
 	VMOVQ        DI, X9
 	VMOVUPD      positions<>+0(SB), Y10
 	VPBROADCASTQ X9, Y9
@@ -4362,7 +4690,7 @@ test189:
 	ADDQ         $0x00000004, SI
 	MOVQ         CX, DI
 	SUBQ         SI, DI
-	JLE          done190
+	JLE          done196
 	VMOVQ        DI, X9
 	VMOVUPD      positions<>+0(SB), Y10
 	VPBROADCASTQ X9, Y9
@@ -4376,7 +4704,7 @@ test189:
 	ADDQ         $0x00000004, SI
 	MOVQ         CX, DI
 	SUBQ         SI, DI
-	JLE          done190
+	JLE          done196
 	VMOVQ        DI, X9
 	VMOVUPD      positions<>+0(SB), Y10
 	VPBROADCASTQ X9, Y9
@@ -4390,7 +4718,7 @@ test189:
 	ADDQ         $0x00000004, SI
 	MOVQ         CX, DI
 	SUBQ         SI, DI
-	JLE          done190
+	JLE          done196
 	VMOVQ        DI, X9
 	VMOVUPD      positions<>+0(SB), Y10
 	VPBROADCASTQ X9, Y9
@@ -4404,7 +4732,7 @@ test189:
 	ADDQ         $0x00000004, SI
 	MOVQ         CX, DI
 	SUBQ         SI, DI
-	JLE          done190
+	JLE          done196
 	VMOVQ        DI, X9
 	VMOVUPD      positions<>+0(SB), Y10
 	VPBROADCASTQ X9, Y9
@@ -4418,7 +4746,7 @@ test189:
 	ADDQ         $0x00000004, SI
 	MOVQ         CX, DI
 	SUBQ         SI, DI
-	JLE          done190
+	JLE          done196
 	VMOVQ        DI, X9
 	VMOVUPD      positions<>+0(SB), Y10
 	VPBROADCASTQ X9, Y9
@@ -4432,7 +4760,7 @@ test189:
 	ADDQ         $0x00000004, SI
 	MOVQ         CX, DI
 	SUBQ         SI, DI
-	JLE          done190
+	JLE          done196
 	VMOVQ        DI, X9
 	VMOVUPD      positions<>+0(SB), Y10
 	VPBROADCASTQ X9, Y9
@@ -4445,11 +4773,11 @@ test189:
 	VMOVAPD      Y7, Y7
 	ADDQ         $0x00000004, SI
 
-done190:
+done196:
 	LEAQ         (AX)(CX*8), AX
 	ADDQ         $0x08, DX
 	DECQ         BX
-	JNZ          repeat187
+	JNZ          repeat193
 	VADDPD       Y4, Y0, Y0
 	VADDPD       Y5, Y1, Y1
 	VADDPD       Y6, Y2, Y2
@@ -4475,12 +4803,12 @@ avx512:
 	MOVQ   center_base+32(FP), DX
 	MOVQ   center_len+40(FP), BX
 
-repeat191:
+repeat197:
 	VBROADCASTSD (DX), Z4
 	MOVQ         $0x00000000, SI
-	JMP          test193
+	JMP          test199
 
-loop192:
+loop198:
 	VMOVUPD     (AX)(SI*8), Z5
 	VSUBPD      Z4, Z5, Z5
 	VFMADD231PD Z5, Z5, Z0
@@ -4495,13 +4823,13 @@ loop192:
 	VFMADD231PD Z5, Z5, Z3
 	ADDQ        $0x00000020, SI
 
-test193:
+test199:
 	LEAQ         32(SI), DI
 	CMPQ         DI, CX
-	JLE          loop192
+	JLE          loop198
 	MOVQ         CX, DI
 	SUBQ         SI, DI
-	JLE          done194
+	JLE          done200
 	VMOVQ        DI, X5
 	VMOVUPD      positions<>+0(SB), Z10
 	VPBROADCASTQ X5, Z5
@@ -4515,7 +4843,7 @@ test193:
 	ADDQ         $0x00000008, SI
 	MOVQ         CX, DI
 	SUBQ         SI, DI
-	JLE          done194
+	JLE          done200
 	VMOVQ        DI, X5
 	VMOVUPD      positions<>+0(SB), Z10
 	VPBROADCASTQ X5, Z5
@@ -4529,7 +4857,7 @@ test193:
 	ADDQ         $0x00000008, SI
 	MOVQ         CX, DI
 	SUBQ         SI, DI
-	JLE          done194
+	JLE          done200
 	VMOVQ        DI, X5
 	VMOVUPD      positions<>+0(SB), Z10
 	VPBROADCASTQ X5, Z5
@@ -4543,7 +4871,7 @@ test193:
 	ADDQ         $0x00000008, SI
 	MOVQ         CX, DI
 	SUBQ         SI, DI
-	JLE          done194
+	JLE          done200
 	VMOVQ        DI, X5
 	VMOVUPD      positions<>+0(SB), Z10
 	VPBROADCASTQ X5, Z5
@@ -4556,11 +4884,11 @@ test193:
 	VMOVAPD      Z9, Z3
 	ADDQ         $0x00000008, SI
 
-done194:
+done200:
 	LEAQ          (AX)(CX*8), AX
 	ADDQ          $0x08, DX
 	DECQ          BX
-	JNZ           repeat191
+	JNZ           repeat197
 	VADDPD        Z2, Z0, Z0
 	VADDPD        Z3, Z1, Z1
 	VADDPD        Z1, Z0, Z0
@@ -4585,12 +4913,12 @@ TEXT ·subVectorSIMD(SB), NOSPLIT, $0-88
 	MOVQ v_base+56(FP), BX
 	MOVQ v_len+64(FP), SI
 
-repeat195:
+repeat201:
 	VBROADCASTSD (BX), Y0
 	MOVQ         $0x00000000, DI
-	JMP          test197
+	JMP          test203
 
-loop196:
+loop202:
 	VMOVUPD (CX)(DI*8), Y1
 	VSUBPD  Y0, Y1, Y1
 	VMOVUPD Y1, (AX)(DI*8)
@@ -4605,15 +4933,15 @@ loop196:
 	VMOVUPD Y1, 96(AX)(DI*8)
 	ADDQ    $0x00000010, DI
 
-test197:
+test203:
 	LEAQ 16(DI), R8
 	CMPQ R8, DX
-	JLE  loop196
+	JLE  loop202
 
-rest198:
+rest204:
 	MOVQ         DX, R8
 	SUBQ         DI, R8
-	JLE          done199
+	JLE          done205
 	VMOVQ        R8, X1
 	VMOVUPD      positions<>+0(SB), Y2
 	VPBROADCASTQ X1, Y1
@@ -4622,14 +4950,14 @@ rest198:
 	VSUBPD       Y0, Y2, Y2
 	VMASKMOVPD   Y2, Y1, (AX)(DI*8)
 	ADDQ         $0x00000004, DI
-	JMP          rest198
+	JMP          rest204
 
-done199:
+done205:
 	LEAQ (AX)(DX*8), AX
 	LEAQ (CX)(DX*8), CX
 	ADDQ $0x08, BX
 	DECQ SI
-	JNZ  repeat195
+	JNZ  repeat201
 	VZEROUPPER
 	RET
 
@@ -4640,12 +4968,12 @@ avx512:
 	MOVQ v_base+56(FP), BX
 	MOVQ v_len+64(FP), SI
 
-repeat200:
+repeat206:
 	VBROADCASTSD (BX), Z0
 	MOVQ         $0x00000000, DI
-	JMP          test202
+	JMP          test208
 
-loop201:
+loop207:
 	VMOVUPD (CX)(DI*8), Z1
 	VSUBPD  Z0, Z1, Z1
 	VMOVUPD Z1, (AX)(DI*8)
@@ -4660,15 +4988,15 @@ loop201:
 	VMOVUPD Z1, 192(AX)(DI*8)
 	ADDQ    $0x00000020, DI
 
-test202:
+test208:
 	LEAQ 32(DI), R8
 	CMPQ R8, DX
-	JLE  loop201
+	JLE  loop207
 
-rest203:
+rest209:
 	MOVQ         DX, R8
 	SUBQ         DI, R8
-	JLE          done204
+	JLE          done210
 	VMOVQ        R8, X1
 	VMOVUPD      positions<>+0(SB), Z2
 	VPBROADCASTQ X1, Z1
@@ -4677,14 +5005,14 @@ rest203:
 	VSUBPD       Z0, Z1, Z1
 	VMOVUPD      Z1, K1, (AX)(DI*8)
 	ADDQ         $0x00000008, DI
-	JMP          rest203
+	JMP          rest209
 
-done204:
+done210:
 	LEAQ (AX)(DX*8), AX
 	LEAQ (CX)(DX*8), CX
 	ADDQ $0x08, BX
 	DECQ SI
-	JNZ  repeat200
+	JNZ  repeat206
 	VZEROUPPER
 	RET
 
@@ -4699,11 +5027,11 @@ TEXT ·scaleColumnsSIMD(SB), NOSPLIT, $0-88
 	MOVQ s_len+64(FP), BX
 	MOVQ d+80(FP), SI
 
-repeat205:
+repeat211:
 	MOVQ $0x00000000, DI
-	JMP  test207
+	JMP  test213
 
-loop206:
+loop212:
 	VMOVUPD (CX)(DI*8), Y0
 	VMOVUPD (DX)(DI*8), Y1
 	VMULPD  Y1, Y0, Y0
@@ -4722,15 +5050,15 @@ loop206:
 	VMOVUPD Y0, 96(AX)(DI*8)
 	ADDQ    $0x00000010, DI
 
-test207:
+test213:
 	LEAQ 16(DI), R8
 	CMPQ R8, BX
-	JLE  loop206
+	JLE  loop212
 
-rest208:
+rest214:
 	MOVQ         BX, R8
 	SUBQ         DI, R8
-	JLE          done209
+	JLE          done215
 	VMOVQ        R8, X0
 	VMOVUPD      positions<>+0(SB), Y1
 	VPBROADCASTQ X0, Y0
@@ -4740,13 +5068,13 @@ rest208:
 	VMULPD       Y2, Y1, Y1
 	VMASKMOVPD   Y1, Y0, (AX)(DI*8)
 	ADDQ         $0x00000004, DI
-	JMP          rest208
+	JMP          rest214
 
-done209:
+done215:
 	LEAQ (AX)(BX*8), AX
 	LEAQ (CX)(BX*8), CX
 	DECQ SI
-	JNZ  repeat205
+	JNZ  repeat211
 	VZEROUPPER
 	RET
 
@@ -4757,11 +5085,11 @@ avx512:
 	MOVQ s_len+64(FP), BX
 	MOVQ d+80(FP), SI
 
-repeat210:
+repeat216:
 	MOVQ $0x00000000, DI
-	JMP  test212
+	JMP  test218
 
-loop211:
+loop217:
 	VMOVUPD (CX)(DI*8), Z0
 	VMOVUPD (DX)(DI*8), Z1
 	VMULPD  Z1, Z0, Z0
@@ -4780,15 +5108,15 @@ loop211:
 	VMOVUPD Z0, 192(AX)(DI*8)
 	ADDQ    $0x00000020, DI
 
-test212:
+test218:
 	LEAQ 32(DI), R8
 	CMPQ R8, BX
-	JLE  loop211
+	JLE  loop217
 
-rest213:
+rest219:
 	MOVQ         BX, R8
 	SUBQ         DI, R8
-	JLE          done214
+	JLE          done220
 	VMOVQ        R8, X0
 	VMOVUPD      positions<>+0(SB), Z1
 	VPBROADCASTQ X0, Z0
@@ -4798,13 +5126,13 @@ rest213:
 	VMULPD       Z1, Z0, Z0
 	VMOVUPD      Z0, K1, (AX)(DI*8)
 	ADDQ         $0x00000008, DI
-	JMP          rest213
+	JMP          rest219
 
-done214:
+done220:
 	LEAQ (AX)(BX*8), AX
 	LEAQ (CX)(BX*8), CX
 	DECQ SI
-	JNZ  repeat210
+	JNZ  repeat216
 	VZEROUPPER
 	RET
 
@@ -4821,11 +5149,11 @@ TEXT ·combineColumnsSIMD(SB), NOSPLIT, $0-120
 	MOVQ         s_len+40(FP), SI
 	MOVQ         d+112(FP), DI
 
-repeat215:
+repeat221:
 	MOVQ $0x00000000, R8
-	JMP  test217
+	JMP  test223
 
-loop216:
+loop222:
 	VMOVUPD     (BX)(R8*8), Y1
 	VMULPD      Y1, Y0, Y1
 	VMOVUPD     (CX)(R8*8), Y2
@@ -4852,15 +5180,15 @@ loop216:
 	VMOVUPD     Y1, 96(AX)(R8*8)
 	ADDQ        $0x00000010, R8
 
-test217:
+test223:
 	LEAQ 16(R8), R9
 	CMPQ R9, SI
-	JLE  loop216
+	JLE  loop222
 
-rest218:
+rest224:
 	MOVQ         SI, R9
 	SUBQ         R8, R9
-	JLE          done219
+	JLE          done225
 	VMOVQ        R9, X1
 	VMOVUPD      positions<>+0(SB), Y2
 	VPBROADCASTQ X1, Y1
@@ -4872,14 +5200,14 @@ rest218:
 	VFMADD231PD  Y3, Y4, Y2
 	VMASKMOVPD   Y2, Y1, (AX)(R8*8)
 	ADDQ         $0x00000004, R8
-	JMP          rest218
+	JMP          rest224
 
-done219:
+done225:
 	LEAQ (AX)(SI*8), AX
 	LEAQ (DX)(SI*8), DX
 	LEAQ (BX)(SI*8), BX
 	DECQ DI
-	JNZ  repeat215
+	JNZ  repeat221
 	VZEROUPPER
 	RET
 
@@ -4892,11 +5220,11 @@ avx512:
 	MOVQ         s_len+40(FP), SI
 	MOVQ         d+112(FP), DI
 
-repeat220:
+repeat226:
 	MOVQ $0x00000000, R8
-	JMP  test222
+	JMP  test228
 
-loop221:
+loop227:
 	VMOVUPD     (BX)(R8*8), Z1
 	VMULPD      Z1, Z0, Z1
 	VMOVUPD     (CX)(R8*8), Z2
@@ -4923,15 +5251,15 @@ loop221:
 	VMOVUPD     Z1, 192(AX)(R8*8)
 	ADDQ        $0x00000020, R8
 
-test222:
+test228:
 	LEAQ 32(R8), R9
 	CMPQ R9, SI
-	JLE  loop221
+	JLE  loop227
 
-rest223:
+rest229:
 	MOVQ         SI, R9
 	SUBQ         R8, R9
-	JLE          done224
+	JLE          done230
 	VMOVQ        R9, X1
 	VMOVUPD      positions<>+0(SB), Z2
 	VPBROADCASTQ X1, Z1
@@ -4943,14 +5271,14 @@ rest223:
 	VFMADD231PD  Z2, Z3, Z1
 	VMOVUPD      Z1, K1, (AX)(R8*8)
 	ADDQ         $0x00000008, R8
-	JMP          rest223
+	JMP          rest229
 
-done224:
+done230:
 	LEAQ (AX)(SI*8), AX
 	LEAQ (DX)(SI*8), DX
 	LEAQ (BX)(SI*8), BX
 	DECQ DI
-	JNZ  repeat220
+	JNZ  repeat226
 	VZEROUPPER
 	RET
 
@@ -4962,9 +5290,9 @@ TEXT ·columnDotsSIMD(SB), NOSPLIT, $0-88
 	MOVQ dst_base+8(FP), AX
 	MOVQ dst_len+16(FP), CX
 	MOVQ $0x00000000, DX
-	JMP  test226
+	JMP  test232
 
-loop225:
+loop231:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -4973,7 +5301,7 @@ loop225:
 	MOVQ   y_base+56(FP), SI
 	MOVQ   d+80(FP), DI
 
-repeat227:
+repeat233:
 	VMOVUPD     (BX)(DX*8), Y4
 	VMOVUPD     (SI)(DX*8), Y5
 	VFMADD231PD Y4, Y5, Y0
@@ -4989,22 +5317,22 @@ repeat227:
 	LEAQ        (BX)(CX*8), BX
 	LEAQ        (SI)(CX*8), SI
 	DECQ        DI
-	JNZ         repeat227
+	JNZ         repeat233
 	VMOVUPD     Y0, (AX)(DX*8)
 	VMOVUPD     Y1, 32(AX)(DX*8)
 	VMOVUPD     Y2, 64(AX)(DX*8)
 	VMOVUPD     Y3, 96(AX)(DX*8)
 	ADDQ        $0x00000010, DX
 
-test226:
+test232:
 	LEAQ 16(DX), BX
 	CMPQ BX, CX
-	JLE  loop225
+	JLE  loop231
 
-rest228:
+rest234:
 	MOVQ         CX, BX
 	SUBQ         DX, BX
-	JLE          done229
+	JLE          done235
 	VMOVQ        BX, X0
 	VMOVUPD      positions<>+0(SB), Y1
 	VPBROADCASTQ X0, Y0
@@ -5014,19 +5342,19 @@ rest228:
 	MOVQ         y_base+56(FP), SI
 	MOVQ         d+80(FP), DI
 
-repeat230:
+repeat236:
 	VMASKMOVPD  (BX)(DX*8), Y0, Y2
 	VMASKMOVPD  (SI)(DX*8), Y0, Y3
 	VFMADD231PD Y2, Y3, Y1
 	LEAQ        (BX)(CX*8), BX
 	LEAQ        (SI)(CX*8), SI
 	DECQ        DI
-	JNZ         repeat230
+	JNZ         repeat236
 	VMASKMOVPD  Y1, Y0, (AX)(DX*8)
 	ADDQ        $0x00000004, DX
-	JMP         rest228
+	JMP         rest234
 
-done229:
+done235:
 	VZEROUPPER
 	RET
 
@@ -5034,9 +5362,9 @@ avx512:
 	MOVQ dst_base+8(FP), AX
 	MOVQ dst_len+16(FP), CX
 	MOVQ $0x00000000, DX
-	JMP  test232
+	JMP  test238
 
-loop231:
+loop237:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -5045,7 +5373,7 @@ loop231:
 	MOVQ   y_base+56(FP), SI
 	MOVQ   d+80(FP), DI
 
-repeat233:
+repeat239:
 	VMOVUPD     (BX)(DX*8), Z4
 	VMOVUPD     (SI)(DX*8), Z5
 	VFMADD231PD Z4, Z5, Z0
@@ -5061,22 +5389,22 @@ repeat233:
 	LEAQ        (BX)(CX*8), BX
 	LEAQ        (SI)(CX*8), SI
 	DECQ        DI
-	JNZ         repeat233
+	JNZ         repeat239
 	VMOVUPD     Z0, (AX)(DX*8)
 	VMOVUPD     Z1, 64(AX)(DX*8)
 	VMOVUPD     Z2, 128(AX)(DX*8)
 	VMOVUPD     Z3, 192(AX)(DX*8)
 	ADDQ        $0x00000020, DX
 
-test232:
+test238:
 	LEAQ 32(DX), BX
 	CMPQ BX, CX
-	JLE  loop231
+	JLE  loop237
 
-rest234:
+rest240:
 	MOVQ         CX, BX
 	SUBQ         DX, BX
-	JLE          done235
+	JLE          done241
 	VMOVQ        BX, X0
 	VMOVUPD      positions<>+0(SB), Z1
 	VPBROADCASTQ X0, Z0
@@ -5086,19 +5414,19 @@ rest234:
 	MOVQ         y_base+56(FP), SI
 	MOVQ         d+80(FP), DI
 
-repeat236:
+repeat242:
 	VMOVUPD.Z   (BX)(DX*8), K1, Z1
 	VMOVUPD.Z   (SI)(DX*8), K1, Z2
 	VFMADD231PD Z1, Z2, Z0
 	LEAQ        (BX)(CX*8), BX
 	LEAQ        (SI)(CX*8), SI
 	DECQ        DI
-	JNZ         repeat236
+	JNZ         repeat242
 	VMOVUPD     Z0, K1, (AX)(DX*8)
 	ADDQ        $0x00000008, DX
-	JMP         rest234
+	JMP         rest240
 
-done235:
+done241:
 	VZEROUPPER
 	RET
 
@@ -5110,9 +5438,9 @@ TEXT ·columnDistancesSIMD(SB), NOSPLIT, $0-80
 	MOVQ dst_base+8(FP), AX
 	MOVQ dst_len+16(FP), CX
 	MOVQ $0x00000000, DX
-	JMP  test238
+	JMP  test244
 
-loop237:
+loop243:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -5121,7 +5449,7 @@ loop237:
 	MOVQ   center_base+56(FP), SI
 	MOVQ   center_len+64(FP), DI
 
-repeat239:
+repeat245:
 	VBROADCASTSD (SI), Y4
 	VMOVUPD      (BX)(DX*8), Y5
 	VSUBPD       Y4, Y5, Y5
@@ -5138,22 +5466,22 @@ repeat239:
 	LEAQ         (BX)(CX*8), BX
 	ADDQ         $0x08, SI
 	DECQ         DI
-	JNZ          repeat239
+	JNZ          repeat245
 	VMOVUPD      Y0, (AX)(DX*8)
 	VMOVUPD      Y1, 32(AX)(DX*8)
 	VMOVUPD      Y2, 64(AX)(DX*8)
 	VMOVUPD      Y3, 96(AX)(DX*8)
 	ADDQ         $0x00000010, DX
 
-test238:
+test244:
 	LEAQ 16(DX), BX
 	CMPQ BX, CX
-	JLE  loop237
+	JLE  loop243
 
-rest240:
+rest246:
 	MOVQ         CX, BX
 	SUBQ         DX, BX
-	JLE          done241
+	JLE          done247
 	VMOVQ        BX, X0
 	VMOVUPD      positions<>+0(SB), Y1
 	VPBROADCASTQ X0, Y0
@@ -5163,7 +5491,7 @@ rest240:
 	MOVQ         center_base+56(FP), SI
 	MOVQ         center_len+64(FP), DI
 
-repeat242:
+repeat248:
 	VBROADCASTSD (SI), Y2
 	VMASKMOVPD   (BX)(DX*8), Y0, Y3
 	VSUBPD       Y2, Y3, Y2
@@ -5171,12 +5499,12 @@ repeat242:
 	LEAQ         (BX)(CX*8), BX
 	ADDQ         $0x08, SI
 	DECQ         DI
-	JNZ          repeat242
+	JNZ          repeat248
 	VMASKMOVPD   Y1, Y0, (AX)(DX*8)
 	ADDQ         $0x00000004, DX
-	JMP          rest240
+	JMP          rest246
 
-done241:
+done247:
 	VZEROUPPER
 	RET
 
@@ -5184,9 +5512,9 @@ avx512:
 	MOVQ dst_base+8(FP), AX
 	MOVQ dst_len+16(FP), CX
 	MOVQ $0x00000000, DX
-	JMP  test244
+	JMP  test250
 
-loop243:
+loop249:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -5195,7 +5523,7 @@ loop243:
 	MOVQ   center_base+56(FP), SI
 	MOVQ   center_len+64(FP), DI
 
-repeat245:
+repeat251:
 	VBROADCASTSD (SI), Z4
 	VMOVUPD      (BX)(DX*8), Z5
 	VSUBPD       Z4, Z5, Z5
@@ -5212,22 +5540,22 @@ repeat245:
 	LEAQ         (BX)(CX*8), BX
 	ADDQ         $0x08, SI
 	DECQ         DI
-	JNZ          repeat245
+	JNZ          repeat251
 	VMOVUPD      Z0, (AX)(DX*8)
 	VMOVUPD      Z1, 64(AX)(DX*8)
 	VMOVUPD      Z2, 128(AX)(DX*8)
 	VMOVUPD      Z3, 192(AX)(DX*8)
 	ADDQ         $0x00000020, DX
 
-test244:
+test250:
 	LEAQ 32(DX), BX
 	CMPQ BX, CX
-	JLE  loop243
+	JLE  loop249
 
-rest246:
+rest252:
 	MOVQ         CX, BX
 	SUBQ         DX, BX
-	JLE          done247
+	JLE          done253
 	VMOVQ        BX, X0
 	VMOVUPD      positions<>+0(SB), Z1
 	VPBROADCASTQ X0, Z0
@@ -5237,7 +5565,7 @@ rest246:
 	MOVQ         center_base+56(FP), SI
 	MOVQ         center_len+64(FP), DI
 
-repeat248:
+repeat254:
 	VBROADCASTSD (SI), Z1
 	VMOVUPD.Z    (BX)(DX*8), K1, Z2
 	VSUBPD       Z1, Z2, Z1
@@ -5245,12 +5573,12 @@ repeat248:
 	LEAQ         (BX)(CX*8), BX
 	ADDQ         $0x08, SI
 	DECQ         DI
-	JNZ          repeat248
+	JNZ          repeat254
 	VMOVUPD      Z0, K1, (AX)(DX*8)
 	ADDQ         $0x00000008, DX
-	JMP          rest246
+	JMP          rest252
 
-done247:
+done253:
 	VZEROUPPER
 	RET
 
@@ -5261,34 +5589,34 @@ TEXT ·gatherSIMD(SB), NOSPLIT, $0-104
 	JNE  avx512
 	MOVQ indices_len+64(FP), AX
 	MOVQ $0x00000000, CX
-	JMP  test251
+	JMP  test257
 
-loop250:
+loop256:
 	MOVQ           indices_base+56(FP), DX
 	MOVQ           (DX)(CX*8), DX
 	CMPQ           DX, records+88(FP)
-	JCC            stop249
+	JCC            stop255
 	IMULQ          d+80(FP), DX
 	MOVQ           indices_base+56(FP), BX
 	MOVQ           8(BX)(CX*8), BX
 	CMPQ           BX, records+88(FP)
-	JCC            stop249
+	JCC            stop255
 	IMULQ          d+80(FP), BX
 	MOVQ           indices_base+56(FP), SI
 	MOVQ           16(SI)(CX*8), SI
 	CMPQ           SI, records+88(FP)
-	JCC            stop249
+	JCC            stop255
 	IMULQ          d+80(FP), SI
 	MOVQ           indices_base+56(FP), DI
 	MOVQ           24(DI)(CX*8), DI
 	CMPQ           DI, records+88(FP)
-	JCC            stop249
+	JCC            stop255
 	IMULQ          d+80(FP), DI
 	MOVQ           dst_base+8(FP), R8
 	MOVQ           table_base+32(FP), R9
 	MOVQ           d+80(FP), R10
 	SHRQ           $0x01, R10
-	JCC            even252
+	JCC            even258
 	VBROADCASTF128 (R9)(DX*8), Y0
 	VINSERTF128    $0x01, (R9)(SI*8), Y0, Y0
 	VBROADCASTF128 (R9)(BX*8), Y1
@@ -5300,8 +5628,8 @@ loop250:
 	VMOVUPD        Y0, (R8)(CX*8)
 	ADDQ           $0x08, R9
 
-even252:
-repeat253:
+even258:
+repeat259:
 	VBROADCASTF128 (R9)(DX*8), Y0
 	VINSERTF128    $0x01, (R9)(SI*8), Y0, Y0
 	VBROADCASTF128 (R9)(BX*8), Y1
@@ -5314,15 +5642,15 @@ repeat253:
 	LEAQ           (R8)(AX*8), R8
 	ADDQ           $0x10, R9
 	DECQ           R10
-	JNZ            repeat253
+	JNZ            repeat259
 	ADDQ           $0x00000004, CX
 
-test251:
+test257:
 	LEAQ 4(CX), DX
 	CMPQ DX, AX
-	JLE  loop250
+	JLE  loop256
 
-stop249:
+stop255:
 	MOVQ CX, ret+96(FP)
 	VZEROUPPER
 	RET
@@ -5330,54 +5658,54 @@ stop249:
 avx512:
 	MOVQ indices_len+64(FP), AX
 	MOVQ $0x00000000, CX
-	JMP  test256
+	JMP  test262
 
-loop255:
+loop261:
 	MOVQ            indices_base+56(FP), DX
 	MOVQ            (DX)(CX*8), DX
 	CMPQ            DX, records+88(FP)
-	JCC             stop254
+	JCC             stop260
 	IMULQ           d+80(FP), DX
 	MOVQ            indices_base+56(FP), BX
 	MOVQ            8(BX)(CX*8), BX
 	CMPQ            BX, records+88(FP)
-	JCC             stop254
+	JCC             stop260
 	IMULQ           d+80(FP), BX
 	MOVQ            indices_base+56(FP), SI
 	MOVQ            16(SI)(CX*8), SI
 	CMPQ            SI, records+88(FP)
-	JCC             stop254
+	JCC             stop260
 	IMULQ           d+80(FP), SI
 	MOVQ            indices_base+56(FP), DI
 	MOVQ            24(DI)(CX*8), DI
 	CMPQ            DI, records+88(FP)
-	JCC             stop254
+	JCC             stop260
 	IMULQ           d+80(FP), DI
 	MOVQ            indices_base+56(FP), R8
 	MOVQ            32(R8)(CX*8), R8
 	CMPQ            R8, records+88(FP)
-	JCC             stop254
+	JCC             stop260
 	IMULQ           d+80(FP), R8
 	MOVQ            indices_base+56(FP), R9
 	MOVQ            40(R9)(CX*8), R9
 	CMPQ            R9, records+88(FP)
-	JCC             stop254
+	JCC             stop260
 	IMULQ           d+80(FP), R9
 	MOVQ            indices_base+56(FP), R10
 	MOVQ            48(R10)(CX*8), R10
 	CMPQ            R10, records+88(FP)
-	JCC             stop254
+	JCC             stop260
 	IMULQ           d+80(FP), R10
 	MOVQ            indices_base+56(FP), R11
 	MOVQ            56(R11)(CX*8), R11
 	CMPQ            R11, records+88(FP)
-	JCC             stop254
+	JCC             stop260
 	IMULQ           d+80(FP), R11
 	MOVQ            dst_base+8(FP), R12
 	MOVQ            table_base+32(FP), R13
 	MOVQ            d+80(FP), R14
 	SHRQ            $0x01, R14
-	JCC             even257
+	JCC             even263
 	VBROADCASTF64X2 (R13)(DX*8), Z0
 	VINSERTF64X2    $0x01, (R13)(SI*8), Z0, Z0
 	VINSERTF64X2    $0x02, (R13)(R8*8), Z0, Z0
@@ -5393,8 +5721,8 @@ loop255:
 	VMOVUPD         Z0, (R12)(CX*8)
 	ADDQ            $0x08, R13
 
-even257:
-repeat258:
+even263:
+repeat264:
 	VBROADCASTF64X2 (R13)(DX*8), Z0
 	VINSERTF64X2    $0x01, (R13)(SI*8), Z0, Z0
 	VINSERTF64X2    $0x02, (R13)(R8*8), Z0, Z0
@@ -5411,15 +5739,15 @@ repeat258:
 	LEAQ            (R12)(AX*8), R12
 	ADDQ            $0x10, R13
 	DECQ            R14
-	JNZ             repeat258
+	JNZ             repeat264
 	ADDQ            $0x00000008, CX
 
-test256:
+test262:
 	LEAQ 8(CX), DX
 	CMPQ DX, AX
-	JLE  loop255
+	JLE  loop261
 
-stop254:
+stop260:
 	MOVQ CX, ret+96(FP)
 	VZEROUPPER
 	RET
@@ -5430,13 +5758,13 @@ TEXT ·productSIMD(SB), NOSPLIT, $0-152
 	CMPB wide+0(FP), $0x00
 	JNE  avx512
 	MOVQ $0x00000000, AX
-	JMP  test260
+	JMP  test266
 
-loop259:
+loop265:
 	MOVQ $0x00000000, CX
-	JMP  test262
+	JMP  test268
 
-loop261:
+loop267:
 	MOVQ    w+144(FP), DX
 	VXORPD  Y0, Y0, Y0
 	VXORPD  Y1, Y1, Y1
@@ -5448,7 +5776,7 @@ loop261:
 	VXORPD  Y7, Y7, Y7
 	MOVQ    base_base+32(FP), BX
 	TESTQ   BX, BX
-	JZ      skip263
+	JZ      skip269
 	MOVQ    AX, SI
 	IMULQ   DX, SI
 	LEAQ    (BX)(SI*8), BX
@@ -5473,10 +5801,10 @@ loop261:
 	VMOVAPD Y7, Y7
 	LEAQ    (BX)(DX*8), BX
 
-skip263:
+skip269:
 	MOVQ         offset_base+56(FP), BX
 	TESTQ        BX, BX
-	JZ           skip264
+	JZ           skip270
 	VBROADCASTSD (BX)(AX*8), Y8
 	VADDPD       Y8, Y0, Y0
 	VADDPD       Y8, Y1, Y1
@@ -5490,7 +5818,7 @@ skip263:
 	VADDPD       Y8, Y6, Y6
 	VADDPD       Y8, Y7, Y7
 
-skip264:
+skip270:
 	MOVQ  cols+136(FP), BX
 	MOVQ  a_base+80(FP), SI
 	MOVQ  AX, DI
@@ -5503,7 +5831,7 @@ skip264:
 	NEGQ  BX
 	MOVQ  x_base+104(FP), R10
 
-column265:
+column271:
 	VMOVUPD      (R10)(CX*8), Y8
 	VMOVUPD      32(R10)(CX*8), Y9
 	VBROADCASTSD (SI)(BX*8), Y10
@@ -5520,7 +5848,7 @@ column265:
 	VFMADD231PD  Y10, Y9, Y7
 	LEAQ         (R10)(DX*8), R10
 	INCQ         BX
-	JNZ          column265
+	JNZ          column271
 	MOVQ         dst_base+8(FP), BX
 	MOVQ         AX, SI
 	IMULQ        DX, SI
@@ -5539,15 +5867,15 @@ column265:
 	LEAQ         (BX)(DX*8), BX
 	ADDQ         $0x00000008, CX
 
-test262:
+test268:
 	LEAQ 8(CX), DX
 	CMPQ DX, w+144(FP)
-	JLE  loop261
+	JLE  loop267
 
-rest266:
+rest272:
 	MOVQ         w+144(FP), DX
 	SUBQ         CX, DX
-	JLE          done267
+	JLE          done273
 	VMOVQ        DX, X0
 	VMOVUPD      positions<>+0(SB), Y1
 	VPBROADCASTQ X0, Y0
@@ -5559,7 +5887,7 @@ rest266:
 	VXORPD       Y4, Y4, Y4
 	MOVQ         base_base+32(FP), BX
 	TESTQ        BX, BX
-	JZ           skip268
+	JZ           skip274
 	MOVQ         AX, SI
 	IMULQ        DX, SI
 	LEAQ         (BX)(SI*8), BX
@@ -5576,10 +5904,10 @@ rest266:
 	VMOVAPD      Y4, Y4
 	LEAQ         (BX)(DX*8), BX
 
-skip268:
+skip274:
 	MOVQ         offset_base+56(FP), BX
 	TESTQ        BX, BX
-	JZ           skip269
+	JZ           skip275
 	VBROADCASTSD (BX)(AX*8), Y5
 	VADDPD       Y5, Y1, Y1
 	VBROADCASTSD 8(BX)(AX*8), Y5
@@ -5589,7 +5917,7 @@ skip268:
 	VBROADCASTSD 24(BX)(AX*8), Y5
 	VADDPD       Y5, Y4, Y4
 
-skip269:
+skip275:
 	MOVQ  cols+136(FP), BX
 	MOVQ  a_base+80(FP), SI
 	MOVQ  AX, DI
@@ -5602,7 +5930,7 @@ skip269:
 	NEGQ  BX
 	MOVQ  x_base+104(FP), R10
 
-column270:
+column276:
 	VMASKMOVPD   (R10)(CX*8), Y0, Y5
 	VBROADCASTSD (SI)(BX*8), Y6
 	VFMADD231PD  Y6, Y5, Y1
@@ -5614,7 +5942,7 @@ column270:
 	VFMADD231PD  Y6, Y5, Y4
 	LEAQ         (R10)(DX*8), R10
 	INCQ         BX
-	JNZ          column270
+	JNZ          column276
 	MOVQ         dst_base+8(FP), BX
 	MOVQ         AX, SI
 	IMULQ        DX, SI
@@ -5628,22 +5956,22 @@ column270:
 	VMASKMOVPD   Y4, Y0, (BX)(CX*8)
 	LEAQ         (BX)(DX*8), BX
 	ADDQ         $0x00000004, CX
-	JMP          rest266
+	JMP          rest272
 
-done267:
+done273:
 	ADDQ $0x00000004, AX
 
-test260:
+test266:
 	LEAQ 4(AX), CX
 	CMPQ CX, rows+128(FP)
-	JLE  loop259
-	JMP  test272
+	JLE  loop265
+	JMP  test278
 
-loop271:
+loop277:
 	MOVQ $0x00000000, CX
-	JMP  test274
+	JMP  test280
 
-loop273:
+loop279:
 	MOVQ    w+144(FP), DX
 	VXORPD  Y0, Y0, Y0
 	VXORPD  Y1, Y1, Y1
@@ -5655,7 +5983,7 @@ loop273:
 	VXORPD  Y7, Y7, Y7
 	MOVQ    base_base+32(FP), BX
 	TESTQ   BX, BX
-	JZ      skip275
+	JZ      skip281
 	MOVQ    AX, SI
 	IMULQ   DX, SI
 	LEAQ    (BX)(SI*8), BX
@@ -5678,10 +6006,10 @@ loop273:
 	VMOVAPD Y7, Y7
 	LEAQ    (BX)(DX*8), BX
 
-skip275:
+skip281:
 	MOVQ         offset_base+56(FP), BX
 	TESTQ        BX, BX
-	JZ           skip276
+	JZ           skip282
 	VBROADCASTSD (BX)(AX*8), Y8
 	VADDPD       Y8, Y0, Y0
 	VADDPD       Y8, Y1, Y1
@@ -5693,7 +6021,7 @@ skip275:
 	VADDPD       Y8, Y6, Y6
 	VADDPD       Y8, Y7, Y7
 
-skip276:
+skip282:
 	MOVQ  cols+136(FP), BX
 	MOVQ  a_base+80(FP), SI
 	MOVQ  AX, DI
@@ -5704,7 +6032,7 @@ skip276:
 	NEGQ  BX
 	MOVQ  x_base+104(FP), R8
 
-column277:
+column283:
 	VMOVUPD      (R8)(CX*8), Y8
 	VMOVUPD      32(R8)(CX*8), Y9
 	VMOVUPD      64(R8)(CX*8), Y10
@@ -5721,7 +6049,7 @@ column277:
 	VFMADD231PD  Y12, Y11, Y7
 	LEAQ         (R8)(DX*8), R8
 	INCQ         BX
-	JNZ          column277
+	JNZ          column283
 	MOVQ         dst_base+8(FP), BX
 	MOVQ         AX, SI
 	IMULQ        DX, SI
@@ -5738,15 +6066,15 @@ column277:
 	LEAQ         (BX)(DX*8), BX
 	ADDQ         $0x00000010, CX
 
-test274:
+test280:
 	LEAQ 16(CX), DX
 	CMPQ DX, w+144(FP)
-	JLE  loop273
+	JLE  loop279
 
-rest278:
+rest284:
 	MOVQ         w+144(FP), DX
 	SUBQ         CX, DX
-	JLE          done279
+	JLE          done285
 	VMOVQ        DX, X0
 	VMOVUPD      positions<>+0(SB), Y1
 	VPBROADCASTQ X0, Y0
@@ -5756,7 +6084,7 @@ rest278:
 	VXORPD       Y2, Y2, Y2
 	MOVQ         base_base+32(FP), BX
 	TESTQ        BX, BX
-	JZ           skip280
+	JZ           skip286
 	MOVQ         AX, SI
 	IMULQ        DX, SI
 	LEAQ         (BX)(SI*8), BX
@@ -5767,16 +6095,16 @@ rest278:
 	VMOVAPD      Y2, Y2
 	LEAQ         (BX)(DX*8), BX
 
-skip280:
+skip286:
 	MOVQ         offset_base+56(FP), BX
 	TESTQ        BX, BX
-	JZ           skip281
+	JZ           skip287
 	VBROADCASTSD (BX)(AX*8), Y3
 	VADDPD       Y3, Y1, Y1
 	VBROADCASTSD 8(BX)(AX*8), Y3
 	VADDPD       Y3, Y2, Y2
 
-skip281:
+skip287:
 	MOVQ  cols+136(FP), BX
 	MOVQ  a_base+80(FP), SI
 	MOVQ  AX, DI
@@ -5787,7 +6115,7 @@ skip281:
 	NEGQ  BX
 	MOVQ  x_base+104(FP), R8
 
-column282:
+column288:
 	VMASKMOVPD   (R8)(CX*8), Y0, Y3
 	VBROADCASTSD (SI)(BX*8), Y4
 	VFMADD231PD  Y4, Y3, Y1
@@ -5795,7 +6123,7 @@ column282:
 	VFMADD231PD  Y4, Y3, Y2
 	LEAQ         (R8)(DX*8), R8
 	INCQ         BX
-	JNZ          column282
+	JNZ          column288
 	MOVQ         dst_base+8(FP), BX
 	MOVQ         AX, SI
 	IMULQ        DX, SI
@@ -5805,22 +6133,22 @@ column282:
 	VMASKMOVPD   Y2, Y0, (BX)(CX*8)
 	LEAQ         (BX)(DX*8), BX
 	ADDQ         $0x00000004, CX
-	JMP          rest278
+	JMP          rest284
 
-done279:
+done285:
 	ADDQ $0x00000002, AX
 
-test272:
+test278:
 	LEAQ 2(AX), CX
 	CMPQ CX, rows+128(FP)
-	JLE  loop271
-	JMP  test284
+	JLE  loop277
+	JMP  test290
 
-loop283:
+loop289:
 	MOVQ $0x00000000, CX
-	JMP  test286
+	JMP  test292
 
-loop285:
+loop291:
 	MOVQ    w+144(FP), DX
 	VXORPD  Y0, Y0, Y0
 	VXORPD  Y1, Y1, Y1
@@ -5828,7 +6156,7 @@ loop285:
 	VXORPD  Y3, Y3, Y3
 	MOVQ    base_base+32(FP), BX
 	TESTQ   BX, BX
-	JZ      skip287
+	JZ      skip293
 	MOVQ    AX, SI
 	IMULQ   DX, SI
 	LEAQ    (BX)(SI*8), BX
@@ -5842,17 +6170,17 @@ loop285:
 	VMOVAPD Y3, Y3
 	LEAQ    (BX)(DX*8), BX
 
-skip287:
+skip293:
 	MOVQ         offset_base+56(FP), BX
 	TESTQ        BX, BX
-	JZ           skip288
+	JZ           skip294
 	VBROADCASTSD (BX)(AX*8), Y4
 	VADDPD       Y4, Y0, Y0
 	VADDPD       Y4, Y1, Y1
 	VADDPD       Y4, Y2, Y2
 	VADDPD       Y4, Y3, Y3
 
-skip288:
+skip294:
 	MOVQ  cols+136(FP), BX
 	MOVQ  a_base+80(FP), SI
 	MOVQ  AX, DI
@@ -5862,7 +6190,7 @@ skip288:
 	NEGQ  BX
 	MOVQ  x_base+104(FP), DI
 
-column289:
+column295:
 	VMOVUPD      (DI)(CX*8), Y4
 	VMOVUPD      32(DI)(CX*8), Y5
 	VMOVUPD      64(DI)(CX*8), Y6
@@ -5874,7 +6202,7 @@ column289:
 	VFMADD231PD  Y8, Y7, Y3
 	LEAQ         (DI)(DX*8), DI
 	INCQ         BX
-	JNZ          column289
+	JNZ          column295
 	MOVQ         dst_base+8(FP), BX
 	MOVQ         AX, SI
 	IMULQ        DX, SI
@@ -5886,15 +6214,15 @@ column289:
 	LEAQ         (BX)(DX*8), BX
 	ADDQ         $0x00000010, CX
 
-test286:
+test292:
 	LEAQ 16(CX), DX
 	CMPQ DX, w+144(FP)
-	JLE  loop285
+	JLE  loop291
 
-rest290:
+rest296:
 	MOVQ         w+144(FP), DX
 	SUBQ         CX, DX
-	JLE          done291
+	JLE          done297
 	VMOVQ        DX, X0
 	VMOVUPD      positions<>+0(SB), Y1
 	VPBROADCASTQ X0, Y0
@@ -5903,7 +6231,7 @@ rest290:
 	VXORPD       Y1, Y1, Y1
 	MOVQ         base_base+32(FP), BX
 	TESTQ        BX, BX
-	JZ           skip292
+	JZ           skip298
 	MOVQ         AX, SI
 	IMULQ        DX, SI
 	LEAQ         (BX)(SI*8), BX
@@ -5911,14 +6239,14 @@ rest290:
 	VMOVAPD      Y1, Y1
 	LEAQ         (BX)(DX*8), BX
 
-skip292:
+skip298:
 	MOVQ         offset_base+56(FP), BX
 	TESTQ        BX, BX
-	JZ           skip293
+	JZ           skip299
 	VBROADCASTSD (BX)(AX*8), Y2
 	VADDPD       Y2, Y1, Y1
 
-skip293:
+skip299:
 	MOVQ  cols+136(FP), BX
 	MOVQ  a_base+80(FP), SI
 	MOVQ  AX, DI
@@ -5928,13 +6256,13 @@ skip293:
 	NEGQ  BX
 	MOVQ  x_base+104(FP), DI
 
-column294:
+column300:
 	VMASKMOVPD   (DI)(CX*8), Y0, Y2
 	VBROADCASTSD (SI)(BX*8), Y3
 	VFMADD231PD  Y3, Y2, Y1
 	LEAQ         (DI)(DX*8), DI
 	INCQ         BX
-	JNZ          column294
+	JNZ          column300
 	MOVQ         dst_base+8(FP), BX
 	MOVQ         AX, SI
 	IMULQ        DX, SI
@@ -5942,27 +6270,27 @@ column294:
 	VMASKMOVPD   Y1, Y0, (BX)(CX*8)
 	LEAQ         (BX)(DX*8), BX
 	ADDQ         $0x00000004, CX
-	JMP          rest290
+	JMP          rest296
 
-done291:
+done297:
 	ADDQ $0x00000001, AX
 
-test284:
+test290:
 	LEAQ 1(AX), CX
 	CMPQ CX, rows+128(FP)
-	JLE  loop283
+	JLE  loop289
 	VZEROUPPER
 	RET
 
 avx512:
 	MOVQ $0x00000000, AX
-	JMP  test296
+	JMP  test302
 
-loop295:
+loop301:
 	MOVQ $0x00000000, CX
-	JMP  test298
+	JMP  test304
 
-loop297:
+loop303:
 	MOVQ    w+144(FP), DX
 	VXORPD  Z0, Z0, Z0
 	VXORPD  Z1, Z1, Z1
@@ -5982,7 +6310,7 @@ loop297:
 	VXORPD  Z15, Z15, Z15
 	MOVQ    base_base+32(FP), BX
 	TESTQ   BX, BX
-	JZ      skip299
+	JZ      skip305
 	MOVQ    AX, SI
 	IMULQ   DX, SI
 	LEAQ    (BX)(SI*8), BX
@@ -6023,10 +6351,10 @@ loop297:
 	VMOVAPD Z15, Z15
 	LEAQ    (BX)(DX*8), BX
 
-skip299:
+skip305:
 	MOVQ         offset_base+56(FP), BX
 	TESTQ        BX, BX
-	JZ           skip300
+	JZ           skip306
 	VBROADCASTSD (BX)(AX*8), Z16
 	VADDPD       Z16, Z0, Z0
 	VADDPD       Z16, Z1, Z1
@@ -6048,7 +6376,7 @@ skip299:
 	VADDPD       Z16, Z14, Z14
 	VADDPD       Z16, Z15, Z15
 
-skip300:
+skip306:
 	MOVQ  cols+136(FP), BX
 	MOVQ  a_base+80(FP), SI
 	MOVQ  AX, DI
@@ -6061,7 +6389,7 @@ skip300:
 	NEGQ  BX
 	MOVQ  x_base+104(FP), R10
 
-column301:
+column307:
 	VMOVUPD      (R10)(CX*8), Z16
 	VMOVUPD      64(R10)(CX*8), Z17
 	VMOVUPD      128(R10)(CX*8), Z18
@@ -6088,7 +6416,7 @@ column301:
 	VFMADD231PD  Z20, Z19, Z15
 	LEAQ         (R10)(DX*8), R10
 	INCQ         BX
-	JNZ          column301
+	JNZ          column307
 	MOVQ         dst_base+8(FP), BX
 	MOVQ         AX, SI
 	IMULQ        DX, SI
@@ -6115,15 +6443,15 @@ column301:
 	LEAQ         (BX)(DX*8), BX
 	ADDQ         $0x00000020, CX
 
-test298:
+test304:
 	LEAQ 32(CX), DX
 	CMPQ DX, w+144(FP)
-	JLE  loop297
+	JLE  loop303
 
-rest302:
+rest308:
 	MOVQ         w+144(FP), DX
 	SUBQ         CX, DX
-	JLE          done303
+	JLE          done309
 	VMOVQ        DX, X0
 	VMOVUPD      positions<>+0(SB), Z1
 	VPBROADCASTQ X0, Z0
@@ -6135,7 +6463,7 @@ rest302:
 	VXORPD       Z3, Z3, Z3
 	MOVQ         base_base+32(FP), BX
 	TESTQ        BX, BX
-	JZ           skip304
+	JZ           skip310
 	MOVQ         AX, SI
 	IMULQ        DX, SI
 	LEAQ         (BX)(SI*8), BX
@@ -6152,10 +6480,10 @@ rest302:
 	VMOVAPD      Z3, Z3
 	LEAQ         (BX)(DX*8), BX
 
-skip304:
+skip310:
 	MOVQ         offset_base+56(FP), BX
 	TESTQ        BX, BX
-	JZ           skip305
+	JZ           skip311
 	VBROADCASTSD (BX)(AX*8), Z4
 	VADDPD       Z4, Z0, Z0
 	VBROADCASTSD 8(BX)(AX*8), Z4
@@ -6165,7 +6493,7 @@ skip304:
 	VBROADCASTSD 24(BX)(AX*8), Z4
 	VADDPD       Z4, Z3, Z3
 
-skip305:
+skip311:
 	MOVQ  cols+136(FP), BX
 	MOVQ  a_base+80(FP), SI
 	MOVQ  AX, DI
@@ -6178,7 +6506,7 @@ skip305:
 	NEGQ  BX
 	MOVQ  x_base+104(FP), R10
 
-column306:
+column312:
 	VMOVUPD.Z    (R10)(CX*8), K1, Z4
 	VBROADCASTSD (SI)(BX*8), Z5
 	VFMADD231PD  Z5, Z4, Z0
@@ -6190,7 +6518,7 @@ column306:
 	VFMADD231PD  Z5, Z4, Z3
 	LEAQ         (R10)(DX*8), R10
 	INCQ         BX
-	JNZ          column306
+	JNZ          column312
 	MOVQ         dst_base+8(FP), BX
 	MOVQ         AX, SI
 	IMULQ        DX, SI
@@ -6204,22 +6532,22 @@ column306:
 	VMOVUPD      Z3, K1, (BX)(CX*8)
 	LEAQ         (BX)(DX*8), BX
 	ADDQ         $0x00000008, CX
-	JMP          rest302
+	JMP          rest308
 
-done303:
+done309:
 	ADDQ $0x00000004, AX
 
-test296:
+test302:
 	LEAQ 4(AX), CX
 	CMPQ CX, rows+128(FP)
-	JLE  loop295
-	JMP  test308
+	JLE  loop301
+	JMP  test314
 
-loop307:
+loop313:
 	MOVQ $0x00000000, CX
-	JMP  test310
+	JMP  test316
 
-loop309:
+loop315:
 	MOVQ    w+144(FP), DX
 	VXORPD  Z0, Z0, Z0
 	VXORPD  Z1, Z1, Z1
@@ -6231,7 +6559,7 @@ loop309:
 	VXORPD  Z7, Z7, Z7
 	MOVQ    base_base+32(FP), BX
 	TESTQ   BX, BX
-	JZ      skip311
+	JZ      skip317
 	MOVQ    AX, SI
 	IMULQ   DX, SI
 	LEAQ    (BX)(SI*8), BX
@@ -6254,10 +6582,10 @@ loop309:
 	VMOVAPD Z7, Z7
 	LEAQ    (BX)(DX*8), BX
 
-skip311:
+skip317:
 	MOVQ         offset_base+56(FP), BX
 	TESTQ        BX, BX
-	JZ           skip312
+	JZ           skip318
 	VBROADCASTSD (BX)(AX*8), Z8
 	VADDPD       Z8, Z0, Z0
 	VADDPD       Z8, Z1, Z1
@@ -6269,7 +6597,7 @@ skip311:
 	VADDPD       Z8, Z6, Z6
 	VADDPD       Z8, Z7, Z7
 
-skip312:
+skip318:
 	MOVQ  cols+136(FP), BX
 	MOVQ  a_base+80(FP), SI
 	MOVQ  AX, DI
@@ -6280,7 +6608,7 @@ skip312:
 	NEGQ  BX
 	MOVQ  x_base+104(FP), R8
 
-column313:
+column319:
 	VMOVUPD      (R8)(CX*8), Z8
 	VMOVUPD      64(R8)(CX*8), Z9
 	VMOVUPD      128(R8)(CX*8), Z10
@@ -6297,7 +6625,7 @@ column313:
 	VFMADD231PD  Z12, Z11, Z7
 	LEAQ         (R8)(DX*8), R8
 	INCQ         BX
-	JNZ          column313
+	JNZ          column319
 	MOVQ         dst_base+8(FP), BX
 	MOVQ         AX, SI
 	IMULQ        DX, SI
@@ -6314,15 +6642,15 @@ column313:
 	LEAQ         (BX)(DX*8), BX
 	ADDQ         $0x00000020, CX
 
-test310:
+test316:
 	LEAQ 32(CX), DX
 	CMPQ DX, w+144(FP)
-	JLE  loop309
+	JLE  loop315
 
-rest314:
+rest320:
 	MOVQ         w+144(FP), DX
 	SUBQ         CX, DX
-	JLE          done315
+	JLE          done321
 	VMOVQ        DX, X0
 	VMOVUPD      positions<>+0(SB), Z1
 	VPBROADCASTQ X0, Z0
@@ -6332,7 +6660,7 @@ rest314:
 	VXORPD       Z1, Z1, Z1
 	MOVQ         base_base+32(FP), BX
 	TESTQ        BX, BX
-	JZ           skip316
+	JZ           skip322
 	MOVQ         AX, SI
 	IMULQ        DX, SI
 	LEAQ         (BX)(SI*8), BX
@@ -6343,16 +6671,16 @@ rest314:
 	VMOVAPD      Z1, Z1
 	LEAQ         (BX)(DX*8), BX
 
-skip316:
+skip322:
 	MOVQ         offset_base+56(FP), BX
 	TESTQ        BX, BX
-	JZ           skip317
+	JZ           skip323
 	VBROADCASTSD (BX)(AX*8), Z2
 	VADDPD       Z2, Z0, Z0
 	VBROADCASTSD 8(BX)(AX*8), Z2
 	VADDPD       Z2, Z1, Z1
 
-skip317:
+skip323:
 	MOVQ  cols+136(FP), BX
 	MOVQ  a_base+80(FP), SI
 	MOVQ  AX, DI
@@ -6363,7 +6691,7 @@ skip317:
 	NEGQ  BX
 	MOVQ  x_base+104(FP), R8
 
-column318:
+column324:
 	VMOVUPD.Z    (R8)(CX*8), K1, Z2
 	VBROADCASTSD (SI)(BX*8), Z3
 	VFMADD231PD  Z3, Z2, Z0
@@ -6371,7 +6699,7 @@ column318:
 	VFMADD231PD  Z3, Z2, Z1
 	LEAQ         (R8)(DX*8), R8
 	INCQ         BX
-	JNZ          column318
+	JNZ          column324
 	MOVQ         dst_base+8(FP), BX
 	MOVQ         AX, SI
 	IMULQ        DX, SI
@@ -6381,22 +6709,22 @@ column318:
 	VMOVUPD      Z1, K1, (BX)(CX*8)
 	LEAQ         (BX)(DX*8), BX
 	ADDQ         $0x00000008, CX
-	JMP          rest314
+	JMP          rest320
 
-done315:
+done321:
 	ADDQ $0x00000002, AX
 
-test308:
+test314:
 	LEAQ 2(AX), CX
 	CMPQ CX, rows+128(FP)
-	JLE  loop307
-	JMP  test320
+	JLE  loop313
+	JMP  test326
 
-loop319:
+loop325:
 	MOVQ $0x00000000, CX
-	JMP  test322
+	JMP  test328
 
-loop321:
+loop327:
 	MOVQ    w+144(FP), DX
 	VXORPD  Z0, Z0, Z0
 	VXORPD  Z1, Z1, Z1
@@ -6404,7 +6732,7 @@ loop321:
 	VXORPD  Z3, Z3, Z3
 	MOVQ    base_base+32(FP), BX
 	TESTQ   BX, BX
-	JZ      skip323
+	JZ      skip329
 	MOVQ    AX, SI
 	IMULQ   DX, SI
 	LEAQ    (BX)(SI*8), BX
@@ -6418,17 +6746,17 @@ loop321:
 	VMOVAPD Z3, Z3
 	LEAQ    (BX)(DX*8), BX
 
-skip323:
+skip329:
 	MOVQ         offset_base+56(FP), BX
 	TESTQ        BX, BX
-	JZ           skip324
+	JZ           skip330
 	VBROADCASTSD (BX)(AX*8), Z4
 	VADDPD       Z4, Z0, Z0
 	VADDPD       Z4, Z1, Z1
 	VADDPD       Z4, Z2, Z2
 	VADDPD       Z4, Z3, Z3
 
-skip324:
+skip330:
 	MOVQ  cols+136(FP), BX
 	MOVQ  a_base+80(FP), SI
 	MOVQ  AX, DI
@@ -6438,7 +6766,7 @@ skip324:
 	NEGQ  BX
 	MOVQ  x_base+104(FP), DI
 
-column325:
+column331:
 	VMOVUPD      (DI)(CX*8), Z4
 	VMOVUPD      64(DI)(CX*8), Z5
 	VMOVUPD      128(DI)(CX*8), Z6
@@ -6450,7 +6778,7 @@ column325:
 	VFMADD231PD  Z8, Z7, Z3
 	LEAQ         (DI)(DX*8), DI
 	INCQ         BX
-	JNZ          column325
+	JNZ          column331
 	MOVQ         dst_base+8(FP), BX
 	MOVQ         AX, SI
 	IMULQ        DX, SI
@@ -6462,15 +6790,15 @@ column325:
 	LEAQ         (BX)(DX*8), BX
 	ADDQ         $0x00000020, CX
 
-test322:
+test328:
 	LEAQ 32(CX), DX
 	CMPQ DX, w+144(FP)
-	JLE  loop321
+	JLE  loop327
 
-rest326:
+rest332:
 	MOVQ         w+144(FP), DX
 	SUBQ         CX, DX
-	JLE          done327
+	JLE          done333
 	VMOVQ        DX, X0
 	VMOVUPD      positions<>+0(SB), Z1
 	VPBROADCASTQ X0, Z0
@@ -6479,7 +6807,7 @@ rest326:
 	VXORPD       Z0, Z0, Z0
 	MOVQ         base_base+32(FP), BX
 	TESTQ        BX, BX
-	JZ           skip328
+	JZ           skip334
 	MOVQ         AX, SI
 	IMULQ        DX, SI
 	LEAQ         (BX)(SI*8), BX
@@ -6487,14 +6815,14 @@ rest326:
 	VMOVAPD      Z0, Z0
 	LEAQ         (BX)(DX*8), BX
 
-skip328:
+skip334:
 	MOVQ         offset_base+56(FP), BX
 	TESTQ        BX, BX
-	JZ           skip329
+	JZ           skip335
 	VBROADCASTSD (BX)(AX*8), Z1
 	VADDPD       Z1, Z0, Z0
 
-skip329:
+skip335:
 	MOVQ  cols+136(FP), BX
 	MOVQ  a_base+80(FP), SI
 	MOVQ  AX, DI
@@ -6504,13 +6832,13 @@ skip329:
 	NEGQ  BX
 	MOVQ  x_base+104(FP), DI
 
-column330:
+column336:
 	VMOVUPD.Z    (DI)(CX*8), K1, Z1
 	VBROADCASTSD (SI)(BX*8), Z2
 	VFMADD231PD  Z2, Z1, Z0
 	LEAQ         (DI)(DX*8), DI
 	INCQ         BX
-	JNZ          column330
+	JNZ          column336
 	MOVQ         dst_base+8(FP), BX
 	MOVQ         AX, SI
 	IMULQ        DX, SI
@@ -6518,15 +6846,15 @@ column330:
 	VMOVUPD      Z0, K1, (BX)(CX*8)
 	LEAQ         (BX)(DX*8), BX
 	ADDQ         $0x00000008, CX
-	JMP          rest326
+	JMP          rest332
 
-done327:
+done333:
 	ADDQ $0x00000001, AX
 
-test320:
+test326:
 	LEAQ 1(AX), CX
 	CMPQ CX, rows+128(FP)
-	JLE  loop319
+	JLE  loop325
 	VZEROUPPER
 	RET
 
@@ -6547,9 +6875,9 @@ TEXT ·stepSIMD(SB), NOSPLIT, $0-104
 	VXORPD       Y2, Y1, Y2
 	VBROADCASTSD shrink+96(FP), Y3
 	MOVQ         $0x00000000, SI
-	JMP          test332
+	JMP          test338
 
-loop331:
+loop337:
 	VMOVUPD     (DX)(SI*8), Y4
 	VMOVUPD     (BX)(SI*8), Y5
 	VFMADD231PD Y0, Y5, Y4
@@ -6584,15 +6912,15 @@ loop331:
 	VMOVUPD     Y4, 96(AX)(SI*8)
 	ADDQ        $0x00000010, SI
 
-test332:
+test338:
 	LEAQ 16(SI), DI
 	CMPQ DI, CX
-	JLE  loop331
+	JLE  loop337
 
-rest333:
+rest339:
 	MOVQ         CX, DI
 	SUBQ         SI, DI
-	JLE          done334
+	JLE          done340
 	VMOVQ        DI, X4
 	VMOVUPD      positions<>+0(SB), Y5
 	VPBROADCASTQ X4, Y4
@@ -6606,9 +6934,9 @@ rest333:
 	VMULPD       Y5, Y3, Y5
 	VMASKMOVPD   Y5, Y4, (AX)(SI*8)
 	ADDQ         $0x00000004, SI
-	JMP          rest333
+	JMP          rest339
 
-done334:
+done340:
 	VZEROUPPER
 	RET
 
@@ -6623,9 +6951,9 @@ avx512:
 	VBROADCASTSD threshold+88(FP), Z1
 	VBROADCASTSD shrink+96(FP), Z2
 	MOVQ         $0x00000000, SI
-	JMP          test336
+	JMP          test342
 
-loop335:
+loop341:
 	VMOVUPD     (DX)(SI*8), Z3
 	VMOVUPD     (BX)(SI*8), Z4
 	VFMADD231PD Z0, Z4, Z3
@@ -6656,15 +6984,15 @@ loop335:
 	VMOVUPD     Z3, 192(AX)(SI*8)
 	ADDQ        $0x00000020, SI
 
-test336:
+test342:
 	LEAQ 32(SI), DI
 	CMPQ DI, CX
-	JLE  loop335
+	JLE  loop341
 
-rest337:
+rest343:
 	MOVQ         CX, DI
 	SUBQ         SI, DI
-	JLE          done338
+	JLE          done344
 	VMOVQ        DI, X3
 	VMOVUPD      positions<>+0(SB), Z4
 	VPBROADCASTQ X3, Z3
@@ -6677,9 +7005,9 @@ rest337:
 	VMULPD       Z3, Z2, Z3
 	VMOVUPD      Z3, K1, (AX)(SI*8)
 	ADDQ         $0x00000008, SI
-	JMP          rest337
+	JMP          rest343
 
-done338:
+done344:
 	VZEROUPPER
 	RET
 
@@ -6700,9 +7028,9 @@ TEXT ·stepTowardSIMD(SB), NOSPLIT, $0-104
 	VXORPD       Y2, Y1, Y2
 	VBROADCASTSD shrink+96(FP), Y3
 	MOVQ         $0x00000000, SI
-	JMP          test340
+	JMP          test346
 
-loop339:
+loop345:
 	VMOVUPD     (DX)(SI*8), Y4
 	VMOVUPD     (BX)(SI*8), Y5
 	VSUBPD      Y5, Y4, Y5
@@ -6741,15 +7069,15 @@ loop339:
 	VMOVUPD     Y4, 96(AX)(SI*8)
 	ADDQ        $0x00000010, SI
 
-test340:
+test346:
 	LEAQ 16(SI), DI
 	CMPQ DI, CX
-	JLE  loop339
+	JLE  loop345
 
-rest341:
+rest347:
 	MOVQ         CX, DI
 	SUBQ         SI, DI
-	JLE          done342
+	JLE          done348
 	VMOVQ        DI, X4
 	VMOVUPD      positions<>+0(SB), Y5
 	VPBROADCASTQ X4, Y4
@@ -6764,9 +7092,9 @@ rest341:
 	VMULPD       Y5, Y3, Y5
 	VMASKMOVPD   Y5, Y4, (AX)(SI*8)
 	ADDQ         $0x00000004, SI
-	JMP          rest341
+	JMP          rest347
 
-done342:
+done348:
 	VZEROUPPER
 	RET
 
@@ -6781,9 +7109,9 @@ avx512:
 	VBROADCASTSD threshold+88(FP), Z1
 	VBROADCASTSD shrink+96(FP), Z2
 	MOVQ         $0x00000000, SI
-	JMP          test344
+	JMP          test350
 
-loop343:
+loop349:
 	VMOVUPD     (DX)(SI*8), Z3
 	VMOVUPD     (BX)(SI*8), Z4
 	VSUBPD      Z4, Z3, Z4
@@ -6818,15 +7146,15 @@ loop343:
 	VMOVUPD     Z3, 192(AX)(SI*8)
 	ADDQ        $0x00000020, SI
 
-test344:
+test350:
 	LEAQ 32(SI), DI
 	CMPQ DI, CX
-	JLE  loop343
+	JLE  loop349
 
-rest345:
+rest351:
 	MOVQ         CX, DI
 	SUBQ         SI, DI
-	JLE          done346
+	JLE          done352
 	VMOVQ        DI, X3
 	VMOVUPD      positions<>+0(SB), Z4
 	VPBROADCASTQ X3, Z3
@@ -6840,9 +7168,9 @@ rest345:
 	VMULPD       Z3, Z2, Z3
 	VMOVUPD      Z3, K1, (AX)(SI*8)
 	ADDQ         $0x00000008, SI
-	JMP          rest345
+	JMP          rest351
 
-done346:
+done352:
 	VZEROUPPER
 	RET
 
@@ -6856,9 +7184,9 @@ TEXT ·advanceSIMD(SB), NOSPLIT, $0-128
 	MOVQ scale_base+56(FP), DX
 	MOVQ dst_len+16(FP), BX
 	MOVQ $0x00000000, SI
-	JMP  test348
+	JMP  test354
 
-loop347:
+loop353:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -6867,7 +7195,7 @@ loop347:
 	MOVQ   weights_base+80(FP), R8
 	MOVQ   weights_len+88(FP), R9
 
-repeat349:
+repeat355:
 	VBROADCASTSD (R8), Y4
 	MOVQ         (DI), R10
 	VMOVUPD      (R10)(SI*8), Y5
@@ -6881,7 +7209,7 @@ repeat349:
 	ADDQ         $0x18, DI
 	ADDQ         $0x08, R8
 	DECQ         R9
-	JNZ          repeat349
+	JNZ          repeat355
 	VMOVUPD      (CX)(SI*8), Y4
 	VMOVUPD      (DX)(SI*8), Y5
 	VFMADD231PD  Y5, Y0, Y4
@@ -6900,15 +7228,15 @@ repeat349:
 	VMOVUPD      Y0, 96(AX)(SI*8)
 	ADDQ         $0x00000010, SI
 
-test348:
+test354:
 	LEAQ 16(SI), DI
 	CMPQ DI, BX
-	JLE  loop347
+	JLE  loop353
 
-rest350:
+rest356:
 	MOVQ         BX, DI
 	SUBQ         SI, DI
-	JLE          done351
+	JLE          done357
 	VMOVQ        DI, X0
 	VMOVUPD      positions<>+0(SB), Y1
 	VPBROADCASTQ X0, Y0
@@ -6918,7 +7246,7 @@ rest350:
 	MOVQ         weights_base+80(FP), R8
 	MOVQ         weights_len+88(FP), R9
 
-repeat352:
+repeat358:
 	VBROADCASTSD (R8), Y2
 	MOVQ         (DI), R10
 	VMASKMOVPD   (R10)(SI*8), Y0, Y3
@@ -6926,15 +7254,15 @@ repeat352:
 	ADDQ         $0x18, DI
 	ADDQ         $0x08, R8
 	DECQ         R9
-	JNZ          repeat352
+	JNZ          repeat358
 	VMASKMOVPD   (CX)(SI*8), Y0, Y2
 	VMASKMOVPD   (DX)(SI*8), Y0, Y3
 	VFMADD231PD  Y3, Y1, Y2
 	VMASKMOVPD   Y2, Y0, (AX)(SI*8)
 	ADDQ         $0x00000004, SI
-	JMP          rest350
+	JMP          rest356
 
-done351:
+done357:
 	VZEROUPPER
 	RET
 
@@ -6944,9 +7272,9 @@ avx512:
 	MOVQ scale_base+56(FP), DX
 	MOVQ dst_len+16(FP), BX
 	MOVQ $0x00000000, SI
-	JMP  test354
+	JMP  test360
 
-loop353:
+loop359:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -6955,7 +7283,7 @@ loop353:
 	MOVQ   weights_base+80(FP), R8
 	MOVQ   weights_len+88(FP), R9
 
-repeat355:
+repeat361:
 	VBROADCASTSD (R8), Z4
 	MOVQ         (DI), R10
 	VMOVUPD      (R10)(SI*8), Z5
@@ -6969,7 +7297,7 @@ repeat355:
 	ADDQ         $0x18, DI
 	ADDQ         $0x08, R8
 	DECQ         R9
-	JNZ          repeat355
+	JNZ          repeat361
 	VMOVUPD      (CX)(SI*8), Z4
 	VMOVUPD      (DX)(SI*8), Z5
 	VFMADD231PD  Z5, Z0, Z4
@@ -6988,15 +7316,15 @@ repeat355:
 	VMOVUPD      Z0, 192(AX)(SI*8)
 	ADDQ         $0x00000020, SI
 
-test354:
+test360:
 	LEAQ 32(SI), DI
 	CMPQ DI, BX
-	JLE  loop353
+	JLE  loop359
 
-rest356:
+rest362:
 	MOVQ         BX, DI
 	SUBQ         SI, DI
-	JLE          done357
+	JLE          done363
 	VMOVQ        DI, X0
 	VMOVUPD      positions<>+0(SB), Z1
 	VPBROADCASTQ X0, Z0
@@ -7006,7 +7334,7 @@ rest356:
 	MOVQ         weights_base+80(FP), R8
 	MOVQ         weights_len+88(FP), R9
 
-repeat358:
+repeat364:
 	VBROADCASTSD (R8), Z1
 	MOVQ         (DI), R10
 	VMOVUPD.Z    (R10)(SI*8), K1, Z2
@@ -7014,15 +7342,15 @@ repeat358:
 	ADDQ         $0x18, DI
 	ADDQ         $0x08, R8
 	DECQ         R9
-	JNZ          repeat358
+	JNZ          repeat364
 	VMOVUPD.Z    (CX)(SI*8), K1, Z1
 	VMOVUPD.Z    (DX)(SI*8), K1, Z2
 	VFMADD231PD  Z2, Z0, Z1
 	VMOVUPD      Z1, K1, (AX)(SI*8)
 	ADDQ         $0x00000008, SI
-	JMP          rest356
+	JMP          rest362
 
-done357:
+done363:
 	VZEROUPPER
 	RET
 
@@ -7040,9 +7368,9 @@ TEXT ·addErrorSquaresSIMD(SB), NOSPLIT, $0-120
 	VBROADCASTSD absolute+104(FP), Y0
 	VBROADCASTSD relative+112(FP), Y1
 	MOVQ         $0x00000000, R8
-	JMP          test360
+	JMP          test366
 
-loop359:
+loop365:
 	VMOVUPD      (SI)(R8*8), Y2
 	VBROADCASTSD c7fffffffffffffff<>+0(SB), Y3
 	VANDPD       Y3, Y2, Y2
@@ -7067,15 +7395,15 @@ loop359:
 	VMOVUPD      Y3, (AX)(R8*8)
 	ADDQ         $0x00000004, R8
 
-test360:
+test366:
 	LEAQ 4(R8), R9
 	CMPQ R9, CX
-	JLE  loop359
+	JLE  loop365
 
-rest361:
+rest367:
 	MOVQ         CX, R9
 	SUBQ         R8, R9
-	JLE          done362
+	JLE          done368
 	VMOVQ        R9, X2
 	VMOVUPD      positions<>+0(SB), Y3
 	VPBROADCASTQ X2, Y2
@@ -7103,9 +7431,9 @@ rest361:
 	VFMADD231PD  Y3, Y3, Y4
 	VMASKMOVPD   Y4, Y2, (AX)(R8*8)
 	ADDQ         $0x00000004, R8
-	JMP          rest361
+	JMP          rest367
 
-done362:
+done368:
 	VZEROUPPER
 	RET
 
@@ -7119,9 +7447,9 @@ avx512:
 	VBROADCASTSD absolute+104(FP), Z0
 	VBROADCASTSD relative+112(FP), Z1
 	MOVQ         $0x00000000, R8
-	JMP          test364
+	JMP          test370
 
-loop363:
+loop369:
 	VMOVUPD      (SI)(R8*8), Z2
 	VBROADCASTSD c7fffffffffffffff<>+0(SB), Z3
 	VANDPD       Z3, Z2, Z2
@@ -7146,15 +7474,15 @@ loop363:
 	VMOVUPD      Z3, (AX)(R8*8)
 	ADDQ         $0x00000008, R8
 
-test364:
+test370:
 	LEAQ 8(R8), R9
 	CMPQ R9, CX
-	JLE  loop363
+	JLE  loop369
 
-rest365:
+rest371:
 	MOVQ         CX, R9
 	SUBQ         R8, R9
-	JLE          done366
+	JLE          done372
 	VMOVQ        R9, X2
 	VMOVUPD      positions<>+0(SB), Z3
 	VPBROADCASTQ X2, Z2
@@ -7182,8 +7510,8 @@ rest365:
 	VFMADD231PD  Z2, Z2, Z3
 	VMOVUPD      Z3, K1, (AX)(R8*8)
 	ADDQ         $0x00000008, R8
-	JMP          rest365
+	JMP          rest371
 
-done366:
+done372:
 	VZEROUPPER
 	RET

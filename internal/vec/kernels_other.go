@@ -96,6 +96,10 @@ func dotSIMD(wide bool, x []float64, y []float64) float64 {
 	panic("unreachable")
 }
 
+func dotDifferenceSIMD(wide bool, a []float64, x []float64, y []float64) float64 {
+	panic("unreachable")
+}
+
 func squaredDifferenceSIMD(wide bool, x []float64, y []float64) float64 {
 	panic("unreachable")
 }

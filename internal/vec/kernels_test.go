@@ -168,6 +168,12 @@ var blockCases = []kernelCase{
 		},
 	},
 	{
+		"DotDifference", oneNumber, func(dst []float64, in *inputs) { dst[0] = DotDifference(in.z, in.x, in.y) },
+		func(in *inputs, _, _ int) float64 {
+			return sumOver(len(in.x), func(k int) float64 { return in.z[k] * (in.x[k] - in.y[k]) })
+		},
+	},
+	{
 		"RowSums", onePerRow, func(dst []float64, in *inputs) { RowSums(dst, in.x) },
 		func(in *inputs, i, _ int) float64 {
 			return sumOver(in.w, func(r int) float64 { return in.at(in.x, i, r) })
@@ -312,7 +318,7 @@ func TestEveryMachineGivesTheSameBits(t *testing.T) {
 			}
 		}
 	}
-	assert.Equal(t, uint64(0x5100b5920b0f6ecc), digest.Sum64())
+	assert.Equal(t, uint64(0x466cc666933d6036), digest.Sum64())
 }
 
 func TestDestinationMayBeAnInput(t *testing.T) {

@@ -63,6 +63,25 @@ func Dot(x, y []float64) (sum float64) {
 	return p.total()
 }
 
+// DotDifference returns the inner product of a and x - y.
+func DotDifference(a, x, y []float64) (sum float64) {
+	mustMatch(len(x) == len(a) && len(y) == len(a))
+	if len(a) < shortSum {
+		for i, v := range a {
+			sum = math.FMA(v, x[i]-y[i], sum)
+		}
+		return sum
+	}
+	if simd.Enabled {
+		return dotDifferenceSIMD(simd.Wide, a, x, y)
+	}
+	var p partialSums
+	for i, v := range a {
+		p[i%sumLanes] = math.FMA(v, x[i]-y[i], p[i%sumLanes])
+	}
+	return p.total()
+}
+
 // SquaredDistance returns the squared distance from center to each column of
 // the block x, summed over the columns.
 func SquaredDistance(x, center []float64) (sum float64) {
