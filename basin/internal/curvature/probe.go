@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/integrate/quad"
 
+	"github.com/loopcheck/loopcheck/basin/internal/sphere"
 	"github.com/loopcheck/loopcheck/internal/formula"
 )
 
@@ -32,6 +33,7 @@ type sample struct {
 type probe struct {
 	center      []float64
 	risk, delta float64 // PR and |g| at the center
+	noise       float64 // bounds the rounding error of PR near the center
 	nearest     float64 // below this distance, ratios drown in rounding and the limit stands in
 
 	values, slopes *formula.Evaluator
@@ -54,6 +56,15 @@ func newProbe(l *Landscape, center []float64, scale float64) *probe {
 	if p.delta = floats.Norm(p.atCenter, 2); p.delta <= 1e-14*(size+scale)*floats.Norm(p.jacobians, 2) {
 		p.delta = 0
 	}
+	// The terms of PR may be far larger than their sum, so measure its error.
+	p.noise = 0x1p-48 * math.Abs(p.risk)
+	for _, direction := range sphere.Directions(l.dim, 4) {
+		for _, distance := range []float64{p.nearest, 1.3 * p.nearest, 1.7 * p.nearest} {
+			p.values.At(p.out, floats.AddScaledTo(p.x, center, distance, direction))
+			excess := p.out[0] - p.risk
+			p.noise = max(p.noise, 32*math.Abs(excess-p.integral(distance, direction)))
+		}
+	}
 	return p
 }
 
@@ -67,8 +78,8 @@ func (p *probe) at(distance float64, direction []float64) sample {
 	gradient, perturbation := floats.Norm(p.out[1:1+dim], 2), floats.Norm(p.out[1+dim:], 2)
 	excess := p.out[0] - p.risk
 	// Where the difference of risks has lost digits, the integral of G has not.
-	if noise := 0x1p-48 * math.Abs(p.risk); noise > 1e-10*math.Abs(excess) {
-		excess = min(max(p.integral(distance, direction), excess-noise), excess+noise)
+	if p.noise > 1e-10*math.Abs(excess) {
+		excess = min(max(p.integral(distance, direction), excess-p.noise), excess+p.noise)
 	}
 	return newSample(distance, direction, excess/(distance*distance), gradient/distance, (perturbation-p.delta)/distance)
 }
