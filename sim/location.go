@@ -48,16 +48,17 @@ func (m Location) Sampler(width int) func(z, y []float64, random *Stream) {
 	if m.noiseless() {
 		return func(z, y []float64, _ *Stream) { response.Apply(z, y) }
 	}
-	noise, scale := m.Noise, dense.FromRows(m.Scale)
+	noise := m.Noise
 	if noise == nil {
 		noise = Gaussian{}
 	}
-	if c, ok := scale.AsScalar(); ok && c == 1 {
+	if c, ok := dense.AsScalar(m.Scale); ok && c == 1 {
 		return func(z, y []float64, random *Stream) {
 			noise.Fill(z, width, random)
 			response.Add(z, z, y)
 		}
 	}
+	scale := dense.FromRows(m.Scale)
 	spread, e := vec.NewAffine(scale.Rows, scale.Data, nil), make([]float64, scale.Cols*width)
 	return func(z, y []float64, random *Stream) {
 		noise.Fill(e, width, random)

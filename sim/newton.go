@@ -80,6 +80,7 @@ func (m *minimizer) gradient(g, x []float64) {
 // diagonal until it is positive definite.
 func (m *minimizer) refresh(x []float64) error {
 	h, factor := m.model.hessian, m.model.factor
+	m.model.face.valid = false
 	Hessian(h.Data, m.f, x, m.z)
 	h.AddDiagonal(m.ridge.Ridge + m.pull)
 	size := norm(h.Data) + norm(m.g)/(1+norm(x))

@@ -43,7 +43,7 @@ func isotropicCurvature(l Loss) (c float64, ok bool) {
 	if !ok {
 		return 0, false
 	}
-	return dense.FromRows(quadratic.Hessian).AsScalar()
+	return dense.AsScalar(quadratic.Hessian)
 }
 
 // Values implements [BlockValueLoss].

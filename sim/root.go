@@ -32,21 +32,23 @@ func findRoot(f func(float64) float64, lo, hi, atLo, atHi, tolerance float64) fl
 	}
 }
 
+// ballTolerance is how near its radius, relatively, a solver puts a point on a ball.
+const ballTolerance = 0x1p-50
+
 // ballMultiplier returns the ν > 0 at which distance(ν), a decreasing function
 // that starts from outside > radius, equals radius. That is its last argument
 // to distance. The search begins at guess > 0.
 func ballMultiplier(distance func(nu float64) float64, outside, radius, guess float64) float64 {
 	// The reciprocal of the distance is nearly linear in ν.
 	slack := func(nu float64) float64 { return min(radius/distance(nu), 1e100) - 1 }
-	const tolerance = 0x1p-50
 	lo, atLo := 0.0, radius/outside-1
 	for hi := guess; ; hi *= 8 {
 		atHi := slack(hi)
-		if math.Abs(atHi) <= tolerance || !(hi < 1e290) {
+		if math.Abs(atHi) <= ballTolerance || !(hi < 1e290) {
 			return hi
 		}
 		if atHi > 0 {
-			return findRoot(slack, lo, hi, atLo, atHi, tolerance)
+			return findRoot(slack, lo, hi, atLo, atHi, ballTolerance)
 		}
 		lo, atLo = hi, atHi
 	}

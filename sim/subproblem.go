@@ -2,6 +2,7 @@ package sim
 
 import (
 	"math"
+	"slices"
 
 	"github.com/loopcheck/loopcheck/internal/dense"
 	"github.com/loopcheck/loopcheck/internal/vec"
@@ -21,9 +22,37 @@ type subproblem struct {
 	x, g, y []float64
 	nu      float64 // the ball is replaced by ν|y − Center|²/2
 
-	face []float64 // storage for H on the free coordinates
 	free []int
 	step []float64
+	face face
+}
+
+// A face holds the Cholesky factor of H + νI on some coordinates. Near a
+// solution, one solve after another needs the same one.
+type face struct {
+	free   []int
+	nu     float64
+	factor dense.Matrix
+	valid  bool // false once H changes
+}
+
+// update refactors if it must, and reports whether the factor exists.
+func (f *face) update(hessian dense.Matrix, free []int, nu float64) bool {
+	if f.valid && f.nu == nu && slices.Equal(f.free, free) {
+		return true
+	}
+	n := len(free)
+	f.free, f.nu = append(f.free[:0], free...), nu
+	f.factor = dense.Matrix{Rows: n, Cols: n, Data: slices.Grow(f.factor.Data[:0], n*n)[:n*n]}
+	for k, i := range free {
+		from, to := hessian.Row(i), f.factor.Row(k)
+		for l, j := range free[:k+1] {
+			to[l] = from[j]
+		}
+	}
+	f.factor.AddDiagonal(nu)
+	f.valid = f.factor.Cholesky()
+	return f.valid
 }
 
 // solve sets y to the minimizer and reports whether it found one.
@@ -51,9 +80,16 @@ func (s *subproblem) solve(y, x, g []float64) bool {
 		}
 		return math.Sqrt(sum)
 	}
+	// The last multiplier is a close guess, and near a solution the answer.
+	guess := s.nu
+	if guess > 0 && math.Abs(distance(guess)-r.Radius) <= ballTolerance*r.Radius && solved {
+		return true
+	}
 	if outside := distance(0); r.Radius > 0 && outside > r.Radius {
-		curvature := s.hessian.Trace() / float64(len(x))
-		ballMultiplier(distance, outside, r.Radius, curvature*((outside-r.Radius)/r.Radius))
+		if !(guess > 0) {
+			guess = s.hessian.Trace() / float64(len(x)) * ((outside - r.Radius) / r.Radius)
+		}
+		ballMultiplier(distance, outside, r.Radius, guess)
 	}
 	return solved
 }
@@ -118,23 +154,16 @@ func (s *subproblem) sweep() (longest float64) {
 // descendFace takes a Newton step in the coordinates that are not at a corner,
 // and reports whether it had to stop at a new corner.
 func (s *subproblem) descendFace() (blocked bool) {
-	s.free, s.step, s.face = s.free[:0], s.step[:0], s.face[:0]
+	s.free, s.step = s.free[:0], s.step[:0]
 	for i, v := range s.y {
 		if lower, upper, slope := s.piece(i, v); lower < upper {
 			s.free, s.step = append(s.free, i), append(s.step, -(s.slope(i)+slope))
 		}
 	}
-	for _, i := range s.free {
-		for _, j := range s.free {
-			s.face = append(s.face, s.hessian.Row(i)[j])
-		}
-	}
-	face := dense.Matrix{Rows: len(s.free), Cols: len(s.free), Data: s.face}
-	face.AddDiagonal(s.nu)
-	if !face.Cholesky() {
+	if !s.face.update(s.hessian, s.free, s.nu) {
 		return false // singular to rounding, so the sweeps must do the work
 	}
-	face.SolveCholesky(s.step)
+	s.face.factor.SolveCholesky(s.step)
 
 	length, blocker, corner := 1.0, -1, 0.0
 	for k, i := range s.free {

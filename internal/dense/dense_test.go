@@ -63,11 +63,11 @@ func TestUnfitMatricesAreReported(t *testing.T) {
 }
 
 func TestAsScalar(t *testing.T) {
-	c, ok := dense.FromRows(dense.Scalar(3, 2).Scaled(2).ToRows()).AsScalar()
+	c, ok := dense.AsScalar(dense.Scalar(3, 2).Scaled(2).ToRows())
 	assert.True(t, ok)
 	assert.InDelta(t, 4, c, 0)
 	for _, rows := range [][][]float64{nil, {{1, 0}}, {{1, 0}, {0, 2}}, {{1, 1}, {0, 1}}} {
-		_, ok := dense.FromRows(rows).AsScalar()
+		_, ok := dense.AsScalar(rows)
 		assert.False(t, ok, rows)
 	}
 }

@@ -81,11 +81,7 @@ func (m Matrix) Scaled(c float64) Matrix {
 // Transposed returns mᵀ.
 func (m Matrix) Transposed() Matrix {
 	t := New(m.Cols, m.Rows)
-	for i := range m.Rows {
-		for j, v := range m.Row(i) {
-			t.Data[j*m.Rows+i] = v
-		}
-	}
+	vec.Transpose(t.Data, m.Data, m.Rows)
 	return t
 }
 
@@ -115,14 +111,15 @@ func (m Matrix) Trace() float64 {
 	return sum
 }
 
-// AsScalar reports whether m is c times the identity, and returns c.
-func (m Matrix) AsScalar() (c float64, ok bool) {
-	if m.Rows != m.Cols || m.Rows == 0 {
+// AsScalar reports whether the rows are those of c times the identity, and
+// returns c.
+func AsScalar(rows [][]float64) (c float64, ok bool) {
+	if len(rows) == 0 || len(rows[0]) != len(rows) {
 		return 0, false
 	}
-	c = m.Data[0]
-	for i := range m.Rows {
-		for j, v := range m.Row(i) {
+	c = rows[0][0]
+	for i, row := range rows {
+		for j, v := range row {
 			if i == j && v != c || i != j && v != 0 {
 				return 0, false
 			}

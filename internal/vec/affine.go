@@ -2,7 +2,7 @@ package vec
 
 import (
 	"math"
-	"slices"
+	"sync"
 
 	"github.com/loopcheck/loopcheck/internal/simd"
 )
@@ -69,24 +69,43 @@ type Affine struct {
 	offset     []float64
 
 	// Either diagonal is set, or the other two are.
-	diagonal, entries, transposed []float64
+	diagonal, entries []float64
+	transposed        func() []float64 // only single columns need it
 }
 
 // NewAffine returns the map x ↦ b + A x, for a matrix A with the given number
-// of rows, stored row by row in a. A nil b is zero. Both slices are copied.
+// of rows, stored row by row in a. A nil b is zero. The map keeps both slices, so
+// they must not change.
 func NewAffine(rows int, a, b []float64) *Affine {
 	mustMatch(b == nil || len(b) == rows)
-	m := &Affine{rows: rows, cols: quotient(len(a), rows), offset: slices.Clone(b)}
+	m := &Affine{rows: rows, cols: quotient(len(a), rows), offset: b}
 	if m.diagonal = diagonalOf(a, m.rows, m.cols); m.diagonal != nil {
 		return m
 	}
-	m.entries, m.transposed = slices.Clone(a), make([]float64, len(a))
-	for i := range m.rows {
-		for j, entry := range row(a, i, m.cols) {
-			m.transposed[j*rows+i] = entry
+	m.entries = a
+	m.transposed = sync.OnceValue(func() []float64 {
+		transposed := make([]float64, len(a))
+		Transpose(transposed, a, rows)
+		return transposed
+	})
+	return m
+}
+
+// Transpose sets dst to the transpose of a matrix with the given number of
+// rows. They must not overlap.
+func Transpose(dst, a []float64, rows int) {
+	mustMatch(len(dst) == len(a))
+	cols := quotient(len(a), rows)
+	// Bands of rows make each write fill a cache line.
+	const band = 8
+	for first := 0; first < rows; first += band {
+		for j := range cols {
+			out := row(dst, j, rows)[first:min(first+band, rows)]
+			for i := range out {
+				out[i] = a[(first+i)*cols+j]
+			}
 		}
 	}
-	return m
 }
 
 // diagonalOf returns the diagonal of a diagonal matrix, and otherwise nil.
@@ -165,7 +184,7 @@ func (m *Affine) addToVector(dst, base, x []float64) {
 	}
 	switch {
 	case m.diagonal == nil:
-		product(dst, base, nil, x, m.transposed, 1, m.cols, m.rows)
+		product(dst, base, nil, x, m.transposed(), 1, m.cols, m.rows)
 	case base == nil:
 		Mul(dst, m.diagonal, x)
 	default:

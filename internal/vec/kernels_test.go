@@ -155,6 +155,10 @@ var blockCases = []kernelCase{
 		func(in *inputs, i, r int) float64 { return in.x[in.indices[r]*in.d+i] },
 	},
 	{
+		"Transpose", wholeBlock, func(dst []float64, in *inputs) { Transpose(dst, in.x, in.w) },
+		func(in *inputs, i, r int) float64 { return in.x[r*in.d+i] },
+	},
+	{
 		"ColumnDots", onePerColumn, func(dst []float64, in *inputs) { ColumnDots(dst, in.x, in.y) },
 		func(in *inputs, _, r int) float64 {
 			return sumOver(in.d, func(i int) float64 { return in.at(in.x, i, r) * in.at(in.y, i, r) })
@@ -318,7 +322,7 @@ func TestEveryMachineGivesTheSameBits(t *testing.T) {
 			}
 		}
 	}
-	assert.Equal(t, uint64(0x466cc666933d6036), digest.Sum64())
+	assert.Equal(t, uint64(0x984f0fab51eeb649), digest.Sum64())
 }
 
 func TestDestinationMayBeAnInput(t *testing.T) {
