@@ -101,6 +101,31 @@ func TestLongStageReachesTheStationaryError(t *testing.T) {
 	assert.Equal(t, steps, result.Last().Samples)
 }
 
+func TestTinyStepsAddUp(t *testing.T) {
+	// After time ηt = 1 the mean has followed the flow x′ = −2(1 − ρ)x.
+	result, err := exact.Simulate(t.Context(), sim.Run{
+		Problem: sim.ChasingTheMean(0.25), Method: sim.SG{}, Schedule: sim.Constant(0x1p-60),
+		Start: []float64{1, 1}, Steps: 1 << 60, Every: 1 << 60, Mean: true,
+	})
+	require.NoError(t, err)
+	assert.InEpsilon(t, math.Exp(-1.5), result.Last().Mean[0], 1e-13)
+
+	// This plan ends with steps near 1e-25.
+	const target = 1e-12
+	p := sim.ChasingTheMean(0.3)
+	plan, err := theory.AcceleratedPlan(theory.ChasingTheMean(0.3), theory.Start{Distance2: 2, Gap: 2}, target)
+	require.NoError(t, err)
+	method, err := sim.NewMethod("asg", p, sim.Options{})
+	require.NoError(t, err)
+	result, err = exact.Simulate(t.Context(), sim.Run{
+		Problem: p, Method: method, Schedule: sim.Staged(plan.Schedule), Start: []float64{1, 1},
+		Steps: plan.Schedule.Deployments(), At: []int{}, Equilibrium: []float64{0, 0}, Gap: true,
+	})
+	require.NoError(t, err)
+	assert.False(t, result.Diverged)
+	assert.InDelta(t, target/2, result.Last().Gap, 0.499*target)
+}
+
 func TestWithoutAnEquilibriumTheMeanDrifts(t *testing.T) {
 	p := sim.Problem{
 		Loss: sim.Quadratic{Hessian: [][]float64{{1}}},

@@ -92,9 +92,9 @@ func Equilibrium(p sim.Problem) ([]float64, error) {
 
 // A rule is the basic step of a method from a point e, on a sample drawn at u:
 //
-//	e⁺ = keep·e + gain·(H(Au + ξ) − drift).
+//	e⁺ − e = decay·e + gain·(H(Au + ξ) − drift).
 type rule struct {
-	keep, gain dense.Matrix
+	decay, gain dense.Matrix
 }
 
 // rule returns step number t, counting from 0, of an unwrapped method.
@@ -121,9 +121,7 @@ func (m model) rule(method sim.Method, t int, eta float64) (rule, error) {
 
 // explicit is a gradient step on the loss plus the ridge.
 func (m model) explicit(length float64) rule {
-	keep := m.curvature.Scaled(-length)
-	keep.AddDiagonal(1)
-	return rule{keep, dense.Scalar(m.dim, length)}
+	return rule{m.curvature.Scaled(-length), dense.Scalar(m.dim, length)}
 }
 
 // implicit minimizes the loss and the ridge plus pull·|e⁺ − e|²/2.
@@ -134,5 +132,8 @@ func (m model) implicit(pull float64) (rule, error) {
 	if !invertible || !h.Cholesky() {
 		return rule{}, theory.Require(false, "a unique minimizer in each step: alpha + ridge + 1/eta > 0")
 	}
-	return rule{gain.Scaled(pull), gain}, nil
+	if pull == 0 {
+		return rule{dense.Scalar(m.dim, -1), gain}, nil
+	}
+	return rule{gain.Times(m.curvature).Scaled(-1), gain}, nil
 }

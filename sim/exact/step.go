@@ -49,7 +49,8 @@ func StepOf(p sim.Problem, m sim.Method, t int, eta float64) (Step, error) {
 	if round.noise.Rows == 0 {
 		round.noise = dense.New(s.size, s.size)
 	}
-	return Step{round.matrix.ToRows(), round.noise.ToRows(), round.offset.Data}, nil
+	round.change.AddDiagonal(1)
+	return Step{round.change.ToRows(), round.noise.ToRows(), round.offset.Data}, nil
 }
 
 // Radius returns the spectral radius of the step's matrix: repeating the step

@@ -62,9 +62,9 @@ func (s *system) part(start int) dense.Matrix {
 	return pick
 }
 
-// mix returns (1 − c)·a + c·b.
-func mix(a, b dense.Matrix, c float64) dense.Matrix {
-	sum := a.Scaled(1 - c)
+// plus returns a + c·b.
+func plus(a dense.Matrix, c float64, b dense.Matrix) dense.Matrix {
+	sum := a.Clone()
 	sum.AddBlock(0, 0, c, b)
 	return sum
 }
@@ -75,41 +75,36 @@ func (s *system) step(t int, eta float64) (transition, error) {
 	if err != nil {
 		return transition{}, err
 	}
-	x, q := s.part(0), 0.0
-	from := x
+	// The rule moves from the point x + lead. Each part of the state changes by a
+	// multiple of that move, which spread holds, plus a sum of old parts.
+	x, lead := s.part(0), dense.New(s.dim, s.size)
+	spread, change := s.part(0), dense.New(s.size, s.size)
 	if asg, ok := s.method.(sim.ASG); ok {
-		q = math.Sqrt(eta * asg.Modulus)
-		from = mix(x, s.part(s.v), q/(1+q))
+		q := math.Sqrt(eta * asg.Modulus)
+		lead = plus(s.part(s.v), -1, x).Scaled(q / (1 + q))
+		change.AddBlock(0, 0, 1, lead)
+		change.AddBlock(s.v, 0, -1, lead)
+		spread.AddBlock(0, 0, 1/q, s.part(s.v))
+	}
+	from := plus(x, 1, lead)
+	if s.average > 0 {
+		dropped, added, err := s.shares(t+1, eta)
+		if err != nil {
+			return transition{}, err
+		}
+		change.AddBlock(s.average, 0, 1, plus(from.Scaled(added), -dropped, s.part(s.average)))
+		spread.AddBlock(0, 0, added, s.part(s.average))
 	}
 	sampled := from
 	if s.deployed > 0 {
 		sampled = s.part(s.deployed)
 	}
-	response := r.gain.Times(s.hessian)
-	next := r.keep.Times(from)
-	next.AddProduct(response.Times(s.feedback), sampled)
-
-	// Every part of the new state is a multiple of x⁺ plus old parts.
-	spread, matrix := s.part(0), dense.New(s.size, s.size)
-	if s.v > 0 {
-		spread.AddBlock(0, 0, 1/q, s.part(s.v))
-		matrix.AddBlock(s.v, 0, 1-1/q, x)
-	}
-	if s.average > 0 {
-		old, latest, err := s.shares(t+1, eta)
-		if err != nil {
-			return transition{}, err
-		}
-		spread.AddBlock(0, 0, latest, s.part(s.average))
-		matrix.AddBlock(s.average, 0, old, s.part(s.average))
-	}
-	if s.deployed > 0 {
-		matrix.AddBlock(s.deployed, 0, 1, sampled)
-	}
+	response, move := r.gain.Times(s.hessian), r.decay.Times(from)
+	move.AddProduct(response.Times(s.feedback), sampled)
 	spread = spread.Transposed()
-	matrix.AddProduct(spread, next)
+	change.AddProduct(spread, move)
 
-	result := transition{matrix: matrix, offset: spread.Times(r.gain.Times(s.drift)).Scaled(-1)}
+	result := transition{change: change, offset: spread.Times(r.gain.Times(s.drift)).Scaled(-1)}
 	if s.noise.Rows > 0 {
 		b := spread.Times(response)
 		result.noise = b.Times(s.noise).Times(b.Transposed())
@@ -117,17 +112,17 @@ func (s *system) step(t int, eta float64) (transition, error) {
 	return result, nil
 }
 
-// shares returns the weights of the old average and of x_t in the new one. A
-// running mean is carried as a sum, whose steps are all alike.
-func (s *system) shares(t int, eta float64) (old, latest float64, err error) {
+// shares returns how much of the average step t drops, and how much of x_t it
+// adds. A running mean is carried as a sum, whose steps are all alike.
+func (s *system) shares(t int, eta float64) (dropped, added float64, err error) {
 	if mean, ok := s.weight.(sim.RunningMean); ok {
 		if t <= mean.From {
-			return 0, 1, nil
+			return 1, 1, nil
 		}
-		return 1, 1, nil
+		return 0, 1, nil
 	}
 	c, err := sim.Share(s.weight, t, eta)
-	return 1 - c, c, err
+	return c, c, err
 }
 
 // outputScale returns the factor that turns the state's average after t steps
@@ -161,8 +156,8 @@ func (s *system) alike(t int) int {
 // deploy returns the transition that deploys (x + v)/2, which is x if the method
 // has no v.
 func (s *system) deploy() transition {
-	matrix := dense.New(s.size, s.size)
-	matrix.AddBlock(0, 0, 1, dense.Scalar(s.deployed, 1))
-	matrix.AddBlock(s.deployed, 0, 1, mix(s.part(0), s.part(s.v), 0.5))
-	return transition{matrix: matrix, offset: dense.New(s.size, 1)}
+	change := dense.New(s.size, s.size)
+	change.AddBlock(s.deployed, 0, 0.5, plus(s.part(0), 1, s.part(s.v)))
+	change.AddBlock(s.deployed, 0, -1, s.part(s.deployed))
+	return transition{change: change, offset: dense.New(s.size, 1)}
 }

@@ -4,29 +4,39 @@ import (
 	"context"
 
 	"github.com/loopcheck/loopcheck/internal/dense"
+	"github.com/loopcheck/loopcheck/internal/vec"
 )
 
-// A transition is the random map s ↦ matrix·s + offset + w, where w is centered
-// with covariance noise. An empty noise is zero.
+// A transition is the random map s ↦ s + change·s + offset + w, where w is
+// centered with covariance noise. An empty noise is zero. Keeping the identity
+// out of the matrix preserves steps too small to show beside 1, which add up
+// over a long stage.
 //
-// With no matrix it ignores s, and is simply a distribution: the state of a run
+// With no change it ignores s, and is simply a distribution: the state of a run
 // is the composition of all its steps with the start.
 type transition struct {
-	matrix, offset, noise dense.Matrix
+	change, offset, noise dense.Matrix
+}
+
+// carry returns base + (I + change)·m. An empty base is zero.
+func (t transition) carry(m, base dense.Matrix) dense.Matrix {
+	result := m.Clone()
+	result.AddProduct(t.change, m)
+	if base.Rows > 0 {
+		vec.Add(result.Data, result.Data, base.Data)
+	}
+	return result
 }
 
 // then returns the transition that applies t and then next.
 func (t transition) then(next transition) transition {
-	result := transition{offset: next.offset.Clone(), noise: next.noise}
-	result.offset.AddProduct(next.matrix, t.offset)
-	if t.matrix.Rows > 0 {
-		result.matrix = next.matrix.Times(t.matrix)
+	result := transition{offset: next.carry(t.offset, next.offset), noise: next.noise}
+	if t.change.Rows > 0 {
+		result.change = next.carry(t.change, next.change)
 	}
 	if t.noise.Rows > 0 {
 		// The covariance is symmetric, so T·Cov·Tᵀ = T·(T·Cov)ᵀ.
-		result.noise = dense.New(t.noise.Rows, t.noise.Cols)
-		copy(result.noise.Data, next.noise.Data)
-		result.noise.AddProduct(next.matrix, next.matrix.Times(t.noise).Transposed())
+		result.noise = next.carry(next.carry(t.noise, dense.Matrix{}).Transposed(), next.noise)
 	}
 	return result
 }
