@@ -1,0 +1,130 @@
+package online
+
+import (
+	"cmp"
+	"context"
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/loopcheck/loopcheck/check"
+	"github.com/loopcheck/loopcheck/internal/dense"
+	"github.com/loopcheck/loopcheck/internal/vec"
+	"github.com/loopcheck/loopcheck/props/gen"
+	"github.com/loopcheck/loopcheck/sim"
+	"github.com/loopcheck/loopcheck/theory"
+)
+
+// replicas are few, since each needs its own solve for the regret.
+const replicas = 96
+
+var sampledReduction = &check.Claim[loop]{
+	Info: check.Info{
+		ID:    "online-reduction/sampled",
+		Title: "the online reduction holds with continuous noise and longer runs",
+		Statement: "E[(1 − 2ρ) t gap(mean(x_1, …, x_t)) + B − R_t] ≤ B\n" +
+			"E gap(mean(x_1, …, x_t)) ≤ B/((1 − 2ρ) t)",
+		Hypotheses: []string{"ρ < 1/2", "z_i ~ D(x_i)", "the domain and the noise are bounded", "R_t ≤ B surely"},
+		Source:     reductionSource,
+		Note: "B is the regret bound for the longest gradient that the domain and the noise allow. It makes the first " +
+			"variable nonnegative, as the betting test needs. B is slack, so this claim sees only gross violations; " +
+			"online-reduction is the sharp check.",
+		Origin:   check.Printed,
+		Evidence: check.Sampled,
+	},
+	Family: func(d *check.Draw) loop {
+		space := gen.Space{
+			Families: []gen.Family{gen.Quadratic, gen.NonQuadratic}, Noises: []gen.Noise{gen.Uniform},
+			Regularizers: []gen.Terms{gen.Box, gen.Ball, gen.Box | gen.L1 | gen.Ridge},
+			MaxDim:       3, MaxKappa: 4, RhoBelow: gen.Below(0.5),
+		}
+		return loop{
+			Instance: space.Draw(d), Method: check.Pick(d, "method", "online-prox-gradient", "ftrl"),
+			Rounds: int(math.Round(d.Log("rounds", 2, 100))),
+		}
+	},
+	Run: func(p *check.Pass, l loop) error { return betOnReduction(p, l, meanDecision) },
+	Faults: []check.Fault[loop]{{
+		Name: "frozen-average", Kind: check.AlgorithmFault, Title: "never updates the average",
+		Run: func(p *check.Pass, l loop) error {
+			return betOnReduction(p, l, func(rounds []sim.Round) []float64 { return rounds[0].Decision })
+		},
+	}},
+}
+
+func betOnReduction(p *check.Pass, l loop, output func([]sim.Round) []float64) error {
+	s, err := l.Build()
+	if err := cmp.Or(err, checkRounds(l.Rounds)); err != nil {
+		return err
+	}
+	sure, err := sureRegret(l, s)
+	if err != nil {
+		return err
+	}
+	gapBound, err := theory.OnlineReduction(s.Constants, sure, l.Rounds)
+	if err != nil {
+		return err
+	}
+	decisions, outcomes, err := record(l, s, p.Seed())
+	if err != nil {
+		return err
+	}
+	gaps, excesses, rounds := make([]float64, replicas), make([]float64, replicas), make([]sim.Round, l.Rounds)
+	for k := range replicas {
+		for t := range rounds {
+			rounds[t] = sim.Round{Decision: decisions[t].Row(k), Outcome: outcomes[t].Row(k)}
+		}
+		regret, err := s.Problem.Regret(context.Background(), rounds)
+		if err != nil {
+			return err
+		}
+		gaps[k] = s.Gap(output(rounds))
+		excesses[k] = gaps[k]*(sure/gapBound) + sure - regret
+	}
+	p.Bound("reduction", check.Rounding(sure)).MeanAtMost(float64(l.Rounds), excesses, sure)
+	p.Bound("gap", check.Rounding(gapBound)).MeanAtMost(float64(l.Rounds), gaps, gapBound)
+	return nil
+}
+
+// sureRegret returns a regret that no path exceeds.
+func sureRegret(l loop, s *gen.Setup) (float64, error) {
+	r, _ := s.Problem.Penalty()
+	c, slope := s.Constants, make([]float64, l.Dim)
+	if err := cmp.Or(
+		theory.Require(r.Constrained() && (l.Sigma2 == 0 || l.Noise == gen.Uniform) && l.Family != gen.Logistic,
+			"a box or ball, and uniform noise"),
+		theory.Require(l.Method == "online-prox-gradient" || l.Method == "ftrl", "online-prox-gradient or ftrl"),
+	); err != nil {
+		return 0, err
+	}
+	s.Risk.Gradient(slope, s.Equilibrium, s.Equilibrium)
+	farthest := r.Reach(l.Dim) + floats.Norm(s.Equilibrium, 2)
+	noise := math.Sqrt(3 * float64(l.Dim) * c.Sigma2) // each uniform coordinate is at most √3
+	gradient := floats.Norm(slope, 2) + (c.L+c.GammaBeta)*farthest + noise
+	return theory.Regret(c.Alpha, gradient, r.Value(s.Start), l.Rounds)
+}
+
+// record simulates the loop. It returns the decisions and outcomes of each
+// round, with a row for each replica.
+func record(l loop, s *gen.Setup, seed uint64) (decisions, outcomes []dense.Matrix, err error) {
+	method, err := sim.NewMethod(l.Method, s.Problem, sim.Options{Constants: &s.Constants})
+	if err != nil {
+		return nil, nil, err
+	}
+	state, z := sim.State{Width: replicas, X: make([]float64, l.Dim*replicas)}, make([]float64, l.Dim*replicas)
+	vec.Broadcast(state.X, s.Start)
+	stepper, err := method.Start(s.Problem, &state)
+	if err != nil {
+		return nil, nil, err
+	}
+	byReplica := func(block []float64) dense.Matrix {
+		return dense.Matrix{Rows: l.Dim, Cols: replicas, Data: block}.Transposed()
+	}
+	sample, random := sim.Sampler(s.Problem.Map, replicas), sim.NewStream(seed, 0)
+	for ; err == nil && state.Steps < l.Rounds; state.Steps++ {
+		sample(z, stepper.Query(1), random)
+		decisions, outcomes = append(decisions, byReplica(state.X)), append(outcomes, byReplica(z))
+		err = stepper.Update(context.Background(), z, 1)
+	}
+	return decisions, outcomes, err
+}
