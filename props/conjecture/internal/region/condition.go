@@ -7,7 +7,7 @@ const (
 	// where a bound such as 1/(1 - rho) still has digits.
 	clearance = 1e-9
 	// tolerance is the relative rounding error allowed in <= and ==.
-	tolerance = 1e-14
+	tolerance = 1e-13
 )
 
 // Tolerant returns a condition that also holds where rounding alone breaks the

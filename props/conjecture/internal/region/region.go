@@ -55,10 +55,13 @@ func New(parameters []Parameter, conditions []*formula.Expr) *Region {
 	return r
 }
 
-// Draw returns a point of the region, with a value for each parameter. If none
-// was found, it ignores the conditions.
+// Empty reports whether no point of the region was found.
+func (r *Region) Empty() bool { return len(r.anchors) == 0 }
+
+// Draw returns a point of the region, with a value for each parameter. If the
+// region is empty, it ignores the conditions.
 func (r *Region) Draw(d *check.Draw) []float64 {
-	if len(r.anchors) == 0 {
+	if r.Empty() {
 		point := usualPoint(r.parameters)
 		for i, p := range r.parameters {
 			point[i] = p.draw(d, span{p.Min, p.Max}, point, nil)
@@ -108,9 +111,9 @@ func (p *Parameter) draw(d *check.Draw, allowed span, point []float64, narrow fu
 	if p.Unit != nil {
 		unit = p.Unit(point)
 	}
-	window, openAbove := allowed, allowed.hi == Largest
+	window, openAbove := allowed, allowed.hi == p.Max
 	if openAbove {
-		window.hi = min(max(p.Wide[1]*unit, 30*allowed.lo), Largest)
+		window.hi = min(max(p.Wide[1]*unit, 30*allowed.lo), p.Max)
 	}
 	if allowed.lo <= Smallest {
 		window.lo = max(min(p.Wide[0]*unit, window.hi/1000), allowed.lo)

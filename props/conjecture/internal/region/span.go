@@ -20,16 +20,16 @@ func (s span) reachable(known float64, possible func(float64) bool) span {
 		if possible(end) {
 			return end
 		}
-		last, _ := bisect(known, end, possible)
+		last, _ := Bisect(known, end, possible)
 		return last
 	}
 	return span{toward(s.lo), toward(s.hi)}
 }
 
-// bisect returns two adjacent numbers between inside, where holds is true, and
+// Bisect returns two adjacent numbers between inside, where holds is true, and
 // outside, where it is false, of which the same can be said. Nonnegative floats
 // are ordered as their bits are, so it takes at most 63 steps.
-func bisect(inside, outside float64, holds func(float64) bool) (last, first float64) {
+func Bisect(inside, outside float64, holds func(float64) bool) (last, first float64) {
 	in, out := math.Float64bits(inside), math.Float64bits(outside)
 	for middle := (in + out) / 2; middle != in && middle != out; middle = (in + out) / 2 {
 		if holds(math.Float64frombits(middle)) {

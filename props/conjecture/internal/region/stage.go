@@ -179,7 +179,7 @@ func refine(grid []float64, sign func(float64) int) []float64 {
 		from, after := grid[i], sign(to)
 		for n := 0; before != after && from > 0 && n < maxChanges; n++ {
 			var last float64
-			last, from = bisect(from, to, func(value float64) bool { return sign(value) == before })
+			last, from = Bisect(from, to, func(value float64) bool { return sign(value) == before })
 			refined, before = append(refined, last, from), sign(from)
 		}
 		refined, before = append(refined, to), after

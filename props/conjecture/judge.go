@@ -1,0 +1,186 @@
+package conjecture
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/loopcheck/loopcheck/check"
+	"github.com/loopcheck/loopcheck/internal/formula"
+	"github.com/loopcheck/loopcheck/theory"
+)
+
+// maxUndecided is how many steps of a comparison may be beyond floating point,
+// as after an underflow, before the rest are taken to be so too.
+const maxUndecided = 8
+
+// A judge holds one case against a statement, a step at a time.
+type judge struct {
+	*statement
+	pass *check.Pass
+
+	values, errors, shifted []float64 // by input; errors are absolute
+	assumed                 []*formula.Evaluator
+	courses                 []course
+
+	decided bool  // some step after the start has been compared
+	err     error // the bound is undefined
+}
+
+// A course is the progress of one comparison.
+type course struct {
+	*comparison
+	evaluator    *formula.Evaluator
+	start, limit float64 // of the right side, if it is a schedule
+	undecided    int
+}
+
+func (s *statement) newJudge(pass *check.Pass) *judge {
+	n := len(s.inputs)
+	j := &judge{statement: s, pass: pass, values: make([]float64, n), errors: make([]float64, n), shifted: make([]float64, n)}
+	for _, a := range s.assumptions {
+		j.assumed = append(j.assumed, a.program.NewEvaluator())
+	}
+	for i := range s.comparisons {
+		j.courses = append(j.courses, course{comparison: &s.comparisons[i], evaluator: s.comparisons[i].sides.NewEvaluator()})
+	}
+	return j
+}
+
+// set gives a name its value, which the instance may miss by an absolute error.
+func (j *judge) set(name string, value, err float64) {
+	i := j.index[name]
+	j.values[i], j.errors[i] = value, err
+}
+
+// admit takes the values of the statement's own parameters, once the constants
+// are set, and reports an assumption that the case does not meet.
+func (j *judge) admit(parameters map[string]float64) error {
+	for _, p := range j.free {
+		value, ok := parameters[p.Name]
+		if !ok || !(p.Min <= value && value <= p.Max) {
+			return theory.Require(false, fmt.Sprintf("%s in [%g, %g]", p.Name, p.Min, p.Max))
+		}
+		j.set(p.Name, value, 0x1p-52*value)
+	}
+	for i, a := range j.assumptions {
+		if !a.stepwise && !j.meets(i) {
+			values := make([]theory.Value, len(a.variables))
+			for k, name := range a.variables {
+				values[k] = theory.Is(name, j.values[j.index[name]])
+			}
+			return theory.Require(false, a.text, values...)
+		}
+	}
+	for i := range j.courses {
+		c := &j.courses[i]
+		c.start, c.limit = math.Inf(1), 0
+		j.set(step, 0, 0)
+		if _, start := c.at(j.values); c.schedule && start > 0 {
+			c.start = start
+		}
+		j.set(step, 1e300, 0)
+		if _, limit := c.at(j.values); limit > 0 {
+			c.limit = limit
+		}
+	}
+	return nil
+}
+
+func (j *judge) meets(assumption int) bool {
+	var truth [1]float64
+	j.assumed[assumption].At(truth[:], j.values)
+	return truth[0] == 1
+}
+
+// applies reports whether the assumptions select the current step.
+func (j *judge) applies() bool {
+	for i, a := range j.assumptions {
+		if a.stepwise && !j.meets(i) {
+			return false
+		}
+	}
+	return true
+}
+
+func (c *course) at(values []float64) (left, right float64) {
+	var sides [2]float64
+	c.evaluator.At(sides[:], values)
+	return sides[0], sides[1]
+}
+
+// done reports whether further steps can change the outcome.
+func (j *judge) done() bool { return j.err != nil || j.pass.Failed() }
+
+// compare records the bound at the current step.
+func (j *judge) compare() {
+	if !j.applies() {
+		return
+	}
+	t := j.values[0]
+	for i := range j.courses {
+		c := &j.courses[i]
+		if c.undecided >= maxUndecided {
+			continue
+		}
+		r := j.read(c)
+		switch {
+		case r.undefined && t > 0:
+			j.err = fmt.Errorf("the bound takes a root, logarithm or power of a negative number at t = %g; exclude such instances with assume", t)
+		case !r.usable:
+			c.undecided++
+		case t == 0:
+			j.pass.Bound(c.name, r.floor).Identity(t, r.left, r.right)
+		default:
+			j.bound(c, r.floor).AtMost(t, r.left, r.right)
+		}
+	}
+}
+
+// bound returns the record of a comparison, for a step after the start.
+func (j *judge) bound(c *course, floor float64) *check.Bound {
+	j.decided = true
+	return j.pass.Decaying(c.name, floor, c.start, c.limit)
+}
+
+// outcome returns what a claim's Run should, after a run of the given length.
+func (j *judge) outcome(length float64) error {
+	if j.done() {
+		return j.err
+	}
+	return theory.Require(j.decided || length == 0, "a step after the start at which the assumptions hold and the bound can be compared")
+}
+
+// A reading is the two sides of a comparison at one step.
+type reading struct {
+	left, right float64
+	floor       float64 // how far left may exceed right through errors alone
+	usable      bool    // otherwise a side is infinite, or lost to rounding
+	undefined   bool    // a side has no value here or nearby
+}
+
+func (r reading) violated() bool { return r.usable && check.Exceeds(r.left, r.right, 0, r.floor) }
+
+// read evaluates a comparison in floating point, and in interval arithmetic if it seems to fail.
+func (j *judge) read(c *course) reading {
+	copy(j.shifted, j.values)
+	for i := range j.measured {
+		j.shifted[1+i] += j.errors[1+i]
+	}
+	left, right := c.at(j.shifted)
+	var r reading
+	r.left, r.right = c.at(j.values)
+	r.floor = math.Abs(left-r.left) + math.Abs(right-r.right)
+	switch {
+	case math.IsNaN(r.left) || math.IsNaN(r.right):
+		if c.evaluator.OutOfDomain(0) || c.evaluator.OutOfDomain(1) {
+			_, defined := j.encloseNearby(c)
+			r.undefined = !defined
+		}
+		return r
+	case r.left > r.right+r.floor+0x1p-40*math.Abs(r.right):
+		return j.scrutinize(c, r)
+	}
+	r.usable = !slices.ContainsFunc([]float64{r.left, r.right, r.floor}, func(v float64) bool { return !(math.Abs(v) <= math.MaxFloat64) })
+	return r
+}
