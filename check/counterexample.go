@@ -44,6 +44,7 @@ type TracePoint struct {
 
 // Replayed is what a stored instance does today.
 type Replayed struct {
+	Format  int             `json:"format"`
 	Info    Info            `json:"claim"`
 	Failure *Counterexample `json:"failure"` // nil if the instance now passes
 	Witness *Witness        `json:"witness"`
@@ -72,7 +73,7 @@ func (c *Claim[I]) replay(stored Counterexample) (Replayed, error) {
 	if t.outcome == discarded {
 		return Replayed{}, t.reason
 	}
-	r := Replayed{Info: c.Info, Witness: c.witness(t, "")}
+	r := Replayed{Format: Format, Info: c.Info, Witness: c.witness(t, "")}
 	if t.outcome.failed() {
 		r.Failure = c.counterexample(t)
 	}

@@ -1,9 +1,35 @@
 package cli
 
-import "errors"
+import (
+	"github.com/loopcheck/loopcheck/bench"
+	"github.com/loopcheck/loopcheck/internal/outdir"
+)
 
 type benchCommand struct {
-	reportFlags
+	Pattern string `arg:"" optional:"" help:"Globs on the parts of a workload's name, such as sg or 'method=*sg/kappa=100' (default: all)."`
+	jsonFlag
 }
 
-func (c *benchCommand) Run(*session) error { return errors.ErrUnsupported }
+func (*benchCommand) Help() string {
+	return `Counts the samples and deployments that each method needs until its error stays under a target. The counts are the same on every machine, so one run is enough. benchstat and loopcheck compare read the output.`
+}
+
+type benchResult struct {
+	Format int           `json:"format"`
+	Counts []bench.Count `json:"counts"`
+}
+
+func (c *benchCommand) Run(s *session) error {
+	workloads, err := bench.Select(c.Pattern)
+	if err != nil {
+		return err
+	}
+	counts, err := bench.Measure(s.ctx, workloads)
+	if err != nil {
+		return err
+	}
+	if c.JSON {
+		return outdir.EncodeJSON(s.stdout, benchResult{Format: 1, Counts: counts})
+	}
+	return bench.Write(s.stdout, counts)
+}

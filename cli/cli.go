@@ -15,6 +15,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"github.com/loopcheck/loopcheck/bench/gate"
 	"github.com/loopcheck/loopcheck/check"
 	"github.com/loopcheck/loopcheck/props"
 )
@@ -72,7 +73,11 @@ func Run(ctx context.Context, args []string, stdout, stderr io.Writer, claims ..
 	parser := kong.Must(&commands{},
 		kong.Name("loopcheck"),
 		kong.Description(description),
-		kong.Vars{"version": "loopcheck " + version()},
+		kong.Vars{
+			"version":   "loopcheck " + version(),
+			"alpha":     fmt.Sprint(gate.DefaultLimits.Alpha),
+			"threshold": fmt.Sprint(gate.DefaultLimits.Threshold),
+		},
 		kong.Writers(stdout, stderr),
 		kong.Exit(func(int) { answered = true }),
 		kong.WithHyphenPrefixedParameters(true),

@@ -1,9 +1,36 @@
 package cli
 
-import "errors"
+import "github.com/loopcheck/loopcheck/check"
 
 type mergeCommand struct {
-	reportFlags
+	Shards []string `arg:"" name:"dir" help:"The output folder of each shard."`
+	runReportFlags
 }
 
-func (c *mergeCommand) Run(*session) error { return errors.ErrUnsupported }
+func (*mergeCommand) Help() string {
+	return `Gives the result and report of the unsplit run. A shard that is missing, repeated or from another run is refused.
+
+Example:
+    loopcheck verify --seed 7 --shard 1/2 --out out/1
+    loopcheck verify --seed 7 --shard 2/2 --out out/2
+    loopcheck merge out/1 out/2 --out out/all`
+}
+
+func (c *mergeCommand) Run(s *session) error {
+	parts := make([]check.Part, len(c.Shards))
+	for i, dir := range c.Shards {
+		result, err := check.LoadResult(dir)
+		if err != nil {
+			return err
+		}
+		parts[i] = check.Part{Name: dir, Result: result}
+	}
+	merged, err := check.Merge(parts)
+	if err != nil {
+		return err
+	}
+	if err := c.prepare("merge"); err != nil {
+		return err
+	}
+	return c.publish(s, merged)
+}

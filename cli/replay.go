@@ -1,9 +1,77 @@
 package cli
 
-import "errors"
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/loopcheck/loopcheck/check"
+	"github.com/loopcheck/loopcheck/internal/outdir"
+	"github.com/loopcheck/loopcheck/problem"
+	"github.com/loopcheck/loopcheck/reports"
+)
 
 type replayCommand struct {
-	reportFlags
+	File    string `arg:"" name:"counterexample" help:"A file that verify saved. Its numbers may be edited."`
+	Claim   string `placeholder:"FILE" help:"Judge it by this claim file, in place of the conjecture stored with it."`
+	Problem string `placeholder:"FILE" help:"Write a conjecture's counterexample as a problem file for simulate."`
+	jsonFlag
 }
 
-func (c *replayCommand) Run(*session) error { return errors.ErrUnsupported }
+func (*replayCommand) Help() string {
+	return "Exits 1 while the instance still fails, and 0 once it passes."
+}
+
+func (c *replayCommand) Run(s *session) error {
+	stored, err := check.LoadCounterexample(c.File)
+	if err != nil {
+		return err
+	}
+	claim, err := c.claim(s.claims, stored)
+	if err != nil {
+		return err
+	}
+	replayed, err := check.Replay(claim, *stored)
+	if err != nil {
+		return fmt.Errorf("%s: %w", c.File, err)
+	}
+	document := reports.Replay(*stored, replayed)
+	if c.Problem != "" {
+		simulate, err := c.writeProblem(stored)
+		if err != nil {
+			return err
+		}
+		document.Add(reports.Paragraph("To watch it:"), simulate)
+	}
+	switch {
+	case replayed.Failure == nil:
+	case replayed.Failure.Violation == nil:
+		s.status = exitNoVerdict
+	default:
+		s.status = exitFinding
+	}
+	return show(s, c.jsonFlag, replayed, document)
+}
+
+func (c *replayCommand) claim(catalog []check.Checker, stored *check.Counterexample) (check.Checker, error) {
+	switch {
+	case c.Claim != "":
+		return claimOf(problem.LoadClaim(c.Claim))
+	case stored.Definition != "":
+		return claimOf(problem.ParseClaim(c.File+": definition", stored.Definition))
+	}
+	claim, err := check.Find(catalog, stored.Claim)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", c.File, err)
+	}
+	return claim, nil
+}
+
+func (c *replayCommand) writeProblem(stored *check.Counterexample) (reports.Command, error) {
+	reproduction, err := problem.Reproduce(*stored)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", c.File, err)
+	}
+	path, err := outdir.WriteBytes(filepath.Dir(c.Problem), filepath.Base(c.Problem), reproduction.Problem)
+	return slices.Concat(program(), reports.Command{"simulate", path}, reproduction.Arguments), err
+}

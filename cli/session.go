@@ -26,6 +26,8 @@ type session struct {
 	claims         []check.Checker
 	stdout, stderr io.Writer
 
+	// markdown asks for Markdown in place of terminal text.
+	markdown bool
 	// status is the exit status if the command returns no error.
 	status int
 }
@@ -65,7 +67,9 @@ func publishReport[T any](s *session, f reportFlags, result T, document reports.
 	if err != nil {
 		return err
 	}
-	document.Add(reports.Facts{{Name: "Report", Value: page}})
+	if !s.markdown {
+		document.Add(reports.Note("Report: " + page))
+	}
 	return show(s, f.jsonFlag, result, document)
 }
 
@@ -73,6 +77,9 @@ func publishReport[T any](s *session, f reportFlags, result T, document reports.
 func show[T any](s *session, f jsonFlag, result T, document reports.Document) error {
 	if f.JSON {
 		return outdir.EncodeJSON(s.stdout, result)
+	}
+	if s.markdown {
+		return document.WriteMarkdown(s.stdout)
 	}
 	width, onTerminal := terminalWidth(s.stdout)
 	color := onTerminal && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"

@@ -1,9 +1,129 @@
 package cli
 
-import "errors"
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/loopcheck/loopcheck/check"
+	"github.com/loopcheck/loopcheck/problem"
+	"github.com/loopcheck/loopcheck/props/conjecture"
+)
+
+const defaultCorpus = "corpus"
 
 type verifyCommand struct {
-	reportFlags
+	Patterns []string `arg:"" optional:"" name:"pattern" help:"Globs on claim ids, such as 'thm1-*' (default: all)."`
+
+	Claim   []string       `sep:"none" placeholder:"FILE" help:"Check the conjecture in this claim file; with no pattern, only it. May be repeated."`
+	Seed    *uint64        `placeholder:"N" help:"Seed of the run (default: drawn, and printed)."`
+	Cases   *int           `xor:"length" placeholder:"N" help:"Valid cases for each claim (default: 1000)."`
+	Budget  *time.Duration `xor:"length" placeholder:"10m" help:"Run for about this long, and print the --cases that repeats the run."`
+	Workers int            `placeholder:"N" help:"Cases to run at once (default: all cores). Results do not depend on it."`
+	Shard   string         `placeholder:"I/N" help:"Run part I of N, to be joined by merge. Needs --seed."`
+	Tighten float64        `default:"1" placeholder:"0.9" help:"Multiply every bound by this factor, to see which are tight."`
+	Faults  bool           `help:"Also check that each claim catches its planted faults."`
+	Corpus  string         `placeholder:"DIR" help:"Replay the counterexamples in this folder first (default: corpus, if it exists)."`
+	runReportFlags
 }
 
-func (c *verifyCommand) Run(*session) error { return errors.ErrUnsupported }
+func (*verifyCommand) Help() string {
+	return `Draws instances for each claim, runs them, and climbs toward the worst one. A failure is reduced to short numbers and saved. No violation found is evidence, not proof.
+
+Examples:
+    loopcheck verify
+    loopcheck verify 'thm1-*' --tighten 0.9
+    loopcheck verify --claim my-rate.toml
+    loopcheck verify --budget 10m --faults`
+}
+
+func (c *verifyCommand) Run(s *session) error {
+	config, err := c.config()
+	if err != nil {
+		return err
+	}
+	selected, known, err := c.claims(s.claims)
+	if err != nil {
+		return err
+	}
+	if config.Corpus, err = c.corpus(known); err != nil {
+		return err
+	}
+	if err := c.prepare("verify"); err != nil {
+		return err
+	}
+	bar := newProgressBar(s.stderr, fmt.Sprint("seed ", config.Seed))
+	config.Progress = bar.set
+	result, err := check.Verify(s.ctx, selected, config)
+	bar.remove()
+	if err != nil {
+		return err
+	}
+	return c.publish(s, result)
+}
+
+func (c *verifyCommand) config() (config check.Config, err error) {
+	config = check.Config{Seed: check.NewSeed(), Workers: c.Workers, Tighten: c.Tighten, Faults: c.Faults}
+	if c.Seed != nil {
+		config.Seed = *c.Seed
+	}
+	if c.Cases != nil {
+		config.Cases = *c.Cases
+	}
+	if c.Budget != nil {
+		config.Budget = *c.Budget
+	}
+	switch {
+	case c.Cases != nil && config.Cases <= 0:
+		err = errors.New("--cases must be at least 1")
+	case c.Budget != nil && config.Budget <= 0:
+		err = errors.New("--budget must be positive")
+	case !(c.Tighten > 0):
+		err = errors.New("--tighten must be positive")
+	case c.Shard != "":
+		config.Shard, err = check.ParseShard(c.Shard)
+	}
+	if err == nil && config.Shard.Count > 1 && c.Seed == nil {
+		err = errors.New("--shard needs --seed, since all the shards of a run must share one")
+	}
+	return config, err
+}
+
+// claims returns those to check, and all that a corpus may name.
+func (c *verifyCommand) claims(catalog []check.Checker) (selected, known []check.Checker, err error) {
+	var own []check.Checker
+	for _, path := range c.Claim {
+		claim, err := claimOf(problem.LoadClaim(path))
+		if err != nil {
+			return nil, nil, err
+		}
+		own = append(own, claim)
+	}
+	known = slices.Concat(own, catalog)
+	if len(own) > 0 && len(c.Patterns) == 0 {
+		return own, known, nil
+	}
+	selected, err = check.Select(known, c.Patterns...)
+	selected = slices.DeleteFunc(selected, func(claim check.Checker) bool { return slices.Contains(own, claim) })
+	return append(selected, own...), known, err
+}
+
+func claimOf(c *conjecture.Conjecture, err error) (check.Checker, error) {
+	if err != nil {
+		return nil, err
+	}
+	return c.Claim(), nil
+}
+
+func (c *verifyCommand) corpus(known []check.Checker) ([]check.Counterexample, error) {
+	if c.Corpus != "" {
+		return check.LoadCorpus(c.Corpus, known)
+	}
+	if info, err := os.Stat(defaultCorpus); errors.Is(err, fs.ErrNotExist) || err == nil && !info.IsDir() {
+		return nil, nil
+	}
+	return check.LoadCorpus(defaultCorpus, known)
+}
