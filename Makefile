@@ -35,7 +35,7 @@ lint:
 	go mod tidy -diff
 
 docs:
-	go test ./reports -run TestCatalogPageIsFresh -update
+	go test ./props -run TestCatalogPageIsFresh -update
 
 generate:
 	go generate ./...
