@@ -27,30 +27,45 @@ type Count struct {
 	Cost
 }
 
-// Measure counts the workloads, on all cores.
+// Measure counts the workloads, on all cores. If some fail, it returns the counts
+// of the others with an error that names each failure, so that one broken method
+// does not hide what happened to the rest.
 func Measure(ctx context.Context, workloads []Workload) ([]Count, error) {
-	counts := make([]Count, len(workloads))
-	err := parallel.For(ctx, len(workloads), 0, func(ctx context.Context, _, i int) error {
-		counts[i].Workload = workloads[i]
-		e, err := workloads[i].Experiment()
-		if err == nil {
-			counts[i].Cost, err = e.Measure(ctx)
-		}
-		if err != nil {
-			return fmt.Errorf("%s: %w", workloads[i].Name(), err)
-		}
-		return nil
-	})
+	type outcome struct {
+		cost Cost
+		err  error
+	}
+	var (
+		counts   []Count
+		failures []error
+	)
+	err := parallel.Fold(ctx, len(workloads), 0,
+		func(ctx context.Context, _, i int) (o outcome, _ error) {
+			var e Experiment
+			if e, o.err = workloads[i].Experiment(); o.err == nil {
+				o.cost, o.err = e.Measure(ctx)
+			}
+			return o, ctx.Err()
+		},
+		func(i int, o outcome) error {
+			if o.err != nil {
+				failures = append(failures, fmt.Errorf("%s: %w", workloads[i].Name(), o.err))
+			} else {
+				counts = append(counts, Count{workloads[i], o.cost})
+			}
+			return nil
+		})
 	if err != nil {
 		return nil, err
 	}
-	return counts, nil
+	return counts, errors.Join(failures...)
 }
 
 const (
 	shortestRun = 64
-	// maxDoublings limits a run to 1,024 times its first length.
-	maxDoublings = 10
+	// A run may grow to this many times its first length, or to longRun steps.
+	patience = 32
+	longRun  = 1 << 22
 	// An exact run longer than this is read at so many steps, and then between the
 	// two that enclose its last crossing, so that its time grows only with the
 	// logarithm of its length.
@@ -62,7 +77,7 @@ const (
 // error if the run diverges or does not get there.
 func (e Experiment) Measure(ctx context.Context) (Cost, error) {
 	e.Run.Steps = 2 * max(e.Run.Steps, shortestRun/2)
-	for range maxDoublings {
+	for longest := max(patience*e.Run.Steps, longRun); e.Run.Steps <= longest; e.Run.Steps *= 2 {
 		point, isExact, err := e.settle(ctx)
 		if err != nil {
 			return Cost{}, err
@@ -74,7 +89,6 @@ func (e Experiment) Measure(ctx context.Context) (Cost, error) {
 			}
 			return cost, nil
 		}
-		e.Run.Steps *= 2
 	}
 	return Cost{}, fmt.Errorf("the error did not stay under %g within %d deployments", e.Target, e.Run.Steps/2)
 }

@@ -134,10 +134,18 @@ func TestBadWorkloads(t *testing.T) {
 		"a box":          {Method: "ftrl", Kappa: 1, Epsilon: 1},
 		"not met":        {Method: "rgd", Kappa: 1, Rho: 2, Epsilon: 1},
 	} {
-		_, err := bench.Measure(t.Context(), []bench.Workload{w})
+		counts, err := bench.Measure(t.Context(), []bench.Workload{w, {Method: "sg", Kappa: 1, Epsilon: 0.1}})
+		assert.Len(t, counts, 1, "the sound workload is still counted")
 		require.ErrorContains(t, err, want)
 		require.ErrorContains(t, err, w.Name())
 	}
+}
+
+func TestCanceled(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	_, err := bench.Measure(ctx, bench.Workloads())
+	require.ErrorIs(t, err, context.Canceled)
 }
 
 func TestSelect(t *testing.T) {

@@ -12,6 +12,7 @@ import (
 	"github.com/loopcheck/loopcheck/props/gen/flows"
 	"github.com/loopcheck/loopcheck/sim/flow"
 	"github.com/loopcheck/loopcheck/theory"
+	"github.com/loopcheck/loopcheck/theory/attraction"
 )
 
 func verify(t *testing.T, config check.Config, claims ...check.Checker) []check.ClaimResult {
@@ -47,6 +48,15 @@ func TestFlowLeavesThePrintedUltimateBound(t *testing.T) {
 	end, err := journey{Start: 0, Time: 100}.typedEnd(risk, flow.RGD)
 	require.NoError(t, err)
 	assert.InDelta(t, 15.233761564351, end, 1e-8)
+}
+
+// The counterexample to Appendix B.2 in docs/corrections.md.
+func TestBernoulliIsAlignedOnlyBetweenItsRidgeAndOneHalf(t *testing.T) {
+	for x, want := range map[float64]bool{0.1: false, 0.3989: false, 0.399: true, 0.4999: true, 0.5001: false, 0.75: false} {
+		p, slope := flow.Bernoulli{}.Response(x)
+		assert.Equal(t, want, attraction.Alignment(gradients(flow.Bernoulli{}, []float64{x})) >= 0, x)
+		assert.Equal(t, !want, attraction.BernoulliAlignedAsPrinted(x, p, slope), x)
+	}
 }
 
 func TestTightBoundsFailWhenTightened(t *testing.T) {
