@@ -106,7 +106,7 @@ func (in Instance) location(loss plantedLoss, equilibrium, mean []float64) (sim.
 	case Laplace:
 		m.Noise = sim.Laplace{}
 	case Student:
-		m.Noise = sim.Student{Degrees: 3}
+		m.Noise = sim.Student{Degrees: 5}
 	case Discrete:
 		weights := probabilities(in.Weights)
 		variance := 0.0

@@ -27,7 +27,7 @@ const (
 	Rademacher Noise = "rademacher"
 	Uniform    Noise = "uniform"
 	Laplace    Noise = "laplace"
-	Student    Noise = "student"  // with 3 degrees of freedom, so no fourth moment
+	Student    Noise = "student"  // with 5 degrees of freedom
 	Discrete   Noise = "discrete" // a few atoms, in general skewed
 )
 

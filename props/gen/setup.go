@@ -44,7 +44,7 @@ func (in Instance) Build() (*Setup, error) {
 
 	// Bounds multiply squared lengths by squared curvatures, which must not overflow.
 	c := s.Constants
-	s.size = (1+in.Rho)*(norm(in.Anchor)+norm(in.Origin)+in.Distance) + math.Sqrt(c.Sigma2)/c.Alpha + norm(in.Bend)
+	s.size = in.size()
 	scale := max(1, s.size) * max(c.L, c.GammaBeta, c.Lambda, in.L1, 1/c.Alpha)
 	err := theory.Require(scale < 1e150, "scales whose squares do not overflow",
 		theory.Is("alpha", c.Alpha), theory.Is("L", c.L), theory.Is("size", s.size))
@@ -62,6 +62,14 @@ func (in Instance) Build() (*Setup, error) {
 	}
 	s.Start = s.Point(along(in.Heading, in.Dim, in.Distance))
 	return s, s.measureEquilibrium(in.L1)
+}
+
+func (in Instance) size() float64 {
+	if in.Family == Logistic {
+		return in.reach() * in.Ball
+	}
+	decisions := norm(in.Anchor) + norm(in.Origin) + norm(in.Bend) + in.Length()
+	return (1+in.Rho)*decisions + math.Sqrt(in.Sigma2)/in.Alpha
 }
 
 func (in Instance) domain() sim.Penalty {
@@ -126,7 +134,7 @@ func (s *Setup) Run(method sim.Method, schedule sim.Schedule, steps int) sim.Run
 }
 
 func (s *Setup) gradientRounding() float64 {
-	return check.Rounding((s.Constants.L+s.Constants.Lambda)*s.size + s.slope)
+	return check.Rounding((s.Constants.L+s.Constants.Lambda)*s.size + s.slope + math.Sqrt(s.Constants.Sigma2))
 }
 
 // GradientFloor returns the absolute error of a gradient, from rounding and from

@@ -36,8 +36,9 @@ type Space struct {
 	// limit is approached to within 0.1%. See [Below].
 	RhoBelow func(ridge float64) float64
 
-	// Noiseless draws σ² = 0 in the quadratic and non-quadratic families.
-	Noiseless bool
+	// The quadratic and non-quadratic families have σ² = 0 in a quarter of the
+	// cases: Noiseless makes that all of them, and Noisy none.
+	Noiseless, Noisy bool
 	// Lookahead sets [Instance.Lookahead], as claims about accelerated methods must.
 	Lookahead bool
 }
@@ -83,7 +84,7 @@ func (s Space) Draw(d *check.Draw) Instance {
 	length = cmp.Or(in.Distance, length)
 	force := in.Alpha * length
 
-	noisy := in.Family == Reweighted || in.Family != Logistic && !s.Noiseless && d.Int("noisy", 0, 3) > 0
+	noisy := in.Family == Reweighted || in.Family != Logistic && !s.Noiseless && (s.Noisy || d.Int("noisy", 0, 3) > 0)
 	if noisy {
 		in.Sigma2 = d.Log("sigma2", 1e-4*force*force, 1e4*force*force)
 	}

@@ -1,6 +1,81 @@
+// Package stochastic holds the claims about the methods of Drusvyatskiy and
+// Xiao, "Stochastic optimization with decision-dependent distributions": the
+// deviation inequalities, repeated minimization, model-based and accelerated
+// methods, and inexact repeated minimization. The online methods are in package
+// online. The notation is that of package theory.
+//
+// An expectation is exact wherever it can be: a finite sum over one step, a
+// moment recursion where steps are linear, or a single run where there is no
+// noise. Each rate also has a claim ID/sampled, which covers the remaining
+// problems with the betting test.
 package stochastic
 
 import "github.com/loopcheck/loopcheck/check"
 
-// Claims returns this package's claims.
-func Claims() []check.Checker { return nil }
+// Claims returns this package's claims, in the order of the talk.
+func Claims() []check.Checker {
+	return []check.Checker{
+		chasingTheMean.claim(),
+		equilibriumContraction.claim(),
+		repeatedMinimizationRate.claim(),
+		repeatedMinimizationDivergence.claim(),
+		proxPointRate.claim(),
+		proxPointStability.claim(),
+		strategicProxPoint.claim(),
+
+		gradientDeviation.claim(),
+		biasBound.claim(),
+		gapDeviation.claim(),
+		gapDeviationEquilibrium.claim(),
+		innerProduct.claim(),
+
+		stagedSchedule.claim(),
+		sgContraction.claim(),
+		sgOneStep.claim(),
+		sgDistanceRate.claim(),
+		sgGapRate.claim(),
+		sgLowerBound.claim(),
+
+		asgOneStep.claim(),
+		asgGapRate.claim(),
+		sampled(asgGapRate, acceleratedSampled, skippedProx, wrongMomentumSign),
+		asgInstability.claim(),
+
+		modelOneStep.claim(),
+		modelOneStepEquilibrium.claim(),
+		modelDistanceRate.claim(),
+		sampled(modelDistanceRate, distanceSampled, noNoise, responseTwice),
+		modelGapRate.claim(),
+		sampled(modelGapRate, gapSampled, noNoise, slowAverage),
+		clippedInactive.claim(),
+
+		irmOneStep.claim(),
+		irmDistanceRate.claim(),
+		sampled(irmDistanceRate, inexactDistanceSampled, skippedProx),
+		irmGapRate.claim(),
+		sampled(irmGapRate, inexactGapSampled, skippedProx),
+		irmAcceleratedRate.claim(),
+		sampled(irmAcceleratedRate, inexactAcceleratedSampled, skippedProx),
+	}
+}
+
+// talk cites a part of the source.
+func talk(part string) string { return "Drusvyatskiy and Xiao (2020 talk), " + part }
+
+// Hypotheses that many claims share.
+const (
+	regularLoss     = "ℓ(·,z) is α-strongly convex and L-smooth, and ∇ℓ(x,·) is β-Lipschitz"
+	sensitivity     = "W_1(D(x), D(y)) ≤ γ|x − y|, and ρ = γβ/α"
+	convexPenalty   = "r is closed and λ-strongly convex, λ ≥ 0"
+	boundedVariance = "E|∇ℓ(x,z) − ∇f_u(x)|^2 ≤ σ^2 for z ~ D(u), at all x and u"
+	anyModel        = "(α_1, α_2) is (λ, α) for model-gradient, (α + λ, 0) for model-prox-point, and (λ, 0) for model-clipped, which needs ℓ ≥ 0"
+	shortStep       = "η < 1/L"
+)
+
+// standing lists the talk's standing hypotheses, and then those given.
+func standing(more ...string) []string {
+	return append([]string{regularLoss, sensitivity, convexPenalty}, more...)
+}
+
+// noisy is standing for a method that draws samples.
+func noisy(more ...string) []string { return append(standing(boundedVariance), more...) }

@@ -1,0 +1,147 @@
+package stochastic
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/loopcheck/loopcheck/check"
+	"github.com/loopcheck/loopcheck/props/gen"
+	"github.com/loopcheck/loopcheck/sim"
+	"github.com/loopcheck/loopcheck/theory"
+)
+
+// A scenario is a problem and whatever else a claim draws. The iterate x is the
+// instance's start. Other points are offsets from the equilibrium.
+type scenario struct {
+	gen.Instance
+
+	Model  model   `json:"model,omitempty"`
+	Step   float64 `json:"eta,omitempty"`
+	Steps  int     `json:"steps,omitempty"` // of a simulated run; deployments if inexact
+	Inner  int     `json:"inner,omitempty"` // steps after each deployment
+	Target float64 `json:"eps,omitempty"`
+
+	Other      []float64 `json:"other,omitempty"`      // a second decision: y, x′, v or x̂
+	Deployed   []float64 `json:"deployed,omitempty"`   // where samples come from, if not x
+	Redeployed []float64 `json:"redeployed,omitempty"` // a second such point
+
+	schedule sim.Schedule // set by a case whose steps vary
+}
+
+// maxSteps bounds the work of a scenario that was written by hand.
+const maxSteps = 100_000
+
+func (s scenario) pose() scenario { return s }
+
+func (s scenario) validate() error {
+	for _, offset := range [][]float64{s.Other, s.Deployed, s.Redeployed} {
+		if len(offset) != 0 && len(offset) != s.Dim {
+			return fmt.Errorf("the point %v has length %d, want %d", offset, len(offset), s.Dim)
+		}
+	}
+	if min(s.Steps, s.Inner) < 0 || max(s.Steps, s.Inner) > maxSteps {
+		return fmt.Errorf("steps is %d and inner is %d, want 0 to %d", s.Steps, s.Inner, maxSteps)
+	}
+	return nil
+}
+
+// A model names a model-based method. Empty is the gradient model.
+type model string
+
+const (
+	gradientModel  model = "model-gradient"
+	proxPointModel model = "model-prox-point"
+	clippedModel   model = "model-clipped"
+)
+
+var modelMethods = map[model]sim.Method{
+	"": sim.SG{}, gradientModel: sim.SG{}, proxPointModel: sim.StochasticProxPoint{}, clippedModel: sim.Clipped{},
+}
+
+// A trial is a scenario ready to run. Bounds are computed from its Constants and
+// curvature, and measured on its Problem and method, so a fault can change one
+// side without the other.
+type trial struct {
+	scenario
+	*gen.Setup
+
+	method    sim.Method
+	curvature theory.Model
+	sampling  bool               // expectations come from the betting test
+	batches   uint64             // of replicas drawn so far
+	revise    func(*theory.Plan) // nil but for a fault
+}
+
+// A posed case can be stated as a scenario. Claims about one special problem
+// have a case type of their own, which cannot describe any other.
+type posed interface{ pose() scenario }
+
+// A statement is a claim whose check and faults work on a trial.
+type statement[I posed] struct {
+	check.Info
+
+	family  check.Family[I]
+	worked  []I
+	prepare func(*trial) error // sets the method; nil keeps the scenario's model
+	check   func(*check.Pass, *trial) error
+	faults  []fault
+}
+
+func (s statement[I]) claim() *check.Claim[I] {
+	c := &check.Claim[I]{Info: s.Info, Family: s.family, Worked: s.worked, Run: s.run(func(*trial) {})}
+	for _, f := range s.faults {
+		c.Faults = append(c.Faults, check.Fault[I]{Name: f.name, Kind: f.kind, Title: f.title, Run: s.run(f.plant)})
+	}
+	return c
+}
+
+func (s statement[I]) run(plant func(*trial)) func(*check.Pass, I) error {
+	return func(p *check.Pass, drawn I) error {
+		t, err := s.newTrial(drawn.pose())
+		if err != nil {
+			return err
+		}
+		plant(t)
+		return s.check(p, t)
+	}
+}
+
+func (s statement[I]) newTrial(sc scenario) (*trial, error) {
+	setup, err := sc.Build()
+	if err := cmp.Or(err, sc.validate()); err != nil {
+		return nil, err
+	}
+	method, known := modelMethods[sc.Model]
+	if !known {
+		return nil, fmt.Errorf("the model is %q, want %s, %s or %s", sc.Model, gradientModel, proxPointModel, clippedModel)
+	}
+	t := &trial{scenario: sc, Setup: setup, method: method, sampling: s.Evidence == check.Sampled}
+	t.curvature, _ = sim.ModelOf(method, t.Constants)
+	if s.prepare != nil {
+		err = s.prepare(t)
+	}
+	return t, err
+}
+
+// using prepares a trial to run the given method.
+func using(method sim.Method) func(*trial) error {
+	return func(t *trial) error {
+		t.method = method
+		return onlyGradientModel(t)
+	}
+}
+
+func onlyGradientModel(t *trial) error {
+	return theory.Require(cmp.Or(t.Model, gradientModel) == gradientModel, "no other model than the claim's own")
+}
+
+// sampled returns the claim that checks a rate by the betting test.
+func sampled(s statement[scenario], family check.Family[scenario], faults ...fault) check.Checker {
+	s.Note = "The statement of " + s.ID + " on problems with no exact expectation: every family and regularizer, " +
+		fmt.Sprintf("with continuous noise, at κ ≤ 3 and half the range of ρ so that runs are short. A case starts with %d replicas, "+
+			"and doubles them up to %d while their mean is above the bound. The worst ratio is therefore only a rough estimate.",
+			fewestReplicas, mostReplicas)
+	s.ID += "/sampled"
+	s.Evidence, s.Tight, s.family, s.faults = check.Sampled, nil, family, faults
+	return s.claim()
+}
