@@ -31,6 +31,7 @@ type Space struct {
 
 	MaxDim   int     // 0 for 8
 	MaxKappa float64 // 0 for 10⁴; the logistic family draws κ ≥ 1.01 regardless
+	MaxRidge float64 // as a multiple of α; 0 for 100
 
 	// RhoBelow returns the limit on ρ, given the ridge over α; nil for 1. The
 	// limit is approached to within 0.1%. See [Below].
@@ -99,8 +100,9 @@ func (s Space) Draw(d *check.Draw) Instance {
 		}
 		return d.Log(name, lo, hi)
 	}
+	maxRidge := cmp.Or(s.MaxRidge, 100)
 	in.Regularizer = Regularizer{
-		Ridge: term(Ridge, "ridge", in.Alpha/100, 100*in.Alpha),
+		Ridge: term(Ridge, "ridge", min(0.01, maxRidge)*in.Alpha, maxRidge*in.Alpha),
 		L1:    term(L1, "l1", force/100, 10*force),
 		Box:   term(Box, "box", length/4, 10*length),
 		Ball:  term(Ball, "ball", length/4, 10*length),

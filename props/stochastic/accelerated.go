@@ -38,7 +38,7 @@ var asgOneStep = statement[scenario]{
 		space := finiteSpace
 		space.MaxKappa, space.Lookahead = 1e6, true
 		s := drawIn(d, space, gen.Below(0.4))
-		s.drawStep(d, 1)
+		s.drawStep(d, shortestStep, 1)
 		s.drawMomentum(d)
 		return s
 	},

@@ -39,7 +39,7 @@ func TestEveryClaimIsDescribedAndCanFail(t *testing.T) {
 func TestEveryStatementIsAClaim(t *testing.T) {
 	text, err := os.ReadFile(sharedtest.Path(t, "math/stochastic.md"))
 	require.NoError(t, err)
-	headings := regexp.MustCompile(`(?m)^### ([^(]+) \(`).FindAllStringSubmatch(string(text), -1)
+	headings := regexp.MustCompile(`(?m)^### ([a-z, -]+) \(`).FindAllStringSubmatch(string(text), -1)
 	require.NotEmpty(t, headings)
 	for _, heading := range headings {
 		for id := range strings.SplitSeq(heading[1], ", ") {

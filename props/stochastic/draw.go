@@ -41,29 +41,38 @@ func (s scenario) offset(d *check.Draw, name string) []float64 {
 	return d.Vector(name, s.Dim, -2*s.Length(), 2*s.Length())
 }
 
-// drawStep draws η up to the given multiple of 1/L.
-func (s *scenario) drawStep(d *check.Draw, longest float64) {
+// Step sizes, in units of 1/L.
+const (
+	shortestStep  = 1e-3
+	belowFullStep = 0.999 // the longest where η < 1/L is strict
+)
+
+// drawStep draws η between the given multiples of 1/L.
+func (s *scenario) drawStep(d *check.Draw, shortest, longest float64) {
 	smoothness := s.Constants().L
-	shortest := 1e-3
-	// The clipped model clips mostly beyond 1/(2L).
-	if s.Model == clippedModel && d.Int("long step", 0, 3) > 0 {
-		shortest = 0.6
-	}
 	s.Step = d.Log("eta", shortest/smoothness, longest/smoothness)
 }
 
-// belowFullStep is the longest step, in units of 1/L, where η < 1/L is strict.
-const belowFullStep = 0.999
-
-func drawModel(d *check.Draw) model {
-	return check.Pick(d, "model", gradientModel, proxPointModel, clippedModel)
+// favorClipping narrows two in three cases of the clipped model to where it
+// clips: a loss that comes near zero, a light ridge, and a step well beyond
+// 1/(2L). It returns the shortest step to draw.
+func favorClipping(d *check.Draw, m model, space *gen.Space) (shortest float64) {
+	if m != clippedModel || d.Int("clipping", 0, 2) == 0 {
+		return shortestStep
+	}
+	space.Families, space.MaxRidge = []gen.Family{gen.Quadratic, gen.Reweighted}, 0.3
+	if space.Noiseless {
+		space.Families = space.Families[:1]
+	}
+	return 0.7
 }
 
 // anyStep draws one step of any model, at any ρ.
 func anyStep(d *check.Draw) scenario {
-	m := drawModel(d)
-	s := drawIn(d, finiteSpace, strongFeedback)
+	m, space := check.Pick(d, "model", allModels...), finiteSpace
+	shortest := favorClipping(d, m, &space)
+	s := drawIn(d, space, strongFeedback)
 	s.Model = m
-	s.drawStep(d, belowFullStep)
+	s.drawStep(d, shortest, belowFullStep)
 	return s
 }

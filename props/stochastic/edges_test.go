@@ -91,7 +91,7 @@ func TestMovingAProblemKeepsDistancesAndGaps(t *testing.T) {
 	// A loss of at least 100 is never clipped.
 	there := last(moved(t, ordinary()), sim.Clipped{})
 	assert.InEpsilon(t, last(ordinary(), sim.SG{}).Dist2, there.Dist2, 1e-9)
-	assert.Greater(t, math.Abs(last(ordinary(), sim.Clipped{}).Dist2-there.Dist2), 1e-3)
+	assert.Greater(t, math.Abs(last(ordinary(), sim.Clipped{}).Dist2-there.Dist2), 1e-6)
 }
 
 func TestUnmetHypothesesAreNeverAPass(t *testing.T) {

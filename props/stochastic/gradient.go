@@ -29,7 +29,7 @@ var sgContraction = statement[scenario]{
 	family: func(d *check.Draw) scenario {
 		s := drawIn(d, finiteSpace, check.Pick(d, "limit on rho", contractive, strongFeedback))
 		c := s.Constants()
-		s.Step, s.Steps = d.Log("eta", 1e-3/c.L, 2/(c.Alpha+c.L)), 2*rounds
+		s.Step, s.Steps = d.Log("eta", shortestStep/c.L, 2/(c.Alpha+c.L)), 2*rounds
 		return s
 	},
 	prepare: using(sim.SG{}),
@@ -65,7 +65,7 @@ var sgOneStep = statement[scenario]{
 	},
 	family: func(d *check.Draw) scenario {
 		s := drawIn(d, finiteSpace, gen.Below(1))
-		s.drawStep(d, belowFullStep)
+		s.drawStep(d, shortestStep, belowFullStep)
 		return s
 	},
 	prepare: using(sim.SG{}),

@@ -181,7 +181,7 @@ var clippedInactive = statement[scenario]{
 		space := finiteSpace
 		space.Regularizers = []gen.Terms{0, gen.Box, gen.Ball}
 		s := drawIn(d, space, strongFeedback)
-		s.drawStep(d, 0.5)
+		s.drawStep(d, shortestStep, 0.5)
 		return s
 	},
 	prepare: using(sim.Clipped{}),

@@ -35,6 +35,7 @@ func (r regime) draw(d *check.Draw) scenario {
 		}
 		space.Regularizers, rhoBelow = withRidge, func(ridge float64) float64 { return r.share * ridge }
 	}
+	shortest := favorClipping(d, m, &space)
 	s := drawIn(d, space, rhoBelow)
 	s.Model = m
 	s.Target = r.drawTarget(d, s, space.Noisy)
@@ -42,7 +43,7 @@ func (r regime) draw(d *check.Draw) scenario {
 		return s
 	}
 
-	s.drawStep(d, longest)
+	s.drawStep(d, shortest, longest)
 	budget := noiselessBudget / solverCost
 	if space.Noisy {
 		budget = 16
