@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -214,6 +215,8 @@ type deviation struct {
 
 func peerFuzz(tb testing.TB) peerJob {
 	const dim = 4
+	// The climb that follows the random cases builds and checks instances too.
+	var instances atomic.Int64
 	claim := &check.Claim[deviation]{
 		Info: check.Info{ID: "deviation", Evidence: check.Exact},
 		Family: func(d *check.Draw) deviation {
@@ -221,6 +224,7 @@ func peerFuzz(tb testing.TB) peerJob {
 			return deviation{draw("A", dim*dim), draw("B", dim*dim), draw("w", dim), draw("x", dim), draw("y", dim)}
 		},
 		Run: func(p *check.Pass, c deviation) error {
+			instances.Add(1)
 			a, b := mat.NewDense(dim, dim, c.A), mat.NewDense(dim, dim, c.B)
 			gradient := func(x []float64) []float64 {
 				g := times(c.B, times(c.A, x))
@@ -234,11 +238,8 @@ func peerFuzz(tb testing.TB) peerJob {
 	return func(workers int) (float64, int) {
 		report, err := check.Verify(tb.Context(), []check.Checker{claim}, check.Config{Cases: 5000, Workers: workers})
 		require.NoError(tb, err)
-		result := report.Claims[0]
-		if result.Status != check.Held {
-			return 0, result.Cases
-		}
-		return 1, result.Cases
+		require.Equal(tb, check.Held, report.Claims[0].Status)
+		return 1, int(instances.Swap(0))
 	}
 }
 

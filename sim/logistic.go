@@ -61,16 +61,21 @@ func (l Logistic) Gradient(g, x, z []float64) {
 func (l Logistic) Gradients(width int) func(g, x, z []float64) {
 	residuals := make([]float64, width)
 	return func(g, x, z []float64) {
-		features, labels := z[:len(x)], z[len(x):]
-		vec.ColumnDots(residuals, x, features)
-		vec.Sigmoid(residuals, residuals)
-		vec.Sub(residuals, residuals, labels)
+		features := z[:len(x)]
+		logisticResiduals(residuals, x, z)
 		vec.CombineColumns(g, residuals, features, l.Ridge, x)
 		if l.FreeIntercept {
 			last := len(x) - width
 			vec.Mul(g[last:], residuals, features[last:])
 		}
 	}
+}
+
+// logisticResiduals sets dst to each replica's prediction less its label.
+func logisticResiduals(dst, x, z []float64) {
+	vec.ColumnDots(dst, x, z[:len(x)])
+	vec.Sigmoid(dst, dst)
+	vec.Sub(dst, dst, z[len(x):])
 }
 
 // Hessian implements [CurvedLoss].
