@@ -201,7 +201,8 @@ func peerBasins(tb testing.TB) peerJob {
 			for j := 8; j < side; j += 16 {
 				end := ends[i*side+j]
 				require.NoError(tb, end.Err)
-				sum += math.Pow(end.X[0]+2*end.X[1], 2)
+				height := end.X[0] + 2*end.X[1]
+				sum += height * height
 			}
 		}
 		return sum / 64, len(starts)
