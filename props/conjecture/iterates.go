@@ -209,6 +209,11 @@ func (it *iterates) draw(d *check.Draw) iterateCase {
 	if c.Kappa > 1e4 && !it.is(gen.NonQuadratic) {
 		c.Axes = nil // in a turned Hessian, rounding would swamp alpha
 	}
+	if c.Dim == 3 && c.Rho > 0 && it.is(gen.Quadratic) && d.Bool("planar") {
+		// Momentum is least stable when feedback turns two flat directions into each
+		// other, which independent draws of the axes and the turns would hardly find.
+		c.Axes, c.Spectrum, c.Gains, c.Turns = nil, nil, nil, []float64{d.Range("planar turn", 0, 180), 0}
+	}
 	if share, ok := values[tilt]; ok && c.Dim > 1 {
 		c.Axes, c.Heading = nil, make([]float64, c.Dim)
 		c.Heading[0], c.Heading[c.Dim-1] = math.Sqrt(1-share), math.Sqrt(share)

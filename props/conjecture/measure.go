@@ -114,6 +114,10 @@ func (it *iterates) newTrial(p *check.Pass, c iterateCase) (*trial, error) {
 			tr.drift = setup.GradientFloor() * (c.Eta + 1/k.L)
 		}
 	}
+	if tr.drift > 0 && !it.sampled(c) && math.Sqrt(tr.initial.Distance2) <= tr.drift {
+		// An unstable method would leave the equilibrium on rounding errors alone.
+		tr.run.Steps = min(tr.run.Steps, 1)
+	}
 	for name, value := range map[string]float64{
 		"eta": c.Eta, "alpha": k.Alpha, "L": k.L, "kappa": c.Kappa, "gamma_beta": k.GammaBeta, "rho": c.Rho, "ridge": c.Ridge, "l1": c.L1,
 	} {

@@ -72,7 +72,7 @@ func TestDrawsFillTheRegionToItsEdges(t *testing.T) {
 		{"sqrt(0.5 - rho) <= 0.01", "rho", 0.4999, 0.5, 1e-15},
 		{"rho == 0.1 or 7 <= rho <= 8", "rho", 0.1, 8, 0},
 		{"1e9 <= kappa <= 1e10 and L <= 1", "kappa", 1e9, 1e10, 0},
-		{"0.99/alpha <= eta <= 1/L", "kappa", 1, 1 / 0.99, 1e-9},
+		{"0.99/alpha <= eta <= 1/L", "kappa", 1, 1 / 0.99, 1e-6},
 		{"eta == 1/L and eta == 0.37/alpha", "kappa", 1 / 0.37, 1 / 0.37, 1e-12},
 		{"eta == 1/sqrt(t) and 10 < t <= 50.5", "t", 11, 50, 0},
 		{"(rho - 0.5)^2 + (kappa - 3)^2 + (alpha - 7)^2 <= 1e-8", "(rho - 0.5)*1e4", -1, 1, 0.3},

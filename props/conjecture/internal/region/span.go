@@ -20,7 +20,8 @@ func (s span) reachable(known float64, possible func(float64) bool) span {
 		if possible(end) {
 			return end
 		}
-		last, _ := Bisect(known, end, possible)
+		const digits = 16 // each trial is dear, and the edge of a range is not worth more
+		last, _ := bisect(known, end, digits, possible)
 		return last
 	}
 	return span{toward(s.lo), toward(s.hi)}
@@ -30,9 +31,16 @@ func (s span) reachable(known float64, possible func(float64) bool) span {
 // outside, where it is false, of which the same can be said. Nonnegative floats
 // are ordered as their bits are, so it takes at most 63 steps.
 func Bisect(inside, outside float64, holds func(float64) bool) (last, first float64) {
-	in, out := math.Float64bits(inside), math.Float64bits(outside)
-	for middle := (in + out) / 2; middle != in && middle != out; middle = (in + out) / 2 {
-		if holds(math.Float64frombits(middle)) {
+	return bisect(inside, outside, 64, holds)
+}
+
+// bisect stops once the way from inside to the edge is known to so many binary digits.
+func bisect(inside, outside float64, digits int, holds func(float64) bool) (last, first float64) {
+	apart := func(a, b uint64) uint64 { return max(a, b) - min(a, b) }
+	start := math.Float64bits(inside)
+	in, out := start, math.Float64bits(outside)
+	for apart(in, out) > max(apart(start, in)>>digits, 1) {
+		if middle := (in + out) / 2; holds(math.Float64frombits(middle)) {
 			in = middle
 		} else {
 			out = middle
