@@ -1,9 +1,56 @@
 package cli
 
-import "errors"
+import (
+	"errors"
+	"io"
+
+	"github.com/loopcheck/loopcheck/analysis"
+	"github.com/loopcheck/loopcheck/check"
+	"github.com/loopcheck/loopcheck/internal/outdir"
+	"github.com/loopcheck/loopcheck/reports"
+)
+
+const traceFile = "trace.csv"
 
 type simulateCommand struct {
+	problemFlags
+	methodFlags
+
+	Steps    *int      `placeholder:"T" help:"Number of steps; required unless there is a --target."`
+	Start    []float64 `placeholder:"X1,X2" help:"The first iterate (default: the origin, the middle of a formula's domain, or the fit to the unmoved data)."`
+	Replicas count     `placeholder:"N" xor:"sampling" help:"Runs of a noisy method to average (default: 1000)."`
+	Exact    bool      `xor:"sampling" help:"Compute expectations exactly; for linear steps on a quadratic problem."`
+	Seed     *uint64   `placeholder:"N" help:"Seed of the samples (default: drawn, and printed)."`
 	reportFlags
 }
 
-func (c *simulateCommand) Run(*session) error { return errors.ErrUnsupported }
+func (c *simulateCommand) Run(s *session) error {
+	options := analysis.SimulateOptions{Setup: c.setup(), Start: c.Start, Replicas: int(c.Replicas), Exact: c.Exact, Seed: check.NewSeed()}
+	if c.Seed != nil {
+		options.Seed = *c.Seed
+	}
+	if c.Steps != nil {
+		options.Steps = *c.Steps
+	} else if c.Target == 0 {
+		return errors.New("missing flag: --steps=T")
+	}
+	if err := options.Validate(); err != nil {
+		return err
+	}
+	p, err := c.load()
+	if err != nil {
+		return err
+	}
+	if err := c.prepare("simulate", traceFile); err != nil {
+		return err
+	}
+	result, err := analysis.Simulate(s.ctx, p, options)
+	if err != nil {
+		return err
+	}
+	result.Trace, err = outdir.Write(c.Out, traceFile, func(w io.Writer) error { return result.WriteTrace(s.ctx, w) })
+	if err != nil {
+		return err
+	}
+	return publish(s, c.reportFlags, result, reports.Simulation(result))
+}

@@ -3,6 +3,7 @@ package problem
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/loopcheck/loopcheck/sim"
@@ -114,9 +115,17 @@ func (p *Problem) DefaultStart(ctx context.Context) ([]float64, error) {
 			start[i] = side[0]/2 + side[1]/2
 		}
 	}
-	if r, _ := p.Penalty(); r.Constrained() {
-		r.L1, r.Ridge = 0, 0
-		r.Prox(start, 1)
+	return p.Project(start), nil
+}
+
+// Project returns the nearest point in the regularizer's box and ball. If there
+// is neither, that is x itself.
+func (p *Problem) Project(x []float64) []float64 {
+	r, _ := p.Penalty()
+	if !r.Constrained() {
+		return x
 	}
-	return start, nil
+	r.L1, r.Ridge, x = 0, 0, slices.Clone(x)
+	r.Prox(x, 1)
+	return x
 }

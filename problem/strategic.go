@@ -43,7 +43,7 @@ func (p *Problem) readStrategic(top section) error {
 		return err
 	}
 	p.Data = data
-	p.Map, err = sim.NewStrategic(examples.features, examples.labels, p.shift())
+	p.Map, err = sim.NewStrategic(examples.features, examples.labels, p.Shift())
 	return err
 }
 
@@ -66,7 +66,9 @@ func (s section) selection() selection {
 	return selected
 }
 
-func (p *Problem) shift() []float64 {
+// Shift returns how far the rows of a strategic problem move along each
+// coordinate, for each unit of the deployed decision.
+func (p *Problem) Shift() []float64 {
 	shift := make([]float64, len(p.strategic))
 	for i, moves := range p.strategic {
 		if moves {
@@ -89,6 +91,6 @@ func (p *Problem) WithSensitivity(sensitivity float64) (*Problem, error) {
 	changed := *p
 	changed.Sensitivity = sensitivity
 	var err error
-	changed.Map, err = rows.WithShift(changed.shift())
+	changed.Map, err = rows.WithShift(changed.Shift())
 	return &changed, err
 }

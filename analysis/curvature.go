@@ -1,0 +1,100 @@
+package analysis
+
+import (
+	"math"
+	"slices"
+
+	"github.com/loopcheck/loopcheck/internal/dense"
+	"github.com/loopcheck/loopcheck/internal/enclose"
+	"github.com/loopcheck/loopcheck/internal/formula"
+	"github.com/loopcheck/loopcheck/internal/interval"
+	"github.com/loopcheck/loopcheck/internal/typedrisk"
+	"github.com/loopcheck/loopcheck/theory"
+)
+
+// proveFormula bounds a formula's second derivatives wherever iterates can go.
+// That is not the domain, which only says where to look for equilibria.
+func (s *subject) proveFormula() proof {
+	p := proof{basis: Bounded, how: "Interval bounds on the risk's second derivatives, for all decisions.", confined: s.penalty.Lower != nil}
+	if p.confined {
+		p.how = "Interval bounds on the risk's second derivatives, within the regularizer's box."
+	}
+	var ok bool
+	if p.constants, ok = s.boundCurvature(); !ok {
+		p.basis, p.how = Estimate, "Extremes over 256 points of the domain. No bounds with α > 0 could be proved for all decisions."
+		p.unproved = theory.Require(false, "proved bounds on alpha > 0, L and gamma_beta, not estimates")
+	}
+	p.constants.Lambda = s.penalty.Ridge
+	if s.Model.Definition().Outcome != "" {
+		p.noiseUnproved = theory.Require(false, "a proved bound on sigma2, not an estimate")
+	}
+	return p
+}
+
+// boundCurvature reports whether it proved the risk strongly convex and smooth.
+func (s *subject) boundCurvature() (theory.Constants, bool) {
+	typed, err := typedrisk.Parse(typedrisk.Definition(s.Model.Definition()))
+	if err != nil || typed.Numeric {
+		return theory.Constants{}, false
+	}
+	variables := slices.Concat(typed.X, typed.Y)
+	outputs := []*formula.Expr{typed.Risk} // a derivative may have a value where the risk has none
+	for _, slope := range typedrisk.Gradient(typed.Risk, typed.X) {
+		outputs = append(outputs, typedrisk.Gradient(slope, variables)...)
+	}
+	program := formula.Compile(variables, outputs...)
+	if slices.ContainsFunc(program.Code, func(in formula.Instruction) bool { return in.Op == formula.Jump }) {
+		return theory.Constants{}, false // the gradient may not be continuous
+	}
+
+	dim := len(typed.X)
+	c, magnitudes := theory.Constants{Alpha: math.Inf(1)}, dense.New(dim, dim)
+	for _, cell := range s.cells() {
+		enclosed := enclose.Outputs(program, cell)
+		if !enclosed[0].Defined() || !enclosed[1:].Bounded() {
+			return theory.Constants{}, false
+		}
+		for i := range dim {
+			row := enclosed[1+2*dim*i:][:2*dim]
+			disc := row[i] // Gershgorin's
+			for j := range dim {
+				if j != i {
+					disc = disc.Add(interval.Around(0, row[j].Mag()))
+				}
+				magnitudes.Row(i)[j] = row[dim+j].Mag()
+			}
+			c.Alpha, c.L = min(c.Alpha, disc.Lo), max(c.L, disc.Hi)
+		}
+		c.GammaBeta = max(c.GammaBeta, spectralNorm(magnitudes))
+	}
+	return c, c.Validate() == nil
+}
+
+// cells covers all pairs of a decision and a deployed one with a few thousand boxes.
+func (s *subject) cells() []interval.Box {
+	const budget = 5000
+	domain := s.Model.Definition().Domain
+	pieces := int(math.Pow(budget, 0.5/float64(len(domain))))
+	cells := []interval.Box{nil}
+	for axis := range 2 * len(domain) {
+		i := axis % len(domain)
+		whole, inner := interval.Entire(), domain[i]
+		if s.penalty.Lower != nil {
+			whole = interval.Interval{Lo: s.penalty.Lower[i], Hi: s.penalty.Upper[i]}
+			inner = [2]float64{whole.Lo, whole.Hi}
+		}
+		cuts := []float64{whole.Lo}
+		for k := 1; k < pieces; k++ {
+			cuts = append(cuts, inner[0]+(inner[1]-inner[0])*float64(k)/float64(pieces))
+		}
+		cuts = append(cuts, whole.Hi)
+		var longer []interval.Box
+		for _, cell := range cells {
+			for k := range pieces {
+				longer = append(longer, append(slices.Clone(cell), interval.Interval{Lo: cuts[k], Hi: cuts[k+1]}))
+			}
+		}
+		cells = longer
+	}
+	return cells
+}

@@ -1,0 +1,117 @@
+package analysis
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/loopcheck/loopcheck/basin"
+	"github.com/loopcheck/loopcheck/number"
+	"github.com/loopcheck/loopcheck/problem"
+	"github.com/loopcheck/loopcheck/sim/flow"
+)
+
+// An Equilibrium is a decision that is best for the distribution it induces or,
+// if the risk is not convex, stationary for it.
+type Equilibrium struct {
+	X []float64 `json:"x"`
+	// Attracting reports whether the gradient flow, and so any method with short
+	// enough steps, returns to X from nearby.
+	Attracting bool        `json:"attracting"`
+	Stability  []Stability `json:"stability"`
+
+	Risk       number.Float `json:"risk"`        // performative, with the regularizer
+	ExcessRisk number.Float `json:"excess_risk"` // over the optimum's
+
+	local linearization
+}
+
+// A Search says whether a list of equilibria is complete.
+type Search string
+
+// The extents of a search.
+const (
+	Unique     Search = "unique"     // there is provably no other
+	Exhaustive Search = "exhaustive" // there is no other in the domain
+	Partial    Search = "partial"    // there may be others
+)
+
+// A survey holds what the searches of a problem's domain found.
+type survey struct {
+	equilibria []Equilibrium
+	search     Search
+	minimizers []basin.Minimizer // of the performative risk
+	local      bool              // the minimizers were sought
+}
+
+// maxSurveyed is the largest dimension in which the local theorems are judged;
+// their cost grows exponentially.
+const maxSurveyed = 3
+
+func (s *subject) survey(ctx context.Context) (survey, error) {
+	found := survey{search: Partial, equilibria: []Equilibrium{}}
+	system, err := basin.New(s.Problem.Problem, s.Model)
+	if err != nil && !errors.Is(err, basin.ErrUnsupported) && s.Kind == problem.Formula {
+		return found, err
+	}
+	if found.local = err == nil && s.Dim() <= maxSurveyed; found.local {
+		if found.minimizers, err = system.Minimizers(ctx, flow.RGD); err != nil {
+			return found, err
+		}
+	}
+	switch {
+	case s.unique():
+		found.search = Unique
+		found.add(s, s.equilibrium)
+	case s.Kind != problem.Formula:
+		found.add(s, s.equilibrium)
+	case err == nil:
+		if err := found.enclose(ctx, s, system); err != nil || found.search == Exhaustive {
+			return found, err
+		}
+		fallthrough
+	default:
+		err := found.probe(ctx, s)
+		return found, err
+	}
+	return found, nil
+}
+
+// add ignores nil, and an equilibrium that it has already.
+func (v *survey) add(s *subject, x []float64) {
+	if x == nil || slices.ContainsFunc(v.equilibria, func(e Equilibrium) bool { return distance(e.X, x) <= 1e-7*math.Max(norm(x), 1) }) {
+		return
+	}
+	local := s.linearize(x)
+	v.equilibria = append(v.equilibria, Equilibrium{X: x, Attracting: local.attracting(), local: local})
+}
+
+// enclose adds the equilibria that interval arithmetic finds.
+func (v *survey) enclose(ctx context.Context, s *subject, system *basin.System) error {
+	enclosed, err := system.Equilibria(ctx, flow.RGD)
+	for _, point := range enclosed.Points {
+		local := s.linearize(point.X)
+		v.equilibria = append(v.equilibria, Equilibrium{X: point.X, Attracting: point.Stability == basin.Attracting, local: local})
+	}
+	if len(enclosed.Undecided) == 0 {
+		v.search = Exhaustive
+	}
+	return err
+}
+
+// probe adds those that Newton's method finds in the domain from many starts.
+func (v *survey) probe(ctx context.Context, s *subject) error {
+	domain := basin.Box(s.Model.Definition().Domain)
+	for _, start := range spread(domain, 32) {
+		x, err := s.equilibriumFrom(ctx, start)
+		if err != nil {
+			return err
+		}
+		if x != nil && domain.Contains(x) {
+			v.add(s, x)
+		}
+	}
+	slices.SortFunc(v.equilibria, func(a, b Equilibrium) int { return slices.Compare(a.X, b.X) })
+	return nil
+}

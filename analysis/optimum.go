@@ -1,0 +1,98 @@
+package analysis
+
+import (
+	"context"
+	"errors"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/loopcheck/loopcheck/basin"
+	"github.com/loopcheck/loopcheck/number"
+	"github.com/loopcheck/loopcheck/problem"
+	"github.com/loopcheck/loopcheck/sim"
+)
+
+// An Optimum is the decision of least performative risk: the best one to deploy,
+// given that the data will react to it.
+type Optimum struct {
+	X    []float64    `json:"x"`
+	Risk number.Float `json:"risk"` // with the regularizer
+	// Basis is Exact if the performative risk is convex. Otherwise X is the best
+	// local minimizer that was found.
+	Basis Basis `json:"basis"`
+}
+
+// performativeRisk is f_x(x), as a loss that ignores its outcome.
+type performativeRisk struct{ *subject }
+
+func (r performativeRisk) Value(x, _ []float64) float64 { return r.risk.Value(x, x) }
+
+// Gradient adds to the gradient in the decision that in the deployed decision.
+func (r performativeRisk) Gradient(g, x, _ []float64) {
+	r.risk.Gradient(g, x, x)
+	reaction := make([]float64, len(x))
+	switch loss := r.Loss.(type) {
+	case sim.Quadratic: // the risk depends on x − Ay alone
+		location, _ := r.Map.(sim.Location)
+		for i, row := range location.Feedback {
+			floats.AddScaled(reaction, -g[i], row)
+		}
+	case sim.Logistic: // the move only adds to the intercept
+		last := len(x) - 1
+		residual := g[last]
+		if !loss.FreeIntercept {
+			residual -= loss.Ridge * x[last]
+		}
+		floats.Scale(-residual, floats.MulTo(reaction, r.Shift(), x))
+	default:
+		r.Model.Perturbation(reaction, x)
+	}
+	floats.Add(g, reaction)
+}
+
+func (s *subject) totalRisk(x []float64) float64 { return s.risk.Value(x, x) + s.penalty.Value(x) }
+
+// optimum descends from every promising point, and returns nil if it finds no minimizer.
+func (s *subject) optimum(ctx context.Context, found survey) (*Optimum, error) {
+	var starts [][]float64
+	for _, m := range found.minimizers {
+		starts = append(starts, m.X)
+	}
+	for _, e := range found.equilibria {
+		starts = append(starts, e.X)
+	}
+	if s.Kind == problem.Formula && len(found.minimizers) == 0 {
+		starts = append(starts, spread(s.Model.Definition().Domain, 16)...)
+	}
+	basis := Estimate
+	if s.Kind == problem.Quadratic {
+		if s.proof.constants.Alpha < 0 && !s.penalty.Constrained() {
+			return nil, nil
+		}
+		if s.proof.constants.Alpha >= 0 {
+			basis = Exact
+		}
+	}
+
+	descent := sim.Problem{Loss: performativeRisk{s}, Map: sim.Echo{Dim: s.Dim()}, Regularizer: s.Regularizer}
+	var best *Optimum
+	for _, start := range append(starts[:min(len(starts), 64)], s.start) {
+		x, err := descent.Retrain(ctx, start)
+		if errors.Is(err, sim.ErrNoConvergence) {
+			x, err = start, nil
+			if basis == Exact || len(found.minimizers) == 0 {
+				continue
+			}
+		}
+		if err != nil {
+			return nil, err
+		}
+		if s.Kind == problem.Formula && !s.unique() && !basin.Box(s.Model.Definition().Domain).Contains(x) {
+			continue
+		}
+		if risk := number.Float(s.totalRisk(x)); risk.Defined() && (best == nil || risk < best.Risk) {
+			best = &Optimum{x, risk, basis}
+		}
+	}
+	return best, nil
+}

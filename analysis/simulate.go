@@ -1,0 +1,265 @@
+package analysis
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/loopcheck/loopcheck/number"
+	"github.com/loopcheck/loopcheck/problem"
+	"github.com/loopcheck/loopcheck/sim"
+	"github.com/loopcheck/loopcheck/sim/exact"
+	"github.com/loopcheck/loopcheck/theory"
+)
+
+// Limits on a simulation.
+const (
+	MaxSteps    = 2_000_000
+	MaxReplicas = 10_000_000
+	MaxRecorded = 25_000_000 // steps times the dimension
+)
+
+// DefaultReplicas is how many runs of a noisy method are averaged unless told otherwise.
+const DefaultReplicas = 1000
+
+// maxGapRows limits the rows that are summed, over all steps and replicas, to
+// measure the gap on a data set. Beyond it the gap is left undefined.
+const maxGapRows = 200_000_000
+
+// SimulateOptions say what to run.
+type SimulateOptions struct {
+	Setup
+
+	Steps    int       // for inexact-rm, deployments; with a staged schedule, zero means all of it
+	Start    []float64 // nil means [problem.Problem.DefaultStart]
+	Replicas int       // zero means [DefaultReplicas]
+	Exact    bool      // compute the expectations, rather than sample
+	Seed     uint64
+}
+
+// A Simulation is the record of a run, beside its bounds.
+type Simulation struct {
+	Format  int              `json:"format"`
+	Problem string           `json:"problem"`
+	Data    *problem.Dataset `json:"data,omitempty"`
+
+	Method   string       `json:"method"`
+	Step     number.Float `json:"eta"` // the first; undefined if the method has none
+	Schedule Schedule     `json:"schedule"`
+	Plan     *Plan        `json:"plan,omitempty"`
+	Average  bool         `json:"average"`
+	// Sampled tells means over Replicas runs from expectations, which have no
+	// sampling error.
+	Sampled  bool   `json:"sampled"`
+	Replicas int    `json:"replicas"`
+	Seed     uint64 `json:"seed"`
+
+	Stop   Stop `json:"stop"`
+	Period int  `json:"period,omitempty"` // of a cycle
+	// Equilibrium is where distances and gaps are measured from: where there are
+	// several, the one found nearest to the run's end. It is nil if none was found.
+	Equilibrium []float64 `json:"equilibrium"`
+	// Bounds are the theorems about the method. Steps holds the least that applies.
+	Bounds []Theorem `json:"bounds"`
+	Trace  string    `json:"trace,omitempty"` // where the caller has stored [Simulation.WriteTrace]
+	Steps  []Step    `json:"steps"`
+
+	iterates sim.Run     // the run without its average, for a trace
+	only     []sim.Point // if set, the points of that run's only replica
+}
+
+// A Step holds the expectations after T steps.
+type Step struct {
+	T     int          `json:"t"`
+	Mean  []float64    `json:"mean"`
+	Dist2 number.Float `json:"dist2"`
+	Gap   number.Float `json:"gap"`
+
+	Dist2Bound number.Float `json:"dist2_bound"`
+	GapBound   number.Float `json:"gap_bound"`
+}
+
+// Validate reports what is wrong with the options whatever the problem.
+func (o SimulateOptions) Validate() error {
+	switch err := o.validate(); {
+	case err != nil:
+		return err
+	case o.Steps < 0 || o.Steps > MaxSteps:
+		return fmt.Errorf("there are %d steps, but the limit is 0 to %d", o.Steps, MaxSteps)
+	case o.Replicas < 0 || o.Replicas > MaxReplicas:
+		return fmt.Errorf("there are %d replicas, but the limit is 1 to %d", o.Replicas, MaxReplicas)
+	case !(norm(o.Start) <= 1e50):
+		return errors.New("the start must be finite, and of length at most 1e50")
+	}
+	return nil
+}
+
+// Simulate runs a method on a problem. Divergence is a result, not an error.
+func Simulate(ctx context.Context, p *problem.Problem, options SimulateOptions) (*Simulation, error) {
+	if err := cmp.Or(options.validate(), options.Validate()); err != nil {
+		return nil, err
+	}
+	s, err := newSubject(ctx, p)
+	if err != nil {
+		return nil, err
+	}
+	start, err := s.chooseStart(options.Start)
+	if err != nil {
+		return nil, err
+	}
+	procedure, err := s.newProcedure(options.Setup, start)
+	if err != nil {
+		return nil, err
+	}
+	run, err := s.newRun(procedure, start, options)
+	if err != nil {
+		return nil, err
+	}
+	sampled := !options.Exact && !s.noiseless(run.Method)
+	engine := sim.Simulate
+	if options.Exact && !s.noiseless(run.Method) {
+		engine = simulateExactly
+	}
+	result, err := s.measureRun(ctx, engine, &run)
+	if err != nil {
+		return nil, fmt.Errorf("%s on %s: %w", options.Method, p.Name, err)
+	}
+
+	simulation := &Simulation{
+		Format: format, Problem: p.Name, Data: p.Data,
+		Method: options.Method, Step: procedure.firstStep(), Schedule: procedure.Schedule, Plan: procedure.plan, Average: options.Average,
+		Sampled: sampled, Replicas: run.Replicas, Seed: options.Seed,
+		Equilibrium: run.Equilibrium, Steps: newSteps(result.Points),
+		iterates: sim.Run{Problem: run.Problem, Method: procedure.plain, Schedule: run.Schedule, Start: start, Steps: result.Last().T, Replicas: run.Replicas, Seed: run.Seed},
+	}
+	if run.Replicas == 1 && !options.Average && (sampled || s.noiseless(run.Method)) {
+		simulation.only = result.Points
+	}
+	simulation.Stop, simulation.Period = s.stop(procedure, result, run.Equilibrium)
+	simulation.addBounds(s, procedure, start)
+	return simulation, nil
+}
+
+func simulateExactly(ctx context.Context, run sim.Run) (*sim.Result, error) {
+	result, err := exact.Simulate(ctx, run)
+	if errors.Is(err, theory.ErrHypothesis) {
+		err = fmt.Errorf("there are no exact moments, so sample instead: %w", err)
+	}
+	return result, err
+}
+
+func (s *subject) chooseStart(start []float64) ([]float64, error) {
+	switch {
+	case start == nil:
+		return s.start, nil
+	case len(start) != s.Dim():
+		return nil, fmt.Errorf("the start has %d coordinates, but a decision of %s has %d", len(start), s.Name, s.Dim())
+	case !finite(start...):
+		return nil, errors.New("the start must be finite")
+	case !s.penalty.Contains(start):
+		return nil, fmt.Errorf("the start lies outside the box or ball of %s", s.Name)
+	}
+	return start, nil
+}
+
+func (s *subject) newRun(p *procedure, start []float64, options SimulateOptions) (sim.Run, error) {
+	run := sim.Run{
+		Problem: s.Problem.Problem, Method: p.method, Schedule: p.schedule, Start: start, Steps: options.Steps,
+		Replicas: cmp.Or(options.Replicas, DefaultReplicas), Seed: options.Seed, Equilibrium: s.equilibrium, Mean: true,
+	}
+	if options.Exact || s.noiseless(p.method) {
+		run.Replicas = 1
+	}
+	if p.plan != nil && run.Steps == 0 {
+		run.Steps = p.plan.Deployments
+	}
+	if run.Steps > MaxSteps || run.Steps*s.Dim() > MaxRecorded {
+		return run, fmt.Errorf("the run has %d steps of %d coordinates, but the limit is %d steps and %d numbers", run.Steps, s.Dim(), MaxSteps, MaxRecorded)
+	}
+	run.Gap = s.Data == nil || float64(s.Data.Used)*float64(run.Steps)*float64(run.Replicas) <= maxGapRows
+	return run, nil
+}
+
+// measureRun runs again, on the same random numbers, if the run ends at or near
+// another equilibrium than the one it was measured from.
+func (s *subject) measureRun(ctx context.Context, engine func(context.Context, sim.Run) (*sim.Result, error), run *sim.Run) (*sim.Result, error) {
+	result, err := engine(ctx, *run)
+	if err != nil || result.Diverged || s.unique() {
+		return result, err
+	}
+	end := result.Last().Mean
+	if s.Kind == problem.Strategic && run.Equilibrium != nil {
+		// A search costs many passes over the data, so it waits for a sign.
+		if residual, err := s.Residual(end); err != nil || residual >= arrival*distance(end, run.Equilibrium) {
+			return result, ctx.Err()
+		}
+	}
+	nearest, err := s.equilibriumNear(ctx, end)
+	if err != nil || nearest == nil || run.Equilibrium != nil && distance(nearest, run.Equilibrium) <= 1e-11*norm(nearest) {
+		return result, err
+	}
+	run.Equilibrium = nearest
+	return engine(ctx, *run)
+}
+
+func (p *procedure) firstStep() number.Float {
+	if !sim.UsesStepSize(p.plain) {
+		return number.Undefined()
+	}
+	eta, _ := p.stepAt(0)
+	return number.Float(eta)
+}
+
+func newSteps(points []sim.Point) []Step {
+	steps := make([]Step, len(points))
+	for i, point := range points {
+		steps[i] = newStep(point)
+	}
+	return steps
+}
+
+func newStep(p sim.Point) Step {
+	return Step{p.T, p.Mean, number.Float(p.Dist2), number.Float(p.Gap), number.Undefined(), number.Undefined()}
+}
+
+// tighten lowers the steps' bounds on a quantity to a curve.
+func tighten(steps []Step, of Quantity, at curve) {
+	for i := range steps {
+		least := &steps[i].Dist2Bound
+		if of == Gap {
+			least = &steps[i].GapBound
+		}
+		if value := at(steps[i].T); !math.IsNaN(value) && !(float64(*least) <= value) {
+			*least = number.Float(value)
+		}
+	}
+}
+
+func (r *Simulation) addBounds(s *subject, p *procedure, x []float64) {
+	start, noStart := s.startAt(x)
+	r.Bounds = []Theorem{}
+	for _, b := range s.bounds(p) {
+		at, err := b.from(x, start)
+		err = cmp.Or(noStart, err, p.reports(b))
+		r.Bounds = append(r.Bounds, s.theorem(b.id, "bounds "+string(b.of), err))
+		if err == nil {
+			tighten(r.Steps, b.of, at)
+		}
+	}
+}
+
+// reports returns nil if a bound is about what the procedure reports.
+func (p *procedure) reports(b bound) error {
+	switch {
+	case p.plan != nil:
+		return nil
+	case b.average == nil:
+		return theory.Require(!p.Average, "the last iterate, not an average")
+	case !p.Average:
+		return theory.Require(false, "an average, not the last iterate")
+	}
+	averaged, _ := p.method.(sim.Averaged)
+	return theory.Require(averaged.Weight.At(2, p.Step) == b.average.At(2, p.Step), "the theorem's own averaging weights")
+}

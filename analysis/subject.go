@@ -1,0 +1,111 @@
+package analysis
+
+import (
+	"context"
+	"errors"
+	"math"
+	"sync"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/loopcheck/loopcheck/problem"
+	"github.com/loopcheck/loopcheck/sim"
+	"github.com/loopcheck/loopcheck/sim/exact"
+	"github.com/loopcheck/loopcheck/theory"
+)
+
+// A subject is a problem with what all three analyses need to know of it.
+type subject struct {
+	*problem.Problem
+
+	penalty     sim.Penalty
+	risk        sim.Risk
+	start       []float64 // the default one
+	equilibrium []float64 // the one found from there; nil if none was
+
+	proof proof
+	// constants are those of proof where it has them, and otherwise estimates.
+	// Retraining on a large data set needs none, so they are computed on demand.
+	constants func() theory.Constants
+}
+
+func newSubject(ctx context.Context, p *problem.Problem) (*subject, error) {
+	s := &subject{Problem: p}
+	var isPenalty bool
+	if s.penalty, isPenalty = p.Penalty(); !isPenalty {
+		return nil, errors.New("analysis needs the regularizer to be a sim.Penalty")
+	}
+	var err error
+	if s.risk, err = p.Population(); err != nil {
+		return nil, err
+	}
+	if s.start, err = p.DefaultStart(ctx); err != nil {
+		return nil, err
+	}
+	if s.equilibrium, err = s.equilibriumFrom(ctx, s.start); err != nil {
+		return nil, err
+	}
+	s.proof = s.prove()
+	s.constants = sync.OnceValue(s.completeConstants)
+	return s, nil
+}
+
+// equilibriumFrom returns nil if the search from x finds no equilibrium.
+func (s *subject) equilibriumFrom(ctx context.Context, x []float64) ([]float64, error) {
+	if s.linear() {
+		if unique, err := exact.Equilibrium(s.Problem.Problem); err == nil {
+			return unique, nil
+		}
+	}
+	found, err := s.Equilibrium(ctx, x)
+	if errors.Is(err, sim.ErrNoConvergence) {
+		return nil, nil
+	}
+	return found, err
+}
+
+// equilibriumNear returns the equilibrium from which to measure a run that
+// ended at x: the nearer of the default one and the one found from x.
+func (s *subject) equilibriumNear(ctx context.Context, x []float64) ([]float64, error) {
+	if s.unique() {
+		return s.equilibrium, nil
+	}
+	found, err := s.equilibriumFrom(ctx, x)
+	if found == nil || s.equilibrium != nil && distance(x, s.equilibrium) <= distance(x, found) {
+		return s.equilibrium, err
+	}
+	return found, nil
+}
+
+// unique reports whether the default equilibrium is known to be the only one.
+func (s *subject) unique() bool {
+	if s.linear() {
+		_, err := exact.Equilibrium(s.Problem.Problem)
+		return err == nil
+	}
+	c, err := s.proof.noiseless()
+	return s.equilibrium != nil && err == nil && theory.UniqueEquilibrium(c) == nil
+}
+
+// linear reports whether retraining is an affine map.
+func (s *subject) linear() bool { return s.Kind == problem.Quadratic && s.penalty.Linear() }
+
+// noiseless reports whether a method takes the same steps in every run.
+func (s *subject) noiseless(m sim.Method) bool {
+	return sim.Deterministic(m) || s.proof.noiseUnproved == nil && s.proof.constants.Sigma2 == 0
+}
+
+func square(v float64) float64 { return v * v }
+
+func norm(x []float64) float64 { return floats.Norm(x, 2) }
+
+func distance(a, b []float64) float64 { return floats.Distance(a, b, 2) }
+
+func finite(values ...float64) bool {
+	for _, v := range values {
+		if math.IsNaN(v) || math.IsInf(v, 0) {
+			return false
+		}
+	}
+	return true
+}

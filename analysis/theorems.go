@@ -1,0 +1,91 @@
+package analysis
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/loopcheck/loopcheck/basin"
+	"github.com/loopcheck/loopcheck/sim"
+	"github.com/loopcheck/loopcheck/theory"
+)
+
+// A Theorem says whether one of the catalog's claims covers a problem.
+type Theorem struct {
+	ID      string `json:"id"`
+	Applies bool   `json:"applies"`
+	Why     string `json:"why"`   // what it promises, or the condition that fails, with its numbers
+	Basis   Basis  `json:"basis"` // of the constants on which that was judged
+}
+
+func (s *subject) theorem(id, promise string, unmet error) Theorem {
+	if unmet != nil {
+		return Theorem{id, false, unmet.Error(), s.proof.basis}
+	}
+	return Theorem{id, true, promise, s.proof.basis}
+}
+
+// globalTheorems judges those of package theory. A theorem that needs a step
+// size is judged at eta.
+func (s *subject) globalTheorems(eta float64) []Theorem {
+	c, unproved := s.proof.noiseless()
+	factor, _ := theory.RetrainingFactor(c)
+	theorems := []Theorem{s.theorem("equilibrium-contraction",
+		fmt.Sprintf("there is exactly one equilibrium, and retraining contracts by %.6g", factor),
+		cmp.Or(unproved, theory.UniqueEquilibrium(c)))}
+
+	// Whether a theorem applies does not depend on the start.
+	start := theory.Start{Distance2: 1, Gap: 1}
+	for _, m := range []struct {
+		name   string
+		method sim.Method
+	}{
+		{retraining, sim.RepeatedMinimization{}},
+		{proxPoint, sim.ProxPoint{}},
+		{stochasticGradient, sim.SG{}},
+		{stochasticProxPoint, sim.StochasticProxPoint{}},
+		{accelerated, sim.ASG{}},
+		{inexactRetraining, sim.Inexact{Inner: sim.SG{}, Steps: sim.DefaultInnerSteps}},
+		{inexactRetraining + " around asg", sim.Inexact{Inner: sim.ASG{}, Steps: sim.DefaultInnerSteps}},
+		{"online-prox-gradient and ftrl", sim.FTRL{}},
+	} {
+		for _, b := range s.constantStepBounds(m.method, eta) {
+			_, err := b.from(s.start, start)
+			promise := fmt.Sprintf("bounds %s for %s", b.of, m.name)
+			if b.average != nil {
+				promise += ", averaged"
+			}
+			theorems = append(theorems, s.theorem(b.id, promise, err))
+			if b.id == "irm-distance-rate" { // which has the same hypotheses
+				theorems = append(theorems, s.theorem("irm-gap-rate", "bounds gap for inexact-rm, averaged", err))
+			}
+		}
+	}
+	return append(theorems, s.theorem("clipped-inactive", "clipped takes the steps of sg", s.clipInactive(eta)))
+}
+
+// localTheorems judges those of Dong, Zhang and Ratliff at each local minimizer
+// of the performative risk. Their constants are always estimates.
+func localTheorems(minimizers []basin.Minimizer) []Theorem {
+	judge := func(id string, guarantee func(basin.Minimizer) basin.Guarantee) Theorem {
+		var covered, failed []string
+		for _, m := range minimizers[:min(len(minimizers), basin.MaxAnalyzed)] {
+			if g := guarantee(m); g.Applies {
+				covered = append(covered, fmt.Sprintf("within %.4g of %.6g", g.Radius, m.X))
+			} else {
+				failed = append(failed, fmt.Sprintf("at %.6g, %s", m.X, g.Why))
+			}
+		}
+		if len(covered) > 0 {
+			return Theorem{id, true, "by estimated constants, so no guarantee: covers the gradient flow " + strings.Join(covered, " and "), Estimate}
+		}
+		return Theorem{id, false, cmp.Or(strings.Join(failed, "; "), "the performative risk has no local minimizer in the domain"), Estimate}
+	}
+	return []Theorem{
+		judge("thm1-ultimate-bound", func(m basin.Minimizer) basin.Guarantee { return m.Theorem1 }),
+		judge("thm1-sharp", func(m basin.Minimizer) basin.Guarantee { return m.Sharp }),
+		judge("thm2-alignment", func(m basin.Minimizer) basin.Guarantee {
+			return basin.Guarantee{Applies: m.AlignedRadius > 0, Radius: m.AlignedRadius, Why: "the alignment |g|^2 <= -<F, g> fails on every ball"}
+		}),
+	}
+}

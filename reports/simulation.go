@@ -1,0 +1,127 @@
+package reports
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/loopcheck/loopcheck/analysis"
+	"github.com/loopcheck/loopcheck/number"
+	"github.com/loopcheck/loopcheck/reports/figures"
+)
+
+// Simulation reports a run beside its bounds.
+func Simulation(s *analysis.Simulation) Document {
+	d := Document{Title: s.Method + " on " + s.Problem, Verdict: stopVerdict(s)}
+	var facts Facts
+	if s.Data != nil {
+		facts = datasetFacts(s.Data)
+	}
+	if s.Step.Defined() {
+		facts = append(facts, Fact{"Step", Number(s.Step) + ", " + string(s.Schedule)})
+	}
+	errors, output, equilibrium := "exact", "Last iterate", "none found"
+	if s.Sampled {
+		errors = fmt.Sprintf("means of %s, seed %d", Plural(s.Replicas, "sampled run"), s.Seed)
+	}
+	if s.Average {
+		output = "Last average"
+	}
+	if s.Equilibrium != nil {
+		equilibrium = Vector(s.Equilibrium)
+	}
+	d.Add(append(facts, Fact{"Errors", errors}, Fact{"Equilibrium", equilibrium}, Fact{output, Vector(s.Steps[len(s.Steps)-1].Mean)}),
+		Figure{"The errors, beside the least bound that applies, and the mean decision.", func() figures.Figure { return stepsFigure(s.Steps) }},
+		stepsTable(s.Steps), theoremTable(s.Bounds))
+	if s.Trace != "" {
+		d.Add(Facts{{"Trace", s.Trace + " (" + Plural(s.TracedRuns(), "run") + ")"}})
+	}
+	return d
+}
+
+func stopVerdict(s *analysis.Simulation) Verdict {
+	steps := Plural(s.Steps[len(s.Steps)-1].T, "step")
+	switch s.Stop {
+	case analysis.Converged:
+		return Verdict{Good, "converged: at the equilibrium after " + steps + "."}
+	case analysis.Cycle:
+		return Verdict{Noted, "cycle: repeating every " + Plural(s.Period, "step") + " after " + steps + "."}
+	case analysis.Diverged:
+		return Verdict{Noted, "diverged: growing without bound after " + steps + "."}
+	default:
+		return Verdict{Noted, "budget: not at an equilibrium after " + steps + "."}
+	}
+}
+
+// A stepSeries is one of the numbers in a step.
+type stepSeries struct {
+	name  string
+	value func(analysis.Step) number.Float
+}
+
+// errorSeries pairs each error with its bound.
+var errorSeries = [][2]stepSeries{
+	{{"dist2", func(s analysis.Step) number.Float { return s.Dist2 }}, {"bound", func(s analysis.Step) number.Float { return s.Dist2Bound }}},
+	{{"gap", func(s analysis.Step) number.Float { return s.Gap }}, {"bound", func(s analysis.Step) number.Float { return s.GapBound }}},
+}
+
+func (s stepSeries) definedIn(steps []analysis.Step) bool {
+	return slices.ContainsFunc(steps, func(step analysis.Step) bool { return s.value(step).Defined() })
+}
+
+// stepsTable shows steps 0, 1, 2, 5, 10, 20, … and the last.
+func stepsTable(steps []analysis.Step) Table {
+	table := Table{Columns: []Column{{Title: "t", Kind: Numbers}}}
+	var shown []stepSeries
+	for _, pair := range errorSeries {
+		for _, series := range pair {
+			if series.definedIn(steps) {
+				shown, table.Columns = append(shown, series), append(table.Columns, Column{Title: series.name, Kind: Numbers})
+			}
+		}
+	}
+	table.Columns = append(table.Columns, Column{Title: "mean", Detail: len(steps[0].Mean) > 3})
+	indices := []int{0}
+	for decade := 1; decade < len(steps); decade *= 10 {
+		indices = append(indices, decade, 2*decade, 5*decade)
+	}
+	indices = slices.DeleteFunc(indices, func(i int) bool { return i >= len(steps)-1 })
+	for _, i := range append(indices, len(steps)-1) {
+		cells := []string{Count(steps[i].T)}
+		for _, series := range shown {
+			cells = append(cells, Number(series.value(steps[i])))
+		}
+		table.Add(Plain, append(cells, Vector(steps[i].Mean))...)
+	}
+	return table
+}
+
+func stepsFigure(steps []analysis.Step) figures.Figure {
+	values := func(value func(analysis.Step) number.Float) []float64 {
+		all := make([]float64, len(steps))
+		for i, step := range steps {
+			all[i] = float64(value(step))
+		}
+		return all
+	}
+	times, time := values(func(s analysis.Step) number.Float { return number.Float(s.T) }), figures.Axis{Label: "step"}
+	var panels []figures.Panel
+	for _, pair := range errorSeries {
+		measured, bound := pair[0], pair[1]
+		if !measured.definedIn(steps) {
+			continue
+		}
+		layers := []figures.Layer{figures.Line{Label: "measured", X: times, Y: values(measured.value)}}
+		if bound.definedIn(steps) {
+			layers = append(layers, figures.Line{Label: "bound", X: times, Y: values(bound.value), Color: figures.Orange, Dashed: true})
+		}
+		panels = append(panels, figures.Panel{X: time, Y: figures.Axis{Label: measured.name, Log: true}, Layers: layers})
+	}
+	const mostCoordinates = 7 // as there are colors
+	decision := figures.Panel{X: time, Y: figures.Axis{Label: "mean decision"}}
+	for i := range min(len(steps[0].Mean), mostCoordinates) {
+		coordinate := values(func(s analysis.Step) number.Float { return number.Float(s.Mean[i]) })
+		decision.Layers = append(decision.Layers, figures.Line{Label: "x_" + strconv.Itoa(i+1), X: times, Y: coordinate, Color: figures.Nth(i)})
+	}
+	return figures.Of(append(panels, decision)...)
+}
