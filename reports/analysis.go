@@ -67,7 +67,7 @@ func equilibriaSection(a *analysis.Analysis) Section {
 		section.Add(Paragraph("No minimizer of the performative risk was found."))
 	}
 	for _, e := range a.Equilibria[:min(len(a.Equilibria), mostShown)] {
-		section.Add(equilibriumSection(e))
+		section.Add(stabilitySection(e))
 	}
 	if hidden := len(a.Equilibria) - mostShown; hidden > 0 {
 		section.Add(Note("The JSON document has " + Count(hidden) + " more."))
@@ -75,7 +75,7 @@ func equilibriaSection(a *analysis.Analysis) Section {
 	return section
 }
 
-func equilibriumSection(e analysis.Equilibrium) Section {
+func stabilitySection(e analysis.Equilibrium) Section {
 	risk := Number(e.Risk)
 	if e.ExcessRisk.Defined() {
 		risk += ", which gives up " + Digits(e.ExcessRisk, 4) + " against the optimum"
