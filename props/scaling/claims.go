@@ -69,14 +69,13 @@ func acceleration() check.Checker {
 }
 
 func accuracy() check.Checker {
-	// Stages come in powers of two, so other ratios would sample a sawtooth. The
-	// accelerated steps shrink like ε², and much beyond this range vanish in rounding.
-	inverses := axis{[]float64{0x1p10, 0x1p12, 0x1p14, 0x1p16, 0x1p18}, func(w *bench.Workload, v float64) { w.Epsilon = 1 / v }}
+	// Stages come in powers of two, so other ratios would sample a sawtooth.
+	inverses := axis{[]float64{0x1p12, 0x1p15, 0x1p18, 0x1p21, 0x1p24}, func(w *bench.Workload, v float64) { w.Epsilon = 1 / v }}
 	return powerLaw(inverses, 1).claim(check.Info{
 		ID:         "scaling-noise-accuracy",
 		Title:      "under noise, samples grow like the inverse of the accuracy",
 		Statement:  "samples ∝ 1/ε",
-		Hypotheses: []string{"σ ≥ 1", "2^{−18} ≤ ε ≤ 2^{−10}"},
+		Hypotheses: []string{"σ ≥ 1", "2^{−24} ≤ ε ≤ 2^{−12}"},
 		Source:     talk + "the term in σ²/ε",
 	}, noisy(0.3, "sg", "stochastic-prox-point", "asg", "inexact-rm"),
 		fault{"long-stages", "stage k is 1.2ᵏ times too long", func(_ bench.Workload, e *bench.Experiment) {
