@@ -64,17 +64,19 @@ func (p Problem) Equilibrium(ctx context.Context, start []float64) ([]float64, e
 	if err != nil {
 		return nil, err
 	}
-	search := &equilibriumSearch{m: m, start: start, share: 1}
-	for _, strategy := range []func(context.Context, []float64) error{search.solve, search.retrain, search.follow} {
+	search := &equilibriumSearch{m: m, start: start, share: 1, least: math.Inf(1)}
+	for _, strategy := range []func(context.Context, []float64) error{
+		search.solve, search.retrain, search.settle, search.follow, search.settle,
+	} {
 		x := slices.Clone(start)
 		if err = strategy(ctx, x); err == nil {
 			return x, nil
 		}
 		if !errors.Is(err, ErrNoConvergence) {
-			break
+			return nil, err
 		}
 	}
-	return nil, err
+	return nil, fmt.Errorf("%w: found no equilibrium; the least residual was %.3g", ErrNoConvergence, search.least)
 }
 
 // An equilibriumSearch solves x = S(start + share·(x − start)). It finds a zero
@@ -86,6 +88,8 @@ type equilibriumSearch struct {
 	share float64
 
 	deployed []float64
+	best     []float64 // the point with the least residual at the full share
+	least    float64
 }
 
 // deploy sets the minimizer's distribution and gradient to those of x.
@@ -141,6 +145,17 @@ func (s *equilibriumSearch) retrain(ctx context.Context, x []float64) error {
 	return ErrNoConvergence
 }
 
+// settle accepts the best point so far if its residual is tiny in absolute terms.
+// Near the origin no relative test can pass: rounding comes from the terms of the
+// gradient, however small their sum is.
+func (s *equilibriumSearch) settle(_ context.Context, x []float64) error {
+	if s.least > 1e-9+1e-11*norm(s.start) {
+		return ErrNoConvergence
+	}
+	copy(x, s.best)
+	return nil
+}
+
 // follow tracks the solution as the share of the feedback grows from 0 to 1.
 func (s *equilibriumSearch) follow(ctx context.Context, x []float64) error {
 	if err := s.m.minimize(ctx, x, s.start, math.Inf(1)); err != nil {
@@ -161,8 +176,7 @@ func (s *equilibriumSearch) follow(ctx context.Context, x []float64) error {
 			break
 		}
 	}
-	return fmt.Errorf("%w: found no equilibrium, though one exists at %.3g%% of the feedback",
-		ErrNoConvergence, math.Floor(1000*reached)/10)
+	return ErrNoConvergence
 }
 
 // try is solve, but changes x only if it succeeds.
@@ -177,8 +191,7 @@ func (s *equilibriumSearch) try(ctx context.Context, x []float64) error {
 
 // solve applies Newton's method to x.
 func (s *equilibriumSearch) solve(ctx context.Context, x []float64) error {
-	n := len(x)
-	direction, previous := dense.New(n, 1), math.Inf(1)
+	direction, previous := dense.New(len(x), 1), math.Inf(1)
 	for range 40 {
 		if err := ctx.Err(); err != nil {
 			return err
@@ -186,6 +199,9 @@ func (s *equilibriumSearch) solve(ctx context.Context, x []float64) error {
 		residual, err := s.linearize(x)
 		if err != nil {
 			return err
+		}
+		if s.share == 1 && residual < s.least {
+			s.best, s.least = append(s.best[:0], x...), residual
 		}
 		// Newton's step, not the residual, estimates the error: near ρ = 1 it is
 		// far longer, and without an equilibrium it never becomes short.
@@ -196,7 +212,7 @@ func (s *equilibriumSearch) solve(ctx context.Context, x []float64) error {
 			return nil
 		}
 		if previous = length; !s.backtrack(x, direction.Data, residual) {
-			if invertible && settled(length, 0, size) {
+			if invertible && length <= stallTolerance*size {
 				s.finish(x, direction.Data)
 				return nil
 			}
@@ -212,7 +228,7 @@ func (s *equilibriumSearch) solve(ctx context.Context, x []float64) error {
 func (s *equilibriumSearch) newtonStep(ctx context.Context, direction dense.Matrix, x []float64) bool {
 	n := len(x)
 	step, jacobian, moved := slices.Clone(s.m.step), dense.New(n, n), slices.Clone(x)
-	h := 0x1p-26 * max(norm(x), norm(s.m.target), 1e-100)
+	h := 0x1p-26 * max(norm(x), norm(s.m.target), max(norm(s.start), 1)/1024)
 	for j, v := range x {
 		if ctx.Err() != nil {
 			break

@@ -21,8 +21,6 @@ const (
 	// stallTolerance is accepted instead when rounding has halted progress, as
 	// it does at condition numbers in the millions, or at a minimum with no curvature.
 	stallTolerance = 1e-8
-	// stallFloor is the absolute counterpart, for solutions at the origin.
-	stallFloor = 1e-13
 )
 
 // A minimizer solves
@@ -38,6 +36,7 @@ type minimizer struct {
 
 	z, anchor []float64
 	pull      float64 // 1/η
+	largest   float64 // the longest first guess so far, which stands for the problem's scale
 
 	// A costly or constant Hessian is kept, across solves too, while it works.
 	keepHessian, haveHessian bool
@@ -116,7 +115,8 @@ func (m *minimizer) minimize(ctx context.Context, x, z []float64, eta float64) e
 	copy(m.anchor, x)
 	m.gradient(m.g, x)
 	startSize, previous := norm(x), math.Inf(1)
-	residual := previous
+	residual, progress := previous, progress{best: math.Inf(1)}
+	m.largest = max(m.largest, startSize)
 	for range 300 {
 		if err := ctx.Err(); err != nil {
 			return err
@@ -135,7 +135,7 @@ func (m *minimizer) minimize(ctx context.Context, x, z []float64, eta float64) e
 		if !finite(residual) {
 			break
 		}
-		if settled(residual, previous, startSize+norm(x)) {
+		if settled(residual, previous, startSize+norm(x)) || progress.stuck(residual) && residual <= stallTolerance*max(m.largest, 1) {
 			copy(x, m.target)
 			return nil
 		}
@@ -147,7 +147,22 @@ func (m *minimizer) minimize(ctx context.Context, x, z []float64, eta float64) e
 
 // settled reports whether a residual is small enough to stop at.
 func settled(residual, previous, size float64) bool {
-	return residual <= solveTolerance*size || residual >= 0.9*previous && residual <= stallTolerance*size+stallFloor
+	return residual <= solveTolerance*size || residual >= 0.9*previous && residual <= stallTolerance*size
+}
+
+// progress notices a residual that has stopped falling for good. Near the
+// origin that is the only sign of rounding, which comes from the terms of the
+// gradient, however small their sum and the point are.
+type progress struct {
+	best float64
+	idle int // iterations since the residual last halved
+}
+
+func (p *progress) stuck(residual float64) bool {
+	if p.idle++; residual < p.best/2 {
+		p.best, p.idle = residual, 0
+	}
+	return p.idle >= 8
 }
 
 // advance moves x along m.step to about where the objective stops falling,

@@ -71,12 +71,28 @@ type Student struct {
 
 // Fill implements [Noise], by Bailey's polar method.
 func (n Student) Fill(e []float64, _ int, random *Stream) {
-	for i := 0; i < len(e); {
-		u, v := float64(2*random.Float64())-1, float64(2*random.Float64())-1
-		if w := square(u) + square(v); 0 < w && w < 1 {
-			e[i] = u * math.Sqrt((n.Degrees-2)*(vec.ExpOf(-2/n.Degrees*vec.LogOf(w))-1)/w)
-			i++
+	var buffer [256]float64
+	for len(e) > 0 {
+		// Keep the points (u, v) that fall in the unit disc; w is u² + v².
+		count := min(len(e), len(buffer))
+		u, w := e[:count], buffer[:count]
+		random.Uniforms(u)
+		random.Uniforms(w)
+		kept := 0
+		for i := range u {
+			first := float64(2*u[i]) - 1
+			if length2 := square(first) + square(w[i]); 0 < length2 && length2 < 1 {
+				u[kept], w[kept] = first/math.Sqrt(length2), length2
+				kept++
+			}
 		}
+		u, w, e = u[:kept], w[:kept], e[kept:]
+		vec.Log(w, w)
+		vec.Scale(w, -2/n.Degrees, w)
+		vec.Exp(w, w)
+		vec.Linear(w, n.Degrees-2, w, 2-n.Degrees)
+		vec.Sqrt(w, w)
+		vec.Mul(u, u, w)
 	}
 }
 

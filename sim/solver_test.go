@@ -144,6 +144,24 @@ func TestSolversAdmitFailure(t *testing.T) {
 	require.ErrorIs(t, err, context.Canceled)
 }
 
+func TestRoundingInLargeTermsDoesNotHideTheOrigin(t *testing.T) {
+	for seed := range 300 {
+		m := newMaker(seed)
+		scale, origin := m.decades(-3, 3), make([]float64, m.dim)
+		loss, mean := m.nonQuadratic(1, m.decades(0, 4), scale), make([]float64, m.dim)
+		loss.Gradient(mean, origin, origin)
+		p := sim.Problem{Loss: loss, Map: sim.Location{Mean: mean, Feedback: m.orthogonal().Scaled(0.5).ToRows()}}
+		start := m.vector(scale)
+		for _, from := range [][]float64{nil, start} {
+			found, err := p.Equilibrium(t.Context(), from)
+			require.NoError(t, err, "seed %d", seed)
+			require.InDeltaSlice(t, origin, found, 1e-13*loss.L*scale, "seed %d", seed)
+		}
+		last := simulate(t, sim.Run{Problem: p, Method: sim.ProxPoint{}, Schedule: sim.Constant(10), Start: start, Steps: 100, Mean: true}).Last()
+		require.InDeltaSlice(t, origin, last.Mean, 1e-13*loss.L*scale, "seed %d", seed)
+	}
+}
+
 func TestNoFalseEquilibriumFarAway(t *testing.T) {
 	for seed := range 300 {
 		m := newMaker(seed)

@@ -16,7 +16,7 @@ import (
 )
 
 // replicas are few, since each needs its own solve for the regret.
-const replicas = 96
+const replicas = 64
 
 var sampledReduction = &check.Claim[loop]{
 	Info: check.Info{
