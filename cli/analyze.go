@@ -8,9 +8,9 @@ import (
 type analyzeCommand struct {
 	problemFlags
 
-	Target positive  `placeholder:"EPS" help:"Plan for this expected error: the method, schedule, samples and deployments that theory guarantees."`
-	Step   positive  `placeholder:"ETA" help:"Step size at which methods are judged (default: 1/(2L))."`
-	Start  []float64 `placeholder:"X1,X2" help:"Start of plans and trial runs (default: as for simulate)."`
+	Target positive `placeholder:"EPS" help:"Plan for this expected error: the method, schedule, samples and deployments that theory guarantees."`
+	Step   positive `placeholder:"ETA" help:"Step size at which methods are judged (default: 1/(2L))."`
+	Start  point    `placeholder:"X1,X2" help:"Start of plans and trial runs (default: as for simulate)."`
 	reportFlags
 }
 

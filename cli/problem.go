@@ -2,6 +2,9 @@ package cli
 
 import (
 	"errors"
+	"fmt"
+	"strconv"
+	"strings"
 
 	"github.com/loopcheck/loopcheck/analysis"
 	"github.com/loopcheck/loopcheck/problem"
@@ -55,3 +58,19 @@ func (v positive) Validate() error {
 
 // Validate is called by kong for a flag that is given.
 func (v count) Validate() error { return positive(v).Validate() }
+
+// A point is a decision typed as 1,-2. Kong's own lists take the -2 for a flag.
+type point []float64
+
+// UnmarshalText implements [encoding.TextUnmarshaler].
+func (p *point) UnmarshalText(text []byte) error {
+	*p = nil
+	for field := range strings.SplitSeq(strings.Trim(string(text), "()[] "), ",") {
+		coordinate, err := strconv.ParseFloat(strings.TrimSpace(field), 64)
+		if err != nil {
+			return fmt.Errorf("%q is not a list of numbers, such as 1,-2", text)
+		}
+		*p = append(*p, coordinate)
+	}
+	return nil
+}

@@ -16,11 +16,11 @@ type simulateCommand struct {
 	problemFlags
 	methodFlags
 
-	Steps    *int      `placeholder:"T" help:"Number of steps; required unless there is a --target."`
-	Start    []float64 `placeholder:"X1,X2" help:"The first iterate (default: the origin, the middle of a formula's domain, or the fit to the unmoved data)."`
-	Replicas count     `placeholder:"N" xor:"sampling" help:"Runs of a noisy method to average (default: 1000)."`
-	Exact    bool      `xor:"sampling" help:"Compute expectations exactly; for linear steps on a quadratic problem."`
-	Seed     *uint64   `placeholder:"N" help:"Seed of the samples (default: drawn, and printed)."`
+	Steps    *int    `placeholder:"T" help:"Number of steps; required unless there is a --target."`
+	Start    point   `placeholder:"X1,X2" help:"The first iterate (default: the origin, the middle of a formula's domain, or the fit to the unmoved data)."`
+	Replicas count   `placeholder:"N" xor:"sampling" help:"Runs of a noisy method to average (default: 1000)."`
+	Exact    bool    `xor:"sampling" help:"Compute expectations exactly; for linear steps on a quadratic problem."`
+	Seed     *uint64 `placeholder:"N" help:"Seed of the samples (default: drawn, and printed)."`
 	reportFlags
 }
 
