@@ -17,8 +17,8 @@ func (s *System) alignment() func(x []float64) bool {
 	gradient, perturbation := make([]float64, s.Dim()), make([]float64, s.Dim())
 	var exact *enclose.Field
 	return func(x []float64) bool {
-		s.model.Gradient(gradient, x)
-		s.model.Perturbation(perturbation, x)
+		s.risk.Gradient(gradient, x)
+		s.risk.Perturbation(perturbation, x)
 		size := floats.Norm(perturbation, 2)
 		if size < 1e-150 { // a g that has only underflowed must not pass for zero
 			if exact == nil {

@@ -131,7 +131,7 @@ func TestBadOptions(t *testing.T) {
 		"resolution":   {Resolution: -1},
 		"unknown flow": {Flow: 7},
 		"with a step":  {Start: []float64{0}},
-		"coordinates":  {Start: []float64{0, 0}, Update: &basin.Update{Step: 1}},
+		"of length 1":  {Start: []float64{0, 0}, Update: &basin.Update{Step: 1}},
 		"step must":    {Update: &basin.Update{Step: math.NaN()}},
 		"noise":        {Update: &basin.Update{Step: 1, Deviation: -1}},
 		"steps":        {Update: &basin.Update{Step: 1, Steps: -1}},

@@ -227,6 +227,33 @@ func TestQuadraticProblems(t *testing.T) {
 	require.Error(t, err)
 }
 
+// A quadratic problem and the same problem as a formula take separate routes.
+func TestQuadraticMatchesItsFormula(t *testing.T) {
+	s, err := basin.New(sim.Problem{
+		Loss:        sim.Quadratic{Hessian: [][]float64{{2, 0.5}, {0.5, 3}}},
+		Map:         sim.Location{Mean: []float64{0.1, 0}, Feedback: [][]float64{{0, 0.2}, {-0.1, 0}}, Scale: [][]float64{{1}, {1}}},
+		Regularizer: sim.Penalty{Ridge: 0.5},
+	}, nil)
+	require.NoError(t, err)
+	const r1, r2 = "(x1 - 0.1 - 0.2*y2)", "(x2 + 0.1*y1)"
+	typed := system(t, symbolic.Definition{
+		Risk: r1 + "^2 + 0.5*" + r1 + "*" + r2 + " + 1.5*" + r2 + "^2 + 3 + (x1^2 + x2^2)/4", Domain: s.Domain(),
+	})
+	for _, kind := range []flow.Kind{flow.RGD, flow.PRM} {
+		var figures [2][]float64
+		for i, s := range []*basin.System{s, typed} {
+			update := &basin.Update{Step: 0.1, Deviation: 1, Steps: 5, Replicas: 10}
+			r, err := basin.Analyze(t.Context(), s, basin.Options{Flow: kind, Resolution: 8, Update: update})
+			require.NoError(t, err)
+			m := r.Minimizers[0]
+			figures[i] = append(r.Attractors[0].X, m.X[0], m.X[1], float64(m.Risk), float64(m.Sharp.Rate), float64(m.AlignedRadius))
+			assert.Equal(t, map[int]float64{0: 1}, r.Observed.Fates.Shares())
+			assert.Zero(t, r.Escapes[0].Left)
+		}
+		assert.InDeltaSlice(t, figures[1], figures[0], 1e-7)
+	}
+}
+
 func TestRidgeJoinsATypedRisk(t *testing.T) {
 	model, err := symbolic.New(symbolic.Definition{Loss: "(x - z)^2/2", Outcome: "bernoulli(0.5)", Domain: basin.Box{{-1, 1}}})
 	require.NoError(t, err)

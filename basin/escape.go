@@ -125,7 +125,7 @@ func (s *System) Escape(ctx context.Context, kind flow.Kind, attractors []Attrac
 func (s *System) walk(ctx context.Context, kind flow.Kind, e Escape, block uint64, width int) ([][]float64, error) {
 	points, stream := make([][]float64, width), sim.NewStream(e.Seed, block)
 	if e.Noise != SamplingNoise {
-		descent := flow.Descent{Risk: s.model, Kind: kind, Step: e.Step, Deviation: e.Deviation, Seed: stream.Uint64(), Workers: 1}
+		descent := flow.Descent{Risk: s.risk, Kind: kind, Step: e.Step, Deviation: e.Deviation, Seed: stream.Uint64(), Workers: 1}
 		ends, err := descent.Ends(ctx, slices.Repeat([][]float64{e.Start}, width), e.Steps)
 		for j, end := range ends {
 			points[j] = end.X
@@ -169,7 +169,7 @@ func (e *Escape) estimate() {
 
 func (s *System) checkPoint(name string, x []float64) error {
 	if len(x) != s.Dim() || !interval.Points(x).Bounded() {
-		return fmt.Errorf("the %s must have %d finite coordinates, but is %v", name, s.Dim(), x)
+		return fmt.Errorf("the %s must be finite and of length %d, but is %v", name, s.Dim(), x)
 	}
 	return nil
 }

@@ -70,7 +70,7 @@ func (s *System) Minimizers(ctx context.Context, kind flow.Kind) ([]Minimizer, e
 	minimizers, byRisk := make([]Minimizer, len(found)), make([]int, len(found))
 	for k, root := range found {
 		x := root.Box.Simplest()
-		minimizers[k], byRisk[k] = Minimizer{X: x, Risk: number.Float(s.model.Value(x, x)), AlignedRadius: number.Undefined()}, k
+		minimizers[k], byRisk[k] = Minimizer{X: x, Risk: number.Float(s.risk.Value(x, x)), AlignedRadius: number.Undefined()}, k
 	}
 	slices.SortStableFunc(byRisk, func(a, b int) int { return cmp.Compare(minimizers[a].Risk, minimizers[b].Risk) })
 	err = parallel.For(ctx, len(found), 0, func(ctx context.Context, _, rank int) error {

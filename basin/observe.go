@@ -92,8 +92,8 @@ func (m *Map) Start(domain Box, i int) []float64 {
 }
 
 // Observe simulates a flow from a grid of starts, given its attractors. A
-// resolution of zero means [DefaultResolution], or less where a costly formula
-// or a stiff flow would make that take many seconds.
+// resolution of zero means [DefaultResolution], or less above two dimensions and
+// where a costly formula or a stiff flow would make that take many seconds.
 func (s *System) Observe(ctx context.Context, kind flow.Kind, attractors []Attractor, resolution int) (*Map, error) {
 	if err := checkResolution(resolution); err != nil {
 		return nil, err
@@ -116,8 +116,11 @@ func (s *System) Observe(ctx context.Context, kind flow.Kind, attractors []Attra
 		return nil, err
 	}
 	if resolution == 0 {
-		const affordable = 1e10 // operations
-		for resolution = DefaultResolution; resolution > 32; resolution /= 2 {
+		const affordable = 1e10                          // operations
+		if resolution = DefaultResolution; s.Dim() > 2 { // a slice shows little, however fine
+			resolution /= 4
+		}
+		for ; resolution > 32; resolution /= 2 {
 			if m := s.newMap(resolution, attractors); perStart*float64(m.Columns*m.Rows) <= affordable {
 				break
 			}
@@ -132,7 +135,7 @@ func (s *System) Observe(ctx context.Context, kind flow.Kind, attractors []Attra
 			return nil, err
 		}
 		for i, x := range starts {
-			if holes && math.IsNaN(s.model.Value(x, x)) {
+			if holes && math.IsNaN(s.risk.Value(x, x)) {
 				fates[i] = Unsettled
 			}
 			for k := 0; s.Dim() == 1 && k < len(attractors); k++ {

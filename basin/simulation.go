@@ -4,6 +4,9 @@ import (
 	"context"
 	"math"
 
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/loopcheck/loopcheck/internal/interval"
 	"github.com/loopcheck/loopcheck/sim/flow"
 )
 
@@ -22,13 +25,17 @@ type simulation struct {
 	// closeness is the share of an attractor's certified ball or ellipsoid
 	// within which a trajectory has arrived.
 	closeness float64
-	middle    []float64
+	domain    interval.Box
+	// nearby lists, for each cell of a grid over the first and last coordinates,
+	// the attractors at which a point there may have arrived.
+	nearby [][]int
+	side   int // of that grid, in cells
 }
 
 func (s *System) newSimulation(kind flow.Kind, attractors []Attractor, closeness float64) *simulation {
-	run := &simulation{attractors: attractors, closeness: closeness, middle: s.domain.Mid(), horizon: 1e300}
+	run := &simulation{attractors: attractors, closeness: closeness, domain: s.domain, horizon: 1e300}
 	run.Flow = flow.Flow{
-		Risk: s.model, Kind: kind, Relative: 1e-5, Absolute: 1e-7, MaxSteps: 1000,
+		Risk: s.risk, Kind: kind, Relative: 1e-5, Absolute: 1e-7, MaxSteps: 1000,
 		Until: func(x []float64) bool { return run.fate(x) != Unsettled },
 	}
 	for _, side := range s.domain {
@@ -36,18 +43,60 @@ func (s *System) newSimulation(kind flow.Kind, attractors []Attractor, closeness
 		// Far from the origin, a relative error must still be small for the domain.
 		run.Relative = min(run.Relative, 1e-5*side.Width()/side.Mag())
 	}
+	run.index()
 	return run
+}
+
+func (s *simulation) index() {
+	s.side = min(len(s.attractors), 128)
+	s.nearby = make([][]int, s.side*s.side)
+	last := len(s.domain) - 1
+	for k, a := range s.attractors {
+		var from, to [2]int
+		for j, i := range []int{0, last} {
+			reach := 1e-6 * s.Scales[i]
+			switch {
+			case a.Ellipsoid != nil:
+				reach = a.Ellipsoid.Level * floats.Norm(a.Ellipsoid.Axes[i], 2)
+			case a.Global:
+				reach = s.Scales[i]
+			case a.Interval != nil:
+				reach = max(a.Interval[1]-a.Interval[0], float64(a.Radius))
+			}
+			from[j], to[j] = s.cell(i, a.X[i]-reach), s.cell(i, a.X[i]+reach)
+		}
+		for row := from[1]; row <= to[1]; row++ {
+			for column := from[0]; column <= to[0]; column++ {
+				s.nearby[row*s.side+column] = append(s.nearby[row*s.side+column], k)
+			}
+		}
+	}
+}
+
+// cell returns the place along one coordinate in the grid, whose outer cells are unbounded.
+func (s *simulation) cell(i int, v float64) int {
+	if place := (v - s.domain[i].Lo) / s.Scales[i] * float64(s.side); place > 0 {
+		return int(min(place, float64(s.side-1)))
+	}
+	return 0
+}
+
+func (s *simulation) candidates(x []float64) []int {
+	if s.side == 1 {
+		return s.nearby[0]
+	}
+	return s.nearby[s.cell(len(x)-1, x[len(x)-1])*s.side+s.cell(0, x[0])]
 }
 
 // fate returns the attractor at which x has arrived, Departed or Unsettled.
 func (s *simulation) fate(x []float64) int {
-	for k := range s.attractors {
+	for _, k := range s.candidates(x) {
 		if s.arrived(&s.attractors[k], x) {
 			return k
 		}
 	}
 	for i, v := range x {
-		if math.Abs(v-s.middle[i]) > 100*s.Scales[i] && !s.attractors[0].Global {
+		if math.Abs(v-s.domain[i].Lo) > 100*s.Scales[i] && !s.attractors[0].Global {
 			return Departed
 		}
 	}
@@ -83,8 +132,8 @@ func (s *simulation) fates(ctx context.Context, starts [][]float64) ([]int, erro
 	for i, end := range ends {
 		fates[i] = s.fate(end.X)
 		// A stiff flow can run out of steps well inside a certified region.
-		for k := 0; fates[i] == Unsettled && k < len(s.attractors); k++ {
-			if s.attractors[k].Contains(end.X) {
+		for _, k := range s.candidates(end.X) {
+			if fates[i] == Unsettled && s.attractors[k].Contains(end.X) {
 				fates[i] = k
 			}
 		}

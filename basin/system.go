@@ -23,7 +23,7 @@ import (
 // cheap near the limit: the cost of the rest grows exponentially.
 const MaxDim = 16
 
-// MaxEffort limits [System.Effort], since a search keeps its open boxes in memory.
+// MaxEffort limits [System.Effort].
 const MaxEffort = 100
 
 // ErrUnsupported matches the error for a problem whose flows cannot be enclosed.
@@ -36,9 +36,10 @@ type System struct {
 	// operations, not time, so results do not depend on the machine's speed.
 	Effort float64
 
-	model   *symbolic.Model // includes any ridge
+	risk    flow.Risk // includes any ridge
 	problem sim.Problem
 	noisy   bool // the problem has outcomes to sample
+	numeric bool // the risk is a quadrature
 	domain  interval.Box
 
 	flows        [flow.PRM + 1]compiledFlow
@@ -71,26 +72,51 @@ func New(problem sim.Problem, model *symbolic.Model) (*System, error) {
 	if dim := problem.Dim(); dim > MaxDim {
 		return nil, fmt.Errorf("%w in %d dimensions; the limit is %d", ErrUnsupported, dim, MaxDim)
 	}
-	s := &System{model: model, problem: problem, noisy: model == nil || model.Definition().Outcome != ""}
-	if model == nil || penalty.Ridge != 0 {
-		definition, err := define(problem, model, penalty)
+	if model == nil {
+		q, err := newQuadratic(problem, penalty)
 		if err != nil {
 			return nil, err
 		}
-		if s.model, err = symbolic.New(definition); err != nil {
-			return nil, fmt.Errorf("%w: %w", ErrUnsupported, err)
-		}
+		s := &System{risk: q, problem: problem, noisy: true, domain: q.domain()}
+		s.compile(q.typed)
+		return s, nil
 	}
-	return s, s.compile()
-}
-
-func (s *System) compile() error {
-	definition := s.model.Definition()
+	model, err := withRidge(model, penalty)
+	if err != nil {
+		return nil, err
+	}
+	definition := model.Definition()
 	typed, err := typedrisk.Parse(typedrisk.Definition(definition))
 	if err != nil {
-		return err
+		return nil, err
 	}
-	s.domain = Box(definition.Domain).intervals()
+	s := &System{risk: model, problem: problem, noisy: definition.Outcome != "", domain: Box(definition.Domain).intervals()}
+	s.compile(typed)
+	return s, nil
+}
+
+// withRidge adds a ridge to a model's risk or loss.
+func withRidge(model *symbolic.Model, penalty sim.Penalty) (*symbolic.Model, error) {
+	if penalty.Ridge == 0 {
+		return model, nil
+	}
+	definition := model.Definition()
+	text := &definition.Risk
+	if definition.Loss != "" {
+		text = &definition.Loss
+	}
+	origin := make([]float64, model.Dim())
+	copy(origin, penalty.Origin)
+	*text = "(" + *text + ")"
+	for i, center := range origin {
+		*text += fmt.Sprintf(" + (%v)*(x%d - (%v))^2/2", penalty.Ridge, i+1, center)
+	}
+	return symbolic.New(definition)
+}
+
+// compile sets up the formulas of both flows, each to be built when first needed.
+func (s *System) compile(typed *typedrisk.Model) {
+	s.numeric = typed.Numeric
 	onDiagonal := func(variables []string) []*formula.Expr {
 		gradient := typedrisk.Gradient(typed.Risk, variables)
 		for i, component := range gradient {
@@ -116,7 +142,6 @@ func (s *System) compile() error {
 			return curvature.NewLandscape(typed.X, risk, slices.Repeat([]*formula.Expr{formula.Number(0)}, len(typed.X)))
 		}),
 	}
-	return nil
 }
 
 // Dim returns the length of a decision.
@@ -136,7 +161,7 @@ const (
 
 // Evidence returns what stands behind the system's equilibria and regions.
 func (s *System) Evidence() Evidence {
-	if s.model.Numeric() {
+	if s.numeric {
 		return Numeric
 	}
 	return Proved

@@ -13,7 +13,7 @@ import (
 type basinsCommand struct {
 	Problem    string  `arg:"" help:"A formula or quadratic problem file, or example:NAME."`
 	Flow       string  `enum:"rgd,prm" default:"rgd" help:"rgd (repeated gradient descent) or prm (descent of the performative risk)."`
-	Resolution int     `placeholder:"N" help:"Starts along each side of the observed map (default: 512, or fewer if that is slow)."`
+	Resolution int     `placeholder:"N" help:"Starts along each side of the observed map (default: 512, or fewer above two dimensions or if that is slow)."`
 	Effort     float64 `default:"1" help:"Factor on the budget of every proof."`
 
 	Step     *float64  `placeholder:"H" help:"Estimate the chance that the discrete update with this step leaves a basin."`

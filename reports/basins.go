@@ -178,7 +178,11 @@ func minimizerSection(r *basin.Result) Section {
 }
 
 func minimizerEntry(m basin.Minimizer) Section {
-	s := Section{Title: "x* = " + Vector(m.X), Summary: "risk " + Number(m.Risk)}
+	reach := math.Inf(1)
+	if len(m.ByRadius) > 0 {
+		reach = m.ByRadius[len(m.ByRadius)-1].Radius
+	}
+	s := Section{Title: "x* = " + pointText(m.X, reach), Summary: "risk " + Number(m.Risk)}
 	facts := Facts{{"Theorem 1", guaranteeText(m.Theorem1)}, {"thm1-sharp", guaranteeText(m.Sharp)}}
 	if m.AlignedRadius > 0 {
 		facts = append(facts, Fact{"Theorem 2", "aligned within radius " + Digits(m.AlignedRadius, 4)})
@@ -249,7 +253,7 @@ func fateText(r *basin.Result, fate int) string {
 	case basin.Unsettled:
 		return "reaches no attractor found"
 	}
-	return "reaches " + Vector(r.Attractors[fate].X)
+	return "reaches " + pointText(r.Attractors[fate].X, float64(r.Attractors[fate].Radius))
 }
 
 func escapeSection(r *basin.Result) Section {

@@ -31,13 +31,14 @@ func BasinPanel(r *basin.Result) figures.Panel {
 }
 
 func basinCaption(r *basin.Result) string {
-	switch len(r.Domain) {
-	case 1:
+	if len(r.Domain) == 1 {
 		return "Where simulated starts end, and as bars, the " + certifiedWord(r) + " intervals."
-	case 2:
-		return "Colors show where simulated starts end. Outlines are the " + certifiedWord(r) + " regions."
 	}
-	return "A slice through the first attractor. Colors show where simulated starts end. Outlines are the " + certifiedWord(r) + " regions."
+	caption := "Colors show where simulated starts end; from blank parts they go far away. Outlines are the " + certifiedWord(r) + " regions."
+	if len(r.Domain) > 2 {
+		return "A slice through the first attractor. " + caption
+	}
+	return caption
 }
 
 func lineLayers(r *basin.Result) (layers []figures.Layer) {
@@ -106,13 +107,11 @@ func observedLayer(r *basin.Result) figures.Map {
 	return m
 }
 
-// shortened rounds a point to three digits of its largest coordinates, for a legend.
+// shortened rounds each coordinate to three digits, for a legend.
 func shortened(x []float64) []float64 {
 	short := make([]float64, len(x))
 	for i, v := range x {
-		if unit := math.Pow10(int(math.Floor(math.Log10(math.Abs(v)))) - 2); v != 0 && unit > 0 {
-			short[i] = math.Round(v/unit) * unit
-		}
+		short[i] = roundedTo(v, 3)
 	}
 	return short
 }

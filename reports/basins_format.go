@@ -2,6 +2,7 @@ package reports
 
 import (
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -19,7 +20,11 @@ func orNone(radius number.Float) string {
 func boxText(box basin.Box) string {
 	sides := make([]string, len(box))
 	for i, side := range box {
-		sides[i] = "[" + Number(side[0]) + ", " + Number(side[1]) + "]"
+		width := side[1] - side[0]
+		sides[i] = "[" + pointText(side[:1], width) + ", " + pointText(side[1:], width) + "]"
+	}
+	if len(sides) > 2 && len(slices.Compact(slices.Clone(sides))) == 1 {
+		return sides[0] + " in each of " + Plural(len(sides), "coordinate")
 	}
 	return strings.Join(sides, " × ")
 }
@@ -44,6 +49,11 @@ func pointText(x []float64, size float64) string {
 	return "(" + strings.Join(parts, ", ") + ")"
 }
 
+func roundedTo(v float64, digits int) float64 {
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(v, 'e', digits-1, 64), 64) // it parses what it formatted
+	return rounded
+}
+
 // roundedToward formats the end of a certified length, rounding toward the other
 // end so that the printed figure claims no more than was proved.
 func roundedToward(end, other float64) string {
@@ -51,7 +61,7 @@ func roundedToward(end, other float64) string {
 		return Number(end)
 	}
 	digits := digitsFor(end, end-other)
-	nearest, _ := strconv.ParseFloat(strconv.FormatFloat(end, 'e', digits-1, 64), 64) // it parses what it formatted
+	nearest := roundedTo(end, digits)
 	if nearest == end || nearest < end == (other < end) {
 		return Digits(nearest, digits)
 	}

@@ -80,7 +80,7 @@ func followEdges(ctx context.Context, p *check.Pass, w wells, risk flow.Risk, at
 			return true
 		})
 	}
-	departed := func(x []float64) bool { return math.Abs(x[0]/w.Scales[0]) > 1e6 }
+	departed := func(x []float64) bool { return math.Abs(x[0]/w.Scales[0]) > 1e50 }
 	simulation := flow.Flow{
 		Risk: risk, Relative: 1e-12, Absolute: 1e-6, Scales: w.Scales, Workers: 1,
 		Until: func(x []float64) bool { return arrived(x) >= 0 || departed(x) },

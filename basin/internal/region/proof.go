@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/loopcheck/loopcheck/basin/internal/roots"
 	"github.com/loopcheck/loopcheck/internal/enclose"
 	"github.com/loopcheck/loopcheck/internal/interval"
 )
@@ -71,7 +72,10 @@ func (p *proof) core(ceiling float64) bool {
 func (p *proof) shell(ctx context.Context, ceiling, tolerance float64, budget int) error {
 	inner, goal := p.Level, ceiling
 	queue := boxQueue{{slices.Repeat(interval.Box{interval.Around(0, ceiling)}, len(p.Center)), inner}}
-	for limit := p.field.Work + budget; len(queue) > 0 && queue[0].nearest < goal && p.field.Work < limit; {
+	for limit := p.field.Work + budget; len(queue) > 0 && queue[0].nearest < goal; {
+		if p.field.Work >= limit || len(queue) >= roots.MaxOpen {
+			break
+		}
 		if err := ctx.Err(); err != nil {
 			return err
 		}

@@ -46,13 +46,16 @@ type Result struct {
 	Undecided []Part
 }
 
+// MaxOpen is the most boxes that a search may hold at once, which bounds its memory.
+const MaxOpen = 1 << 20
+
 // Find searches the domain until it is decided or the field has done the given
 // amount of further work.
 func Find(ctx context.Context, field *enclose.Field, domain interval.Box, budget int) (Result, error) {
 	s := &search{field: field, domain: domain}
 	// Breadth first, so that one hard spot cannot starve the rest.
 	queue := []interval.Box{slices.Clone(domain)}
-	for limit := field.Work + budget; len(queue) > 0 && field.Work < limit; {
+	for limit := field.Work + budget; 0 < len(queue) && len(queue) < MaxOpen && field.Work < limit; {
 		if err := ctx.Err(); err != nil {
 			return Result{}, err
 		}
@@ -73,9 +76,12 @@ func Find(ctx context.Context, field *enclose.Field, domain interval.Box, budget
 	if len(domain) == 1 {
 		s.bracket()
 	}
-	slices.SortFunc(s.Roots, func(a, b Root) int { return slices.Compare(a.Box.Simplest(), b.Box.Simplest()) })
+	slices.SortFunc(s.Roots, func(a, b Root) int { return slices.CompareFunc(a.Box, b.Box, order) })
 	return s.Result, ctx.Err()
 }
+
+// order leaves coordinates that may be equal tied, so that rounding does not rank them.
+func order(a, b interval.Interval) int { return a.Sub(b).Sign() }
 
 type search struct {
 	Result

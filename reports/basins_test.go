@@ -1,0 +1,86 @@
+package reports
+
+import (
+	"io"
+	"math"
+	"strconv"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
+
+	"github.com/loopcheck/loopcheck/basin"
+	"github.com/loopcheck/loopcheck/reports/figures"
+	"github.com/loopcheck/loopcheck/sim/symbolic"
+)
+
+func analyzeBasins(t *testing.T, d symbolic.Definition, options basin.Options) *basin.Result {
+	t.Helper()
+	model, err := symbolic.New(d)
+	require.NoError(t, err)
+	system, err := basin.FromModel(model)
+	require.NoError(t, err)
+	system.Effort = 0.05
+	result, err := basin.Analyze(t.Context(), system, options)
+	require.NoError(t, err)
+	return result
+}
+
+func TestBasinsText(t *testing.T) {
+	bernoulli := symbolic.Definition{Loss: "(x - z)^2/2", Outcome: "bernoulli(smoothstep(y))", Domain: basin.Box{{-2, 3}}}
+	result := analyzeBasins(t, bernoulli, basin.Options{Update: &basin.Update{Step: 0.1, Steps: 10, Replicas: 100}})
+	assertGolden(t, "basins.txt", textOf(t, Basins("bernoulli.toml", result), TextOptions{}))
+}
+
+func TestBasinsSayWhatIsKnown(t *testing.T) {
+	line, plane := basin.Box{{-3, 3}}, basin.Box{{-2, 2}, {-2, 2}}
+	for _, test := range []struct {
+		model  symbolic.Definition
+		status Status
+		want   string
+	}{
+		{symbolic.Definition{Risk: "(x - y/2)^2", Domain: line}, Good, "From every start"},
+		{symbolic.Definition{Risk: "x", Domain: line}, Noted, "No equilibrium in the domain attracts"},
+		{symbolic.Definition{Risk: "(x - y)^2", Domain: line}, Warning, "No attractor was found"},
+		{symbolic.Definition{Risk: "x - log(x)", Domain: line}, Warning, "pole or no value"},
+		{symbolic.Definition{Risk: "x^4", Domain: line}, Good, "may hide several equilibria"},
+		{symbolic.Definition{Risk: "cos(50*x)", Domain: line}, Good, "8 more are in the JSON result"},
+		{symbolic.Definition{Loss: "(x - z)^2", Outcome: "normal(y/2, 1)", Domain: line}, Good, "not certified"},
+		{symbolic.Definition{Risk: "x1 - log(x1) + x2^2", Domain: plane}, Warning, "reaches no attractor found"},
+		{symbolic.Definition{Risk: "x1^2 - x1^3 + x2^2 + x3^2", Domain: append(plane, line...)}, Good, "plane of x1 and x2"},
+	} {
+		document := Basins("p.toml", analyzeBasins(t, test.model, basin.Options{Resolution: 8}))
+		assert.Equal(t, test.status, document.Verdict.Status, test.want)
+		assert.Contains(t, textOf(t, document, TextOptions{Width: 500}), test.want)
+		require.NoError(t, document.WriteHTML(io.Discard))
+	}
+}
+
+func TestBasinPanelTracesTheCertifiedEdge(t *testing.T) {
+	disc := symbolic.Definition{Risk: "(x1^2 + x2^2)/2 - (x1*y1 + x2*y2)*(y1^2 + y2^2) + x1*y2 - x2*y1", Domain: basin.Box{{-2, 2}, {-2, 2}}}
+	corners := 0
+	for _, layer := range BasinPanel(analyzeBasins(t, disc, basin.Options{Resolution: 8})).Layers {
+		if edge, ok := layer.(figures.Line); ok {
+			assert.Equal(t, edge.X[0], edge.X[len(edge.X)-2], "one closed curve")
+			for i, x := range edge.X[:len(edge.X)-1] {
+				require.InDelta(t, 1, math.Hypot(x, edge.Y[i]), 0.03)
+				corners++
+			}
+		}
+	}
+	assert.Greater(t, corners, 400)
+}
+
+func TestPrintedRegionsClaimNoMoreThanIsProved(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		lo := rapid.Float64Range(-1e6, 1e6).Draw(t, "lo")
+		hi := lo + rapid.Float64Range(1e-6, 1e6).Draw(t, "length")
+		for _, ends := range [][2]float64{{lo, hi}, {hi, lo}} {
+			printed, err := strconv.ParseFloat(roundedToward(ends[0], ends[1]), 64)
+			require.NoError(t, err)
+			require.True(t, lo <= printed && printed <= hi, printed)
+			require.InDelta(t, ends[0], printed, (hi-lo)/500)
+		}
+	})
+}
