@@ -44,7 +44,7 @@ func (p Problem) constants(r Penalty) (c theory.Constants, ok bool) {
 		coupling = dense.Scalar(p.Dim(), 1)
 		c.Alpha, c.L = loss.Alpha, loss.L
 		if stretch := spectralNorm(dense.FromRows(loss.Rotation)); stretch > 1+1e-12 {
-			c.L = loss.Alpha + (loss.L-loss.Alpha)*stretch*stretch
+			c.L = loss.Alpha + float64((loss.L-loss.Alpha)*stretch*stretch)
 		}
 	case Logistic:
 		if m, ok := p.Map.(*Strategic); ok {

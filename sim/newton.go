@@ -37,6 +37,7 @@ type minimizer struct {
 	z, anchor []float64
 	pull      float64 // 1/η
 	largest   float64 // the longest first guess so far, which stands for the problem's scale
+	rounding  float64 // a residual at which an earlier solve got stuck
 
 	// A costly or constant Hessian is kept, across solves too, while it works.
 	keepHessian, haveHessian bool
@@ -135,7 +136,10 @@ func (m *minimizer) minimize(ctx context.Context, x, z []float64, eta float64) e
 		if !finite(residual) {
 			break
 		}
-		if settled(residual, previous, startSize+norm(x)) || progress.stuck(residual) && residual <= stallTolerance*max(m.largest, 1) {
+		if progress.stuck(residual) && residual <= stallTolerance*max(m.largest, 1) {
+			m.rounding = 2 * residual
+		}
+		if residual <= m.rounding || settled(residual, previous, startSize+norm(x)) {
 			copy(x, m.target)
 			return nil
 		}

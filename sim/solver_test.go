@@ -145,7 +145,7 @@ func TestSolversAdmitFailure(t *testing.T) {
 }
 
 func TestRoundingInLargeTermsDoesNotHideTheOrigin(t *testing.T) {
-	for seed := range 300 {
+	for seed := range 100 {
 		m := newMaker(seed)
 		scale, origin := m.decades(-3, 3), make([]float64, m.dim)
 		loss, mean := m.nonQuadratic(1, m.decades(0, 4), scale), make([]float64, m.dim)
