@@ -1,6 +1,7 @@
 package sim_test
 
 import (
+	"bytes"
 	"encoding/csv"
 	"encoding/json"
 	"os"
@@ -47,10 +48,9 @@ func loadCredit(t *testing.T) (creditReference, *sim.Strategic) {
 	require.NoError(t, err)
 	var reference creditReference
 	require.NoError(t, json.Unmarshal(document, &reference))
-	file, err := os.Open(sharedtest.Path(t, "data/credit_data.csv"))
+	file, err := os.ReadFile(sharedtest.Path(t, "data/credit_data.csv"))
 	require.NoError(t, err)
-	defer file.Close()
-	records, err := csv.NewReader(file).ReadAll()
+	records, err := csv.NewReader(bytes.NewReader(file)).ReadAll()
 	require.NoError(t, err)
 
 	var features [][]float64

@@ -125,6 +125,8 @@ func TestRegret(t *testing.T) {
 		require.NoError(t, err)
 		assert.InDelta(t, 1000.5, regret, 1e-9)
 	}
+	_, err := p.Regret(t.Context(), append(rounds, sim.Round{Decision: z}))
+	assert.EqualError(t, err, "round 101: the outcome has length 0, want 1")
 }
 
 func TestUndefinedMethodsNameTheirCondition(t *testing.T) {

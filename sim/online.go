@@ -1,8 +1,10 @@
 package sim
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"math"
 	"slices"
 
@@ -119,11 +121,17 @@ type Round struct {
 //
 //	Σ [ℓ(xᵢ, zᵢ) + r(xᵢ)] − min_x Σ [ℓ(x, zᵢ) + r(x)].
 //
-// It reads only the problem's loss and regularizer, so the outcomes may come
-// from an adversary.
+// It does not sample the problem's map, so the outcomes may come from an
+// adversary.
 func (p Problem) Regret(ctx context.Context, rounds []Round) (float64, error) {
-	if len(rounds) == 0 {
-		return 0, nil
+	if err := p.Validate(); err != nil || len(rounds) == 0 {
+		return 0, err
+	}
+	decision, outcome := p.Map.Dims()
+	for i, round := range rounds {
+		if err := cmp.Or(checkVector("the decision", round.Decision, decision), checkVector("the outcome", round.Outcome, outcome)); err != nil {
+			return 0, fmt.Errorf("round %d: %w", i+1, err)
+		}
 	}
 	best, err := p.hindsight(ctx, rounds)
 	if err != nil {

@@ -68,7 +68,8 @@ type Problem struct {
 	Regularizer Regularizer // nil means zero
 
 	// Risk, if set, is the expectation of Loss under Map. It is needed only
-	// where [Problem.Population] cannot derive it.
+	// where [Problem.Population] cannot derive it, and like the other parts is
+	// called from several goroutines at once.
 	Risk Risk
 }
 

@@ -106,8 +106,8 @@ func TestRetraining(t *testing.T) {
 		"inside the box": {func(x, _ float64) (float64, float64) { return (x - 1) * (x - 1) / 2, x - 1 }, 0, 1},
 		"linear":         {func(x, _ float64) (float64, float64) { return x, 1 }, 0, -5},
 		"constant":       {func(_, _ float64) (float64, float64) { return 1, 0 }, 2, 2},
-		"flat minimum":   {func(x, _ float64) (float64, float64) { return math.Pow(x-1, 4), 4 * math.Pow(x-1, 3) }, 3, 1},
-		"flat at zero":   {func(x, _ float64) (float64, float64) { return math.Pow(x, 4), 4 * math.Pow(x, 3) }, 3, 0},
+		"flat minimum":   {func(x, _ float64) (float64, float64) { return math.Pow(x-1, 4), 4 * (x - 1) * (x - 1) * (x - 1) }, 3, 1},
+		"flat at zero":   {func(x, _ float64) (float64, float64) { return math.Pow(x, 4), 4 * x * x * x }, 3, 0},
 		"concave start":  {func(x, _ float64) (float64, float64) { return math.Cos(x), -math.Sin(x) }, 0.1, math.Pi},
 		"partial domain": {func(x, _ float64) (float64, float64) { return x - 2*math.Sqrt(x), 1 - 1/math.Sqrt(x) }, 4.5, 1},
 	} {
