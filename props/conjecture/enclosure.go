@@ -12,7 +12,7 @@ import (
 func (j *judge) scrutinize(c *course, r reading) reading {
 	sides, defined := enclose.Outputs(c.sides, j.box()), true
 	if !sides.Defined() {
-		sides, defined = j.encloseNearby(c)
+		sides, defined = j.encloseNearby(c, 1e-6)
 	}
 	if !defined {
 		return r
@@ -40,15 +40,18 @@ func (j *judge) box() interval.Box {
 // encloseNearby handles constants at the very edge of a formula's domain, as in
 // sqrt(1 - eta*L) at eta = 1/L, where their box reaches outside it. It joins the
 // enclosures at some of the box's corners, and reports whether any is defined.
-func (j *judge) encloseNearby(c *course) (sides interval.Box, defined bool) {
+// Inputs whose relative error is above the given one keep their whole range.
+func (j *judge) encloseNearby(c *course, widest float64) (sides interval.Box, defined bool) {
 	const corners = 24
 	random := rand.NewPCG(1, 1)
 	for range corners {
 		box, bits := j.box(), random.Uint64()
 		for i, side := range box {
-			if bits>>i&1 == 0 {
+			switch {
+			case j.errors[i] > widest*j.values[i]:
+			case bits>>i&1 == 0:
 				box[i].Hi = side.Lo
-			} else {
+			default:
 				box[i].Lo = side.Hi
 			}
 		}

@@ -183,27 +183,65 @@ func (f *flows) run(p *check.Pass, c flowCase) error {
 		j.set(name, value, 1e-14*value)
 	}
 	if err := j.admit(c.Parameters); err != nil {
-		return err
+		return f.space.explain(err)
 	}
-	const tolerance, margin, maxSteps, escape = 1e-9, 300, 1000, 1e6
-	size := cmp.Or(c.Start.Length, c.Push.Length/c.Surface.Constants().C4, c.Radius) + floats.Norm(c.Center, 2)
-	path, err := flow.Flow{
-		Risk: c.Risk(), Kind: f.kind, Relative: tolerance, Absolute: tolerance * size / 1000, MaxSteps: maxSteps,
-		Until: func(x []float64) bool { return floats.Distance(x, c.Center, 2) > escape*c.Radius },
-	}.Trajectory(context.Background(), c.Start.From(c.Center), c.Horizon)
-	if path == nil || err != nil && !errors.Is(err, flow.ErrBudget) {
+	if err := f.follow(j, &c); err != nil {
 		return err
-	}
-	farthest := 0.0
-	for k, t := range path.Times() {
-		if j.done() {
-			break
-		}
-		s := floats.Distance(path.Point(k), c.Center, 2)
-		farthest = max(farthest, s)
-		j.set(step, t, 0)
-		j.set("s", s, margin*tolerance*(s+max(size, farthest)/1000))
-		j.compare()
 	}
 	return j.outcome(c.Horizon)
+}
+
+// follow compares a trajectory at each step of the integrator. Near the edge of
+// a basin, a flow magnifies the integrator's errors, so from the first apparent
+// violation on it is checked against a far more accurate one.
+func (f *flows) follow(j *judge, c *flowCase) error {
+	const tolerance, margin, maxSteps = 1e-9, 300, 1000
+	path, err := f.integrate(c, c.Horizon, tolerance, maxSteps)
+	if err != nil {
+		return err
+	}
+	var accurate *flow.Trajectory
+	scale, point := c.size(), make([]float64, len(c.Center))
+	for k, t := range path.Times() {
+		s := floats.Distance(path.Point(k), c.Center, 2)
+		scale = max(scale, s)
+		allowance := margin * tolerance * (s + scale/1000)
+		j.set(step, t, 0)
+		j.set("s", s, allowance)
+		if accurate == nil && j.fails() {
+			if accurate, err = f.integrate(c, path.Duration(), tolerance/1000, 10*maxSteps); err != nil {
+				return err
+			}
+		}
+		if accurate != nil {
+			if t > accurate.Duration() {
+				break
+			}
+			accurate.At(point, t)
+			better := floats.Distance(point, c.Center, 2)
+			j.set("s", better, allowance+2*math.Abs(better-s))
+		}
+		if j.compare(); j.done() {
+			break
+		}
+	}
+	return nil
+}
+
+// integrate follows the flow until the horizon, the budget or its escape.
+func (f *flows) integrate(c *flowCase, horizon, tolerance float64, maxSteps int) (*flow.Trajectory, error) {
+	const escape = 1e6 // radii
+	path, err := flow.Flow{
+		Risk: c.Risk(), Kind: f.kind, Relative: tolerance, Absolute: tolerance * c.size() / 1000, MaxSteps: maxSteps,
+		Until: func(x []float64) bool { return floats.Distance(x, c.Center, 2) > escape*c.Radius },
+	}.Trajectory(context.Background(), c.Start.From(c.Center), horizon)
+	if errors.Is(err, flow.ErrBudget) {
+		return path, nil
+	}
+	return path, err
+}
+
+// size returns the scale of the trajectory's first coordinates.
+func (c *flowCase) size() float64 {
+	return cmp.Or(c.Start.Length, c.Push.Length/c.Surface.Constants().C4, c.Radius) + floats.Norm(c.Center, 2)
 }

@@ -235,8 +235,8 @@ func (it *iterates) drawSteps(d *check.Draw, c iterateCase) int {
 		return check.Pick(d, "steps", long, long, 30*long, maxJumpedSteps)
 	case it.sampled(c) && it.stepCost(c) > 1:
 		oneIn = 64
-	case it.sampled(c) || it.solves(c):
-		oneIn = 12
+	case it.sampled(c) || it.solves(c) || it.online():
+		oneIn = 16
 	}
 	if d.Int("long run", 1, oneIn) == oneIn {
 		return long

@@ -137,6 +137,11 @@ func (j *judge) compare() {
 	}
 }
 
+// fails reports whether compare would find a violation.
+func (j *judge) fails() bool {
+	return j.applies() && slices.ContainsFunc(j.courses, func(c course) bool { return c.undecided < maxUndecided && j.read(&c).violated() })
+}
+
 // bound returns the record of a comparison, for a step after the start.
 func (j *judge) bound(c *course, floor float64) *check.Bound {
 	j.decided = true
@@ -174,7 +179,7 @@ func (j *judge) read(c *course) reading {
 	switch {
 	case math.IsNaN(r.left) || math.IsNaN(r.right):
 		if c.evaluator.OutOfDomain(0) || c.evaluator.OutOfDomain(1) {
-			_, defined := j.encloseNearby(c)
+			_, defined := j.encloseNearby(c, math.Inf(1))
 			r.undefined = !defined
 		}
 		return r

@@ -24,6 +24,7 @@ type trial struct {
 
 	precision float64 // the relative error of the constants, and of one step
 	drift     float64 // the absolute error that one step adds to the iterate
+	lost      float64 // the share of the distance that is rounding left over from larger ones
 }
 
 func (it *iterates) run(p *check.Pass, c iterateCase) error {
@@ -125,7 +126,7 @@ func (it *iterates) newTrial(p *check.Pass, c iterateCase) (*trial, error) {
 	}
 	tr.set("sigma2", k.Sigma2, tr.precision*conditioning*k.Sigma2)
 	tr.move(sim.Point{Dist2: tr.initial.Distance2, Gap: tr.initial.Gap}, 0)
-	return tr, tr.admit(c.Parameters)
+	return tr, it.space.explain(tr.admit(c.Parameters))
 }
 
 // follow compares a run whose points are the expectations themselves. A run
@@ -158,7 +159,11 @@ func (tr *trial) move(point sim.Point, previous float64) {
 	tr.set(step, float64(point.T), 0)
 	tr.measure("dist2_0", "gap_0", tr.initial, 0, steps*tr.drift)
 	cancellation := tr.precision * (1 + tr.instance.Rho) * math.Sqrt(previous)
-	tr.measure(dist2, gap, theory.Start{Distance2: point.Dist2, Gap: point.Gap}, steps, steps*tr.drift+cancellation)
+	distance := math.Sqrt(point.Dist2)
+	tr.measure(dist2, gap, theory.Start{Distance2: point.Dist2, Gap: point.Gap}, steps, steps*tr.drift+cancellation+tr.lost*distance)
+	if cancellation > 0 {
+		tr.lost = min(tr.lost+cancellation/distance, 1)
+	}
 }
 
 // measure sets a squared distance and a gap, reached in so many steps by an

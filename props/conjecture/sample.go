@@ -16,9 +16,9 @@ import (
 const (
 	pilotReplicas = 16
 	firstReplicas = 64
-	growth        = 8       // of the replicas, from one round to the next
+	growth        = 8 // of the replicas, from one round to the next
 	maxReplicas   = 1 << 15
-	maxWork       = 1e7     // gradient steps in one round
+	maxWork       = 1e7 // gradient steps in one round
 )
 
 // A statistic is a sum a·dist2 + b·gap through which alone a comparison depends

@@ -1,6 +1,7 @@
 package conjecture
 
 import (
+	"fmt"
 	"slices"
 	"sync"
 
@@ -76,6 +77,15 @@ func (s *space) draw(d *check.Draw) (planned, free map[string]float64) {
 		}
 	}
 	return planned, free
+}
+
+// explain takes the reason why a case is outside the assumptions, and adds that
+// all cases are, if that is so.
+func (s *space) explain(err error) error {
+	if err != nil && s.regions()[0].Empty() {
+		return fmt.Errorf("the assumptions seem to contradict each other, the family or the method: %w", err)
+	}
+	return err
 }
 
 // positive returns a parameter that can be anything above zero.

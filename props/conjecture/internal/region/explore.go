@@ -52,7 +52,7 @@ func (s solver) drawBlindly(parameters []Parameter) [][]float64 {
 			if len(spans) == 0 {
 				return nil
 			}
-			point[s[k].index] = s[k].draw(d, check.Pick(d, "branch", spans...), point, nil)
+			point[s[k].index] = s[k].draw(d, check.Pick(d, "branch", spans...), point, false, nil)
 		}
 		return point
 	})

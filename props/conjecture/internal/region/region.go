@@ -64,47 +64,54 @@ func (r *Region) Draw(d *check.Draw) []float64 {
 	if r.Empty() {
 		point := usualPoint(r.parameters)
 		for i, p := range r.parameters {
-			point[i] = p.draw(d, span{p.Min, p.Max}, point, nil)
+			point[i] = p.draw(d, span{p.Min, p.Max}, point, false, nil)
 		}
 		return point
 	}
 	s, _ := r.solvers.Get().(solver)
 	defer r.solvers.Put(s) //nolint:staticcheck // one small allocation a draw
 	point := slices.Clone(check.Pick(d, "anchor", r.anchors...))
+	// Independent draws would seldom put several parameters near their edges at once.
+	corner := d.Int("corner", 0, 3) == 3
 	for k := range s {
-		point = s.redraw(d, k, point)
+		point = s.redraw(d, k, point, corner)
 	}
 	return point
 }
 
 // redraw draws the parameter of stage k again, and returns a point of the region
 // that has the new value and agrees with the given one in the earlier stages.
-func (s solver) redraw(d *check.Draw, k int, point []float64) []float64 {
+func (s solver) redraw(d *check.Draw, k int, point []float64, corner bool) []float64 {
 	stage := &s[k]
 	with := func(value float64) ([]float64, bool) {
 		moved := slices.Clone(point)
 		moved[stage.index] = value
 		return moved, stage.holds(moved) && s[k+1:].settle(moved)
 	}
-	var narrow func(span) span
-	if stage.restrictsLater {
-		narrow = func(window span) span {
-			return window.reachable(point[stage.index], func(value float64) bool {
-				_, ok := with(stage.round(value))
-				return ok
-			})
-		}
+	spans := stage.allowed(point)
+	if len(spans) == 0 {
+		return point
 	}
-	if spans := stage.allowed(point); len(spans) > 0 {
-		if moved, ok := with(stage.draw(d, check.Pick(d, stage.Name+" branch", spans...), point, narrow)); ok {
-			return moved
-		}
+	allowed := check.Pick(d, stage.Name+" branch", spans...)
+	if moved, ok := with(stage.draw(d, allowed, point, corner, nil)); ok {
+		return moved
+	}
+	// The later conditions rule that value out, so find which they leave.
+	completable := func(window span) span {
+		return window.reachable(point[stage.index], func(value float64) bool {
+			_, ok := with(stage.round(value))
+			return ok
+		})
+	}
+	if moved, ok := with(stage.draw(d, allowed, point, corner, completable)); ok {
+		return moved
 	}
 	return point
 }
 
 // draw picks a value within the allowed span, whose part in use narrow may change.
-func (p *Parameter) draw(d *check.Draw, allowed span, point []float64, narrow func(span) span) float64 {
+// In a corner, a span that the conditions close is drawn from near one of its ends.
+func (p *Parameter) draw(d *check.Draw, allowed span, point []float64, corner bool, narrow func(span) span) float64 {
 	const usualUniform, usualLog, wideUniform, wideLog = 0, 1, 2, 3
 	mode := check.Pick(d, p.Name+" scale", usualUniform, usualLog, wideUniform, wideLog)
 	uniform, unit := mode == usualUniform || mode == wideUniform, 1.0
@@ -112,6 +119,9 @@ func (p *Parameter) draw(d *check.Draw, allowed span, point []float64, narrow fu
 		unit = p.Unit(point)
 	}
 	window, openAbove := allowed, allowed.hi == p.Max
+	if corner = corner && !openAbove; corner {
+		mode, uniform = wideUniform, true
+	}
 	if openAbove {
 		window.hi = min(max(p.Wide[1]*unit, 30*allowed.lo), p.Max)
 	}
@@ -127,6 +137,9 @@ func (p *Parameter) draw(d *check.Draw, allowed span, point []float64, narrow fu
 	}
 	if narrow != nil {
 		window = narrow(window)
+	}
+	if rim := (window.hi - window.lo) / 100; corner {
+		window = check.Pick(d, p.Name+" end", span{window.hi - rim, window.hi}, span{window.hi - rim, window.hi}, span{window.lo, window.lo + rim})
 	}
 	if uniform || window.lo == 0 {
 		return p.round(d.Range(p.Name, window.lo, window.hi))

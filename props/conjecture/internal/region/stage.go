@@ -14,8 +14,7 @@ const maxLandmarks = 48
 // A stage is a parameter with the conditions that are solved for it.
 type stage struct {
 	Parameter
-	index          int  // in a point
-	restrictsLater bool // it occurs in a later stage's conditions
+	index int // in a point
 
 	truth     *formula.Program // the conditions, exactly and within rounding; nil if there are none
 	landmarks []*formula.Program
@@ -31,9 +30,6 @@ func newStages(parameters []Parameter, order []int, conditions []*formula.Expr) 
 			if slices.Contains(variables, parameters[i].Name) {
 				last = k
 			}
-		}
-		for k, i := range order[:last] {
-			stages[k].restrictsLater = stages[k].restrictsLater || slices.Contains(variables, parameters[i].Name)
 		}
 		if owned[last] != nil {
 			condition = formula.Apply(formula.And, owned[last], condition)
