@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"errors"
+
 	"github.com/loopcheck/loopcheck/bench"
 	"github.com/loopcheck/loopcheck/internal/outdir"
 )
@@ -24,12 +26,10 @@ func (c *benchCommand) Run(s *session) error {
 	if err != nil {
 		return err
 	}
+	// The counts of the others are printed even if some workloads fail.
 	counts, err := bench.Measure(s.ctx, workloads)
-	if err != nil {
-		return err
-	}
 	if c.JSON {
-		return outdir.EncodeJSON(s.stdout, benchResult{Format: 1, Counts: counts})
+		return errors.Join(err, outdir.EncodeJSON(s.stdout, benchResult{Format: 1, Counts: counts}))
 	}
-	return bench.Write(s.stdout, counts)
+	return errors.Join(err, bench.Write(s.stdout, counts))
 }
