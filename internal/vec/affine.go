@@ -22,28 +22,25 @@ func product(dst, base, offset, a, x []float64, rows, cols, w int) {
 		return
 	}
 	for i := range rows {
-		out, coefficients := row(dst, i, w), row(a, i, cols)
-		if base == nil {
-			clear(out)
-		} else if len(out) > 0 && &out[0] != &base[i*w] {
-			copy(out, row(base, i, w))
-		}
+		b := math.Copysign(0, -1) // adding it changes nothing, not even a sign
 		if offset != nil {
-			for r := range out {
-				out[r] += offset[i]
-			}
+			b = offset[i]
 		}
-		addCombination(out, coefficients, x)
+		combineRows(row(dst, i, w), optionalRow(base, i, w), b, row(a, i, cols), x)
 	}
 }
 
-// addCombination adds the rows of the block x to dst, each times its weight.
-// Eight sums at a time stay in registers.
-func addCombination(dst, weights, x []float64) {
+// combineRows sets dst to base + b + the rows of the block x, each times its
+// weight. Eight sums at a time stay in registers.
+func combineRows(dst, base []float64, b float64, weights, x []float64) {
 	w, r := len(dst), 0
+	start := new([8]float64)
 	for ; r+8 <= w; r += 8 {
-		out := (*[8]float64)(dst[r:])
-		s0, s1, s2, s3, s4, s5, s6, s7 := out[0], out[1], out[2], out[3], out[4], out[5], out[6], out[7]
+		if base != nil {
+			start = (*[8]float64)(base[r : r+8])
+		}
+		s0, s1, s2, s3 := start[0]+b, start[1]+b, start[2]+b, start[3]+b
+		s4, s5, s6, s7 := start[4]+b, start[5]+b, start[6]+b, start[7]+b
 		at := r
 		for _, c := range weights {
 			v := (*[8]float64)(x[at : at+8])
@@ -51,10 +48,15 @@ func addCombination(dst, weights, x []float64) {
 			s4, s5, s6, s7 = math.FMA(c, v[4], s4), math.FMA(c, v[5], s5), math.FMA(c, v[6], s6), math.FMA(c, v[7], s7)
 			at += w
 		}
+		out := (*[8]float64)(dst[r : r+8])
 		out[0], out[1], out[2], out[3], out[4], out[5], out[6], out[7] = s0, s1, s2, s3, s4, s5, s6, s7
 	}
 	for ; r < w; r++ {
-		sum := dst[r]
+		sum := 0.0
+		if base != nil {
+			sum = base[r]
+		}
+		sum += b
 		for j, c := range weights {
 			sum = math.FMA(c, x[j*w+r], sum)
 		}

@@ -137,8 +137,10 @@ func Gather(dst, table []float64, indices []int) {
 		if uint(indices[r]) >= uint(records) {
 			panic("vec: record index out of range")
 		}
-		for i, v := range row(table, indices[r], d) {
-			dst[i*w+r] = v
+		at := r
+		for _, v := range row(table, indices[r], d) {
+			dst[at] = v
+			at += w
 		}
 	}
 }
