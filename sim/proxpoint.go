@@ -16,33 +16,42 @@ type blockUpdate = func(ctx context.Context, z []float64, eta float64) error
 // It solves for a whole block at once wherever the problem allows.
 func quadraticProxPoint(loss Quadratic, r Penalty, s *State) blockUpdate {
 	lowest, highest, diagonal := gershgorin(loss.Hessian)
+	dim := len(loss.Hessian)
+	var (
+		direct blockUpdate
+		budget int // how many sweeps cost about as much as direct
+	)
 	switch {
 	case diagonal && lowest >= 0 && r.Radius == 0 && s.Width > 1:
 		return diagonalProxPoint(loss, r, s)
 	case r.Linear():
-		return linearProxPoint(loss, r, s)
+		direct, budget = linearProxPoint(loss, r, s), 8*dim/max(s.Width, 8)
+	default:
+		direct, budget = eachReplica(s, dim, newMinimizer(loss, r, dim).minimize), min(10*max(s.Width, dim/4), 200)
 	}
-	p, dim := Problem{Loss: loss, Map: Echo{len(loss.Hessian)}, Regularizer: r}, len(loss.Hessian)
-	gradients, descend := loss.Gradients(s.Width), p.descents(s.Width)
-	anchor, g, pull := make([]float64, len(s.X)), make([]float64, len(s.X)), make([]float64, len(s.X))
-	var newton blockUpdate
 
-	// About this many sweeps over the block cost as much as Newton's method on
-	// each of its replicas.
-	affordable := float64(min(10*max(s.Width, dim/4), 200))
+	gradients, descend := loss.Gradients(s.Width), Problem{Map: Echo{dim}, Regularizer: r}.descents(s.Width)
+	anchor, g, pull := make([]float64, len(s.X)), make([]float64, len(s.X)), make([]float64, len(s.X))
+	lastEta := 0.0
 	return func(ctx context.Context, z []float64, eta float64) error {
+		// A linear solve is slow only when a new step size changes its matrix.
+		if r.Linear() && eta == lastEta {
+			return direct(ctx, z, eta)
+		}
+		lastEta = eta
+
 		// Each proximal gradient sweep of this length shrinks the error by rate.
 		length := 1 / (1/eta + (lowest+highest)/2)
 		rate := length * (highest - lowest) / 2
 		sweeps := max(math.Ceil(-53*math.Ln2/vec.LogOf(rate)), 1)
-		if !(length > 0 && rate < 1 && sweeps <= affordable) {
-			if newton == nil {
-				newton = eachReplica(s, dim, newMinimizer(loss, r, dim).minimize)
-			}
-			return newton(ctx, z, eta)
+		if !(length > 0 && rate < 1 && sweeps <= float64(budget)) {
+			return direct(ctx, z, eta)
 		}
 		copy(anchor, s.X)
 		for range int(sweeps) {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
 			gradients(g, s.X, z)
 			vec.Sub(pull, s.X, anchor)
 			vec.AddScaled(g, g, 1/eta, pull)
