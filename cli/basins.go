@@ -16,12 +16,12 @@ type basinsCommand struct {
 	Resolution int     `placeholder:"N" help:"Starts along each side of the observed map (default: 512, or fewer above two dimensions or if that is slow)."`
 	Effort     float64 `default:"1" help:"Factor on the budget of every proof."`
 
-	Step     *float64  `placeholder:"H" help:"Estimate the chance that the discrete update with this step leaves a basin."`
-	Noise    float64   `placeholder:"SD" help:"With --step: normal noise on the gradient, in place of one sampled outcome a step."`
-	Start    []float64 `placeholder:"X" help:"With --step: where to start, such as 1,-2 (default: at each attractor)."`
-	Steps    int       `default:"1000" help:"With --step: steps in a run."`
-	Replicas int       `default:"10000" help:"With --step: independent runs."`
-	Seed     uint64    `placeholder:"N" help:"With --step: seed of the noise (default: 0)."`
+	Step     *float64 `placeholder:"H" help:"Estimate the chance that the discrete update with this step leaves a basin."`
+	Noise    float64  `placeholder:"SD" help:"With --step: normal noise on the gradient, in place of one sampled outcome a step."`
+	Start    point    `placeholder:"X1,X2" help:"With --step: where to start (default: at each attractor)."`
+	Steps    int      `default:"1000" help:"With --step: steps in a run."`
+	Replicas int      `default:"10000" help:"With --step: independent runs."`
+	Seed     uint64   `placeholder:"N" help:"With --step: seed of the noise (default: 0)."`
 
 	reportFlags
 }

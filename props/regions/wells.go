@@ -72,12 +72,12 @@ func drawWells(d *check.Draw) wells {
 		}
 		return w
 	}
-	w.Below, w.Above, w.Effort = d.Range("below", 2, 4), d.Range("above", 2, 4), d.Log("effort", 0.004, 0.02)
+	w.Below, w.Above, w.Effort = d.Range("below", 2.5, 5), d.Range("above", 2.5, 5), d.Log("effort", 0.004, 0.02)
 	if dim > 2 {
 		w.Effort /= 4
 	}
 	for range dim {
-		a := axis{Gain: d.Range("gain", 0, 3), Bias: d.Range("bias", -0.3, 0.3), Coupling: d.Range("coupling", -1, 1)}
+		a := axis{Gain: d.Range("gain", 0, 2.5), Bias: d.Range("bias", -0.3, 0.3), Coupling: d.Range("coupling", -1, 1)}
 		switch check.Pick(d, "term", "none", "product", "kink", "cubic") {
 		case "product":
 			a.Product = d.Range("product", -0.5, 0.5)
