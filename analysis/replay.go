@@ -41,8 +41,8 @@ func (a *auditor) replay(ctx context.Context) ([]Check, error) {
 			return nil, err
 		}
 		if miss := distance(expected, a.at(k, t)); !(miss <= allowed) {
-			c.violate(a.runs[k], t, "the iterate is %.3g away from the method's step, where rounding explains %.2g: expected %.6g, found %.6g",
-				miss, allowed, expected[:min(a.dim, 6)], a.at(k, t)[:min(a.dim, 6)])
+			c.violate(a.runs[k], t, "the iterate is %.3g away from the method's step, where rounding explains %.2g: expected %s, found %s",
+				miss, allowed, formatPoint(expected), formatPoint(a.at(k, t)))
 			return []Check{c}, nil
 		}
 		discerning = discerning || distance(expected, a.at(k, t-1)) > 2*allowed

@@ -47,9 +47,11 @@ type Trial struct {
 	Remaining number.Float `json:"remaining"` // the last distance to the equilibrium, over the first
 }
 
-// approaches reports whether the trial converged, or was well on its way.
+// approaches reports whether the trial converged, or gained about as much as
+// its spectral radius predicts.
 func (t *Trial) approaches() bool {
-	return t.Stop == Converged || t.Stop == Budget && t.Stable && t.Remaining < 1e-3
+	predicted := math.Pow(float64(t.Radius), float64(t.Rounds))
+	return t.Stop == Converged || t.Stop == Budget && t.Rounds == trialRounds && float64(t.Remaining) < min(10*predicted, 1)
 }
 
 // The most rounds of a trial.
@@ -76,10 +78,10 @@ func (s *subject) judgeRetraining(ctx context.Context, start []float64, equilibr
 		r.Converges = No
 	}
 	if s.Kind == problem.Strategic && len(equilibria) > 0 {
-		if r.Trial, err = s.try(ctx, equilibria[0].Stability[0], start, equilibria[0].X, retrainingRounds); err != nil {
+		if r.Trial, err = s.try(ctx, Stability{retraining, number.Undefined(), r.Radius, r.Radius < 1}, start, equilibria[0].X, retrainingRounds); err != nil {
 			return r, err
 		}
-		if r.Converges == Locally && r.Trial.approaches() {
+		if r.Converges == Locally && r.Trial.Stop == Converged {
 			r.Converges = Observed
 		} else if r.Trial.Stop == Cycle {
 			r.Converges = No
@@ -97,26 +99,19 @@ func (s *subject) judgeRetraining(ctx context.Context, start []float64, equilibr
 }
 
 // remedy returns the method and step that are fastest near an equilibrium, of
-// those that also reach it from the start; failing that, the one that came nearest.
+// those that also approach it from the start, or nil.
 func (s *subject) remedy(ctx context.Context, start []float64, equilibria []Equilibrium) (*Trial, error) {
-	const mostTrials = 6
-	var best *Trial
-	trials := 0
+	const mostTrials = 8
 	for _, e := range equilibria {
-		for _, candidate := range e.local.stableSteps(ctx) {
-			if trials++; trials > mostTrials {
-				return best, nil
-			}
+		candidates := e.local.stableSteps(ctx)
+		for _, candidate := range candidates[:min(len(candidates), mostTrials)] {
 			trial, err := s.try(ctx, candidate, start, e.X, trialRounds)
 			if err != nil || trial.approaches() {
 				return trial, err
 			}
-			if trial.Stop == Budget && trial.Remaining < 1 && (best == nil || trial.Remaining < best.Remaining) {
-				best = trial
-			}
 		}
 	}
-	return best, ctx.Err()
+	return nil, ctx.Err()
 }
 
 // try runs a method until its fate is clear, or for the given rounds.

@@ -3,7 +3,9 @@ package analysis
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math"
+	"strings"
 	"sync"
 
 	"gonum.org/v1/gonum/floats"
@@ -108,4 +110,17 @@ func finite(values ...float64) bool {
 		}
 	}
 	return true
+}
+
+// formatPoint writes a point for a message, cut short if it is long.
+func formatPoint(x []float64) string {
+	const mostShown = 6
+	shown := strings.Fields(strings.Trim(fmt.Sprintf("%.6g", x[:min(len(x), mostShown)]), "[]"))
+	switch {
+	case len(x) == 1:
+		return shown[0]
+	case len(x) > mostShown:
+		shown = append(shown, "...")
+	}
+	return "(" + strings.Join(shown, ", ") + ")"
 }

@@ -71,9 +71,9 @@ func localTheorems(minimizers []basin.Minimizer) []Theorem {
 		var covered, failed []string
 		for _, m := range minimizers[:min(len(minimizers), basin.MaxAnalyzed)] {
 			if g := guarantee(m); g.Applies {
-				covered = append(covered, fmt.Sprintf("within %.4g of %.6g", g.Radius, m.X))
+				covered = append(covered, fmt.Sprintf("within %.4g of %s", g.Radius, formatPoint(m.X)))
 			} else {
-				failed = append(failed, fmt.Sprintf("at %.6g, %s", m.X, g.Why))
+				failed = append(failed, "at "+formatPoint(m.X)+", "+strings.TrimPrefix(g.Why, theory.ErrHypothesis.Error()+": "))
 			}
 		}
 		if len(covered) > 0 {

@@ -2,6 +2,7 @@ package reports
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -266,6 +267,9 @@ func retrainingVerdict(a *analysis.Analysis) Verdict {
 	switch {
 	case r.Instead != nil:
 		v.Text += " Run " + r.Instead.Method + " with step " + Number(r.Instead.Step) + " instead."
+		if r.Instead.Stop != analysis.Converged {
+			v.Text += " That is slow: each tenfold gain takes about " + Plural(int(math.Ceil(-1/math.Log10(float64(r.Instead.Radius)))), "round") + "."
+		}
 	case r.Converges == analysis.No && !slices.ContainsFunc(a.Equilibria, func(e analysis.Equilibrium) bool { return e.Attracting }):
 		v.Text += " Shorter steps do not help: no equilibrium was found that attracts the gradient flow."
 	}

@@ -1,0 +1,44 @@
+package analysis_test
+
+import (
+	"context"
+	"fmt"
+	"log"
+
+	"github.com/loopcheck/loopcheck/analysis"
+	"github.com/loopcheck/loopcheck/problem"
+)
+
+func ExampleAnalyze() {
+	p, err := problem.Load("../examples/credit.toml")
+	if err != nil {
+		log.Fatal(err)
+	}
+	a, err := analysis.Analyze(context.Background(), p, analysis.AnalyzeOptions{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	r := a.Retraining
+	fmt.Printf("converges: %s\nstops converging at: %.2g\ninstead: %s, step %g\n", r.Converges, r.CriticalSensitivity, r.Instead.Method, r.Instead.Step)
+	// Output:
+	// converges: no
+	// stops converging at: 9.2
+	// instead: prox-point, step 1
+}
+
+func ExampleAudit() {
+	p, err := problem.Load("example:chasing-the-mean")
+	if err != nil {
+		log.Fatal(err)
+	}
+	trace, err := problem.LoadTrace("../examples/stale-gradient.csv", p.Dim())
+	if err != nil {
+		log.Fatal(err)
+	}
+	result, err := analysis.Audit(context.Background(), p, trace, analysis.AuditOptions{Setup: analysis.Setup{Method: "rgd", Step: 0.1}})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(result.Status, "at step", result.First.Step)
+	// Output: violated at step 2
+}
