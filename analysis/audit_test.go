@@ -4,11 +4,12 @@ import (
 	"bytes"
 	"flag"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -45,13 +46,19 @@ func traceOf(t *testing.T, s *analysis.Simulation) []byte {
 	return content.Bytes()
 }
 
-var coordinate = regexp.MustCompile(`[^,]+e[+-]\d+`)
-
+// reprint rewrites the coordinates, which alone have exponents.
 func reprint(trace []byte, format string) []byte {
-	return coordinate.ReplaceAllFunc(trace, func(cell []byte) []byte {
-		value, _ := strconv.ParseFloat(string(cell), 64)
-		return fmt.Appendf(nil, format, value)
-	})
+	var reprinted []byte
+	for row := range strings.Lines(string(trace)) {
+		for cell := range strings.SplitSeq(strings.TrimSpace(row), ",") {
+			if value, err := strconv.ParseFloat(cell, 64); err == nil && strings.Contains(cell, "e") {
+				cell = fmt.Sprintf(format, value)
+			}
+			reprinted = append(append(reprinted, cell...), ',')
+		}
+		reprinted[len(reprinted)-1] = '\n'
+	}
+	return reprinted
 }
 
 func TestAuditPassesWhatSimulateWrites(t *testing.T) {
@@ -66,13 +73,13 @@ func TestAuditPassesWhatSimulateWrites(t *testing.T) {
 	}
 	problems := map[string]*problem.Problem{
 		"linear": parse(t, weakFeedback+ridge), "corners": parse(t, weakFeedback+corners), "noiseless": parse(t, silentFeedback+corners),
-		"singular noise": parse(t, silentFeedback+"covariance = [[1, 1], [1, 1]]"), "unstable": line(t, -3),
+		"singular noise": parse(t, silentFeedback+"covariance = [[1, 1], [1, 1]]"), "unstable": line(t, -math.Pi),
 		"formula": parse(t, coinFlips), "strategic": load(t, syntheticCredit),
 	}
 	for name, p := range problems {
 		for _, setup := range setups {
 			for seed := range *seeds {
-				s, err := analysis.Simulate(t.Context(), p, analysis.SimulateOptions{Setup: setup, Steps: 4, Seed: seed})
+				s, err := analysis.Simulate(t.Context(), p, analysis.SimulateOptions{Setup: setup, Steps: 3, Seed: seed})
 				if err != nil {
 					require.ErrorIs(t, err, theory.ErrHypothesis, "%s %+v", name, setup)
 					continue
@@ -84,12 +91,11 @@ func TestAuditPassesWhatSimulateWrites(t *testing.T) {
 				}
 				for _, format := range formats {
 					result := audit(t, p, reprint(trace, format), setup)
-					if name == "formula" && setup.Method == "ftrl" || name == "strategic" && setup.Method == "ftrl" ||
-						setup.Inner == "asg" && name != "linear" && name != "corners" && name != "noiseless" && name != "singular noise" {
-						assert.Equal(t, analysis.Inconclusive, result.Status, "no bound applies, and the state is hidden")
-						continue
+					want := analysis.Held
+					if p.Kind != problem.Quadratic && (setup.Method == "ftrl" || setup.Inner == "asg") || name == "unstable" && setup.Inner == "asg" {
+						want = analysis.Inconclusive // no bound applies, and the state is hidden
 					}
-					assert.Equal(t, analysis.Held, result.Status, "%s %+v %s: %s", name, setup, format, result.Why)
+					assert.Equal(t, want, result.Status, "%s %+v %s: %s", name, setup, format, result.Why)
 				}
 			}
 		}

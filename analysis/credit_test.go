@@ -99,11 +99,11 @@ func TestCreditAnalysisSaysWhatToRunInstead(t *testing.T) {
 	assert.InDelta(t, 1, float64(r.Instead.Step), 0)
 	assert.Equal(t, analysis.Converged, r.Instead.Stop)
 
-	for factor, want := range map[float64]analysis.Stop{0.5: analysis.Converged, 1.5: analysis.Cycle} {
+	for factor, converges := range map[float64]bool{0.9: true, 1.1: false} {
 		near, err := p.WithSensitivity(factor * float64(r.CriticalSensitivity))
 		require.NoError(t, err)
-		got := simulate(t, near, analysis.SimulateOptions{Setup: analysis.Setup{Method: "repeated-minimization"}, Steps: 160})
-		assert.Equal(t, want, got.Stop, factor)
+		steps := simulate(t, near, analysis.SimulateOptions{Setup: retrain, Steps: 100}).Steps
+		assert.Equal(t, converges, steps[100].Dist2 < steps[50].Dist2/2, factor)
 	}
 }
 

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/loopcheck/loopcheck/internal/text"
 	"github.com/loopcheck/loopcheck/sim"
 	"github.com/loopcheck/loopcheck/theory"
 )
@@ -57,7 +56,7 @@ func (u *Setup) validate() error {
 	}
 	switch names := sim.MethodNames(); {
 	case !slices.Contains(names, u.Method):
-		return fmt.Errorf("unknown method %q%s", u.Method, cmp.Or(text.Suggest(u.Method, names), "; the methods are "+strings.Join(names, ", ")))
+		return fmt.Errorf("unknown method %q; the methods are %s", u.Method, strings.Join(names, ", "))
 	case !slices.Contains([]Schedule{Constant, Decaying, Staged}, u.Schedule):
 		return fmt.Errorf("unknown schedule %q; the schedules are constant, decaying and staged", u.Schedule)
 	case (u.Schedule == Staged) != (u.Target != 0):

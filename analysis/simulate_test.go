@@ -96,7 +96,7 @@ func TestAMovedProblemHasTheSameErrors(t *testing.T) {
 func TestSimulateRefuses(t *testing.T) {
 	sg := analysis.Setup{Method: "sg"}
 	for want, options := range map[string]analysis.SimulateOptions{
-		`did you mean "sg"`:      {Setup: analysis.Setup{Method: "sgd"}},
+		"the methods are":        {Setup: analysis.Setup{Method: "sgd"}},
 		"unknown schedule":       {Setup: analysis.Setup{Method: "sg", Schedule: "cosine"}},
 		"needs a target":         {Setup: analysis.Setup{Method: "sg", Schedule: analysis.Staged}},
 		"sets its own steps":     {Setup: analysis.Setup{Method: "sg", Target: 1, Step: 1}},

@@ -1,6 +1,8 @@
 package problem
 
 import (
+	"fmt"
+	"log"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -26,4 +28,17 @@ func TestExamplesHaveTheirKnownEquilibria(t *testing.T) {
 	}
 	_, err := Load("example:nothing")
 	assert.ErrorContains(t, err, "the examples are example:adversarial")
+}
+
+func ExampleLoad() {
+	p, err := Load("example:chasing-the-mean")
+	if err != nil {
+		log.Fatal(err)
+	}
+	constants, err := p.Constants()
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(p.Kind, p.Dim(), constants.Rho())
+	// Output: quadratic 2 0.5
 }
