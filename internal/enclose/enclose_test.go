@@ -100,3 +100,13 @@ func TestRoughnessAndGuard(t *testing.T) {
 	assert.Equal(t, span(0.5, 1), field.Over(span(1, 2)))
 	assert.False(t, field.Over(span(-2, -1)).Defined(), "1/x has a value, but its function has none")
 }
+
+func TestAnchorCoversEveryPieceInTheBox(t *testing.T) {
+	for text, want := range map[string]interval.Box{"x < 0 ? 5 : x": span(1, 5), "sign(x)": span(-1, 1), "floor(x)": span(-1, 2)} {
+		e := parse(t, text)
+		field := Compile(inputs, []*formula.Expr{e}, e).NewField()
+		field.Over(span(-1, 2))
+		require.True(t, field.Linearize([]float64{1}))
+		assert.Equal(t, want, field.Anchor, text)
+	}
+}
