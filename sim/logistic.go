@@ -100,10 +100,13 @@ func (l Logistic) validate(decision, outcome int) error {
 // softplusDivergence returns s(u+h) − s(u) − h·s′(u) for s(u) = ln(1 + eᵘ), to
 // nearly full relative accuracy however small h is.
 func softplusDivergence(u, h float64) float64 {
-	if u > 0 { // s(u) − s(−u) is linear, and small values of s are the accurate ones
-		u, h = -u, -h
-	}
-	p := vec.SigmoidOf(u)
+	return softplusDivergenceAt(u, h, vec.SigmoidOf(-math.Abs(u)))
+}
+
+// softplusDivergenceAt is softplusDivergence given p = s′(−|u|).
+func softplusDivergenceAt(u, h, p float64) float64 {
+	// s(u) − s(−u) is linear, and small values of s are the accurate ones.
+	u, h = -math.Abs(u), float64(h*math.Copysign(1, -u))
 	if math.Abs(h) > 0.5 {
 		return vec.SoftplusOf(u+h) - vec.SoftplusOf(u) - float64(p*h)
 	}
@@ -118,18 +121,13 @@ func softplusDivergence(u, h float64) float64 {
 
 // expRemainder returns eᵘ − 1 − u for |u| ≤ 1/2.
 func expRemainder(u float64) float64 {
-	term := square(u) / 2
-	sum := term
-	for _, reciprocal := range [...]float64{
-		1.0 / 3, 1.0 / 4, 1.0 / 5, 1.0 / 6, 1.0 / 7, 1.0 / 8, 1.0 / 9, 1.0 / 10, 1.0 / 11, 1.0 / 12, 1.0 / 13, 1.0 / 14,
-	} {
-		term = float64(term * (u * reciprocal))
-		if sum+term == sum {
-			break
-		}
-		sum += term
-	}
-	return sum
+	s := u * u
+	even, odd := math.FMA(1.0/87178291200, s, 1.0/479001600), math.FMA(1.0/6227020800, s, 1.0/39916800)
+	even, odd = math.FMA(even, s, 1.0/3628800), math.FMA(odd, s, 1.0/362880)
+	even, odd = math.FMA(even, s, 1.0/40320), math.FMA(odd, s, 1.0/5040)
+	even, odd = math.FMA(even, s, 1.0/720), math.FMA(odd, s, 1.0/120)
+	even, odd = math.FMA(even, s, 1.0/24), math.FMA(odd, s, 1.0/6)
+	return float64(s * math.FMA(odd, u, math.FMA(even, s, 0.5)))
 }
 
 func distance2(x, y []float64) float64 {

@@ -72,9 +72,7 @@ func (r *strategicRisk) Hessian(h, x, y []float64) {
 		width := len(b.labels)
 		weights, complement, moved := r.marginsOf(r.margins, b, x), r.other[:width], scratch[:dim*width]
 		// The weight σ(m)σ(−m) is accurate when taken from the smaller factor.
-		vec.Abs(weights, weights)
-		vec.Scale(weights, -1, weights)
-		vec.Sigmoid(weights, weights)
+		lesserProbabilities(weights, weights)
 		vec.Linear(complement, -1, weights, 1)
 		vec.Mul(weights, weights, complement)
 		vec.SubVector(moved, b.features, r.move)
@@ -95,14 +93,23 @@ func (r *strategicRisk) Hessian(h, x, y []float64) {
 
 func (r *strategicRisk) divergence(x, base, y []float64) float64 {
 	vec.Mul(r.move, r.data.shift, y)
+	var buffer [batchWidth]float64
 	difference := r.sums
 	vec.Sub(difference, x, base)
 	sum := 0.0
 	for _, b := range r.data.batches {
-		changes := r.marginsOf(r.other, b, difference)
-		for k, margin := range r.marginsOf(r.margins, b, base) {
-			sum += softplusDivergence(margin, changes[k])
+		margins, changes := r.marginsOf(r.margins, b, base), r.marginsOf(r.other, b, difference)
+		for k, p := range lesserProbabilities(buffer[:len(margins)], margins) {
+			sum += softplusDivergenceAt(margins[k], changes[k], p)
 		}
 	}
 	return sum/r.count() + r.loss.ridgeDivergence(x, base)
+}
+
+// lesserProbabilities sets dst to σ(−|m|) for each margin m, and returns it.
+func lesserProbabilities(dst, margins []float64) []float64 {
+	vec.Abs(dst, margins)
+	vec.Scale(dst, -1, dst)
+	vec.Sigmoid(dst, dst)
+	return dst
 }

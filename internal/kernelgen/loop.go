@@ -60,13 +60,20 @@ func repeat(count integer, body func()) {
 	asm.JNZ(top)
 }
 
-// unlessNil runs body if the slice at p is not nil.
-func unlessNil(p integer, body func()) {
-	skip := newLabel("skip")
+// unlessNil runs body if the slice at p is not nil, and otherwise alternative.
+func unlessNil(p integer, body, alternative func()) {
+	skip, end := newLabel("absent"), newLabel("end")
 	asm.TESTQ(p, p)
 	asm.JZ(skip)
 	body()
+	if alternative == nil {
+		place(skip)
+		return
+	}
+	asm.JMP(end)
 	place(skip)
+	alternative()
+	place(end)
 }
 
 // stride runs body and adds step to i for as long as i + step ≤ n.
@@ -98,17 +105,20 @@ func (s span) in(row integer) operand.Mem {
 
 // load reads the span from a row. Lanes past its end are zero.
 func (s span) load(row integer) vector {
+	result := s.vector()
+	s.loadInto(result, row)
+	return result
+}
+
+func (s span) loadInto(dst vector, row integer) {
 	switch {
 	case s.exists == nil:
-		return s.apply(asm.VMOVUPD, s.in(row))
+		asm.VMOVUPD(s.in(row), dst)
 	case s.wide():
-		result := s.vector()
-		asm.VMOVUPD_Z(s.in(row), s.exists, result)
-		return result
+		asm.VMOVUPD_Z(s.in(row), s.exists, dst)
+	default:
+		asm.VMASKMOVPD(s.in(row), s.exists, dst)
 	}
-	result := s.vector()
-	asm.VMASKMOVPD(s.in(row), s.exists, result)
-	return result
 }
 
 func (s span) store(row integer, value vector) {

@@ -1,6 +1,10 @@
 package main
 
-import "github.com/mmcloughlin/avo/operand"
+import (
+	"slices"
+
+	"github.com/mmcloughlin/avo/operand"
+)
 
 // productKernel computes dst = base + offset + A x in tiles of a few rows by
 // a few vectors, whose sums stay in registers.
@@ -22,7 +26,9 @@ func (v *isa) productTile(i integer, height int, spans []span) {
 	w := argument("w")
 	sums := make([][]vector, height)
 	for row := range sums {
-		sums[row] = v.zeros(len(spans))
+		for range spans {
+			sums[row] = append(sums[row], v.vector())
+		}
 	}
 	eachSum := func(block integer, visit func(s span, sum vector)) {
 		advance(multiply(i, w), block)
@@ -36,7 +42,11 @@ func (v *isa) productTile(i integer, height int, spans []span) {
 
 	base := pointer("base")
 	unlessNil(base, func() {
-		eachSum(base, func(s span, sum vector) { asm.VMOVAPD(s.load(base), sum) })
+		eachSum(base, func(s span, sum vector) { s.loadInto(sum, base) })
+	}, func() {
+		for _, sum := range slices.Concat(sums...) {
+			asm.VXORPD(sum, sum, sum)
+		}
 	})
 	offset := pointer("offset")
 	unlessNil(offset, func() {
@@ -46,7 +56,7 @@ func (v *isa) productTile(i integer, height int, spans []span) {
 				asm.VADDPD(b, sum, sum)
 			}
 		}
-	})
+	}, nil)
 
 	// Each pointer is to the end of a row of A, and j counts up to zero.
 	ends, j := make([]integer, height), argument("cols")

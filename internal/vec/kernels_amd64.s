@@ -5766,45 +5766,40 @@ loop265:
 
 loop267:
 	MOVQ    w+144(FP), DX
-	VXORPD  Y0, Y0, Y0
-	VXORPD  Y1, Y1, Y1
-	VXORPD  Y2, Y2, Y2
-	VXORPD  Y3, Y3, Y3
-	VXORPD  Y4, Y4, Y4
-	VXORPD  Y5, Y5, Y5
-	VXORPD  Y6, Y6, Y6
-	VXORPD  Y7, Y7, Y7
 	MOVQ    base_base+32(FP), BX
 	TESTQ   BX, BX
-	JZ      skip269
+	JZ      absent269
 	MOVQ    AX, SI
 	IMULQ   DX, SI
 	LEAQ    (BX)(SI*8), BX
 	VMOVUPD (BX)(CX*8), Y0
-	VMOVAPD Y0, Y0
 	VMOVUPD 32(BX)(CX*8), Y1
-	VMOVAPD Y1, Y1
 	LEAQ    (BX)(DX*8), BX
 	VMOVUPD (BX)(CX*8), Y2
-	VMOVAPD Y2, Y2
 	VMOVUPD 32(BX)(CX*8), Y3
-	VMOVAPD Y3, Y3
 	LEAQ    (BX)(DX*8), BX
 	VMOVUPD (BX)(CX*8), Y4
-	VMOVAPD Y4, Y4
 	VMOVUPD 32(BX)(CX*8), Y5
-	VMOVAPD Y5, Y5
 	LEAQ    (BX)(DX*8), BX
 	VMOVUPD (BX)(CX*8), Y6
-	VMOVAPD Y6, Y6
 	VMOVUPD 32(BX)(CX*8), Y7
-	VMOVAPD Y7, Y7
 	LEAQ    (BX)(DX*8), BX
+	JMP     end270
 
-skip269:
+absent269:
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	VXORPD Y6, Y6, Y6
+	VXORPD Y7, Y7, Y7
+
+end270:
 	MOVQ         offset_base+56(FP), BX
 	TESTQ        BX, BX
-	JZ           skip270
+	JZ           absent271
 	VBROADCASTSD (BX)(AX*8), Y8
 	VADDPD       Y8, Y0, Y0
 	VADDPD       Y8, Y1, Y1
@@ -5818,7 +5813,7 @@ skip269:
 	VADDPD       Y8, Y6, Y6
 	VADDPD       Y8, Y7, Y7
 
-skip270:
+absent271:
 	MOVQ  cols+136(FP), BX
 	MOVQ  a_base+80(FP), SI
 	MOVQ  AX, DI
@@ -5831,7 +5826,7 @@ skip270:
 	NEGQ  BX
 	MOVQ  x_base+104(FP), R10
 
-column271:
+column273:
 	VMOVUPD      (R10)(CX*8), Y8
 	VMOVUPD      32(R10)(CX*8), Y9
 	VBROADCASTSD (SI)(BX*8), Y10
@@ -5848,7 +5843,7 @@ column271:
 	VFMADD231PD  Y10, Y9, Y7
 	LEAQ         (R10)(DX*8), R10
 	INCQ         BX
-	JNZ          column271
+	JNZ          column273
 	MOVQ         dst_base+8(FP), BX
 	MOVQ         AX, SI
 	IMULQ        DX, SI
@@ -5872,42 +5867,41 @@ test268:
 	CMPQ DX, w+144(FP)
 	JLE  loop267
 
-rest272:
+rest274:
 	MOVQ         w+144(FP), DX
 	SUBQ         CX, DX
-	JLE          done273
+	JLE          done275
 	VMOVQ        DX, X0
 	VMOVUPD      positions<>+0(SB), Y1
 	VPBROADCASTQ X0, Y0
 	VPCMPGTQ     Y1, Y0, Y0
 	MOVQ         w+144(FP), DX
-	VXORPD       Y1, Y1, Y1
-	VXORPD       Y2, Y2, Y2
-	VXORPD       Y3, Y3, Y3
-	VXORPD       Y4, Y4, Y4
 	MOVQ         base_base+32(FP), BX
 	TESTQ        BX, BX
-	JZ           skip274
+	JZ           absent276
 	MOVQ         AX, SI
 	IMULQ        DX, SI
 	LEAQ         (BX)(SI*8), BX
 	VMASKMOVPD   (BX)(CX*8), Y0, Y1
-	VMOVAPD      Y1, Y1
 	LEAQ         (BX)(DX*8), BX
 	VMASKMOVPD   (BX)(CX*8), Y0, Y2
-	VMOVAPD      Y2, Y2
 	LEAQ         (BX)(DX*8), BX
 	VMASKMOVPD   (BX)(CX*8), Y0, Y3
-	VMOVAPD      Y3, Y3
 	LEAQ         (BX)(DX*8), BX
 	VMASKMOVPD   (BX)(CX*8), Y0, Y4
-	VMOVAPD      Y4, Y4
 	LEAQ         (BX)(DX*8), BX
+	JMP          end277
 
-skip274:
+absent276:
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	VXORPD Y4, Y4, Y4
+
+end277:
 	MOVQ         offset_base+56(FP), BX
 	TESTQ        BX, BX
-	JZ           skip275
+	JZ           absent278
 	VBROADCASTSD (BX)(AX*8), Y5
 	VADDPD       Y5, Y1, Y1
 	VBROADCASTSD 8(BX)(AX*8), Y5
@@ -5917,7 +5911,7 @@ skip274:
 	VBROADCASTSD 24(BX)(AX*8), Y5
 	VADDPD       Y5, Y4, Y4
 
-skip275:
+absent278:
 	MOVQ  cols+136(FP), BX
 	MOVQ  a_base+80(FP), SI
 	MOVQ  AX, DI
@@ -5930,7 +5924,7 @@ skip275:
 	NEGQ  BX
 	MOVQ  x_base+104(FP), R10
 
-column276:
+column280:
 	VMASKMOVPD   (R10)(CX*8), Y0, Y5
 	VBROADCASTSD (SI)(BX*8), Y6
 	VFMADD231PD  Y6, Y5, Y1
@@ -5942,7 +5936,7 @@ column276:
 	VFMADD231PD  Y6, Y5, Y4
 	LEAQ         (R10)(DX*8), R10
 	INCQ         BX
-	JNZ          column276
+	JNZ          column280
 	MOVQ         dst_base+8(FP), BX
 	MOVQ         AX, SI
 	IMULQ        DX, SI
@@ -5956,60 +5950,55 @@ column276:
 	VMASKMOVPD   Y4, Y0, (BX)(CX*8)
 	LEAQ         (BX)(DX*8), BX
 	ADDQ         $0x00000004, CX
-	JMP          rest272
+	JMP          rest274
 
-done273:
+done275:
 	ADDQ $0x00000004, AX
 
 test266:
 	LEAQ 4(AX), CX
 	CMPQ CX, rows+128(FP)
 	JLE  loop265
-	JMP  test278
+	JMP  test282
 
-loop277:
+loop281:
 	MOVQ $0x00000000, CX
-	JMP  test280
+	JMP  test284
 
-loop279:
+loop283:
 	MOVQ    w+144(FP), DX
-	VXORPD  Y0, Y0, Y0
-	VXORPD  Y1, Y1, Y1
-	VXORPD  Y2, Y2, Y2
-	VXORPD  Y3, Y3, Y3
-	VXORPD  Y4, Y4, Y4
-	VXORPD  Y5, Y5, Y5
-	VXORPD  Y6, Y6, Y6
-	VXORPD  Y7, Y7, Y7
 	MOVQ    base_base+32(FP), BX
 	TESTQ   BX, BX
-	JZ      skip281
+	JZ      absent285
 	MOVQ    AX, SI
 	IMULQ   DX, SI
 	LEAQ    (BX)(SI*8), BX
 	VMOVUPD (BX)(CX*8), Y0
-	VMOVAPD Y0, Y0
 	VMOVUPD 32(BX)(CX*8), Y1
-	VMOVAPD Y1, Y1
 	VMOVUPD 64(BX)(CX*8), Y2
-	VMOVAPD Y2, Y2
 	VMOVUPD 96(BX)(CX*8), Y3
-	VMOVAPD Y3, Y3
 	LEAQ    (BX)(DX*8), BX
 	VMOVUPD (BX)(CX*8), Y4
-	VMOVAPD Y4, Y4
 	VMOVUPD 32(BX)(CX*8), Y5
-	VMOVAPD Y5, Y5
 	VMOVUPD 64(BX)(CX*8), Y6
-	VMOVAPD Y6, Y6
 	VMOVUPD 96(BX)(CX*8), Y7
-	VMOVAPD Y7, Y7
 	LEAQ    (BX)(DX*8), BX
+	JMP     end286
 
-skip281:
+absent285:
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	VXORPD Y6, Y6, Y6
+	VXORPD Y7, Y7, Y7
+
+end286:
 	MOVQ         offset_base+56(FP), BX
 	TESTQ        BX, BX
-	JZ           skip282
+	JZ           absent287
 	VBROADCASTSD (BX)(AX*8), Y8
 	VADDPD       Y8, Y0, Y0
 	VADDPD       Y8, Y1, Y1
@@ -6021,7 +6010,7 @@ skip281:
 	VADDPD       Y8, Y6, Y6
 	VADDPD       Y8, Y7, Y7
 
-skip282:
+absent287:
 	MOVQ  cols+136(FP), BX
 	MOVQ  a_base+80(FP), SI
 	MOVQ  AX, DI
@@ -6032,7 +6021,7 @@ skip282:
 	NEGQ  BX
 	MOVQ  x_base+104(FP), R8
 
-column283:
+column289:
 	VMOVUPD      (R8)(CX*8), Y8
 	VMOVUPD      32(R8)(CX*8), Y9
 	VMOVUPD      64(R8)(CX*8), Y10
@@ -6049,7 +6038,7 @@ column283:
 	VFMADD231PD  Y12, Y11, Y7
 	LEAQ         (R8)(DX*8), R8
 	INCQ         BX
-	JNZ          column283
+	JNZ          column289
 	MOVQ         dst_base+8(FP), BX
 	MOVQ         AX, SI
 	IMULQ        DX, SI
@@ -6066,45 +6055,46 @@ column283:
 	LEAQ         (BX)(DX*8), BX
 	ADDQ         $0x00000010, CX
 
-test280:
+test284:
 	LEAQ 16(CX), DX
 	CMPQ DX, w+144(FP)
-	JLE  loop279
+	JLE  loop283
 
-rest284:
+rest290:
 	MOVQ         w+144(FP), DX
 	SUBQ         CX, DX
-	JLE          done285
+	JLE          done291
 	VMOVQ        DX, X0
 	VMOVUPD      positions<>+0(SB), Y1
 	VPBROADCASTQ X0, Y0
 	VPCMPGTQ     Y1, Y0, Y0
 	MOVQ         w+144(FP), DX
-	VXORPD       Y1, Y1, Y1
-	VXORPD       Y2, Y2, Y2
 	MOVQ         base_base+32(FP), BX
 	TESTQ        BX, BX
-	JZ           skip286
+	JZ           absent292
 	MOVQ         AX, SI
 	IMULQ        DX, SI
 	LEAQ         (BX)(SI*8), BX
 	VMASKMOVPD   (BX)(CX*8), Y0, Y1
-	VMOVAPD      Y1, Y1
 	LEAQ         (BX)(DX*8), BX
 	VMASKMOVPD   (BX)(CX*8), Y0, Y2
-	VMOVAPD      Y2, Y2
 	LEAQ         (BX)(DX*8), BX
+	JMP          end293
 
-skip286:
+absent292:
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+
+end293:
 	MOVQ         offset_base+56(FP), BX
 	TESTQ        BX, BX
-	JZ           skip287
+	JZ           absent294
 	VBROADCASTSD (BX)(AX*8), Y3
 	VADDPD       Y3, Y1, Y1
 	VBROADCASTSD 8(BX)(AX*8), Y3
 	VADDPD       Y3, Y2, Y2
 
-skip287:
+absent294:
 	MOVQ  cols+136(FP), BX
 	MOVQ  a_base+80(FP), SI
 	MOVQ  AX, DI
@@ -6115,7 +6105,7 @@ skip287:
 	NEGQ  BX
 	MOVQ  x_base+104(FP), R8
 
-column288:
+column296:
 	VMASKMOVPD   (R8)(CX*8), Y0, Y3
 	VBROADCASTSD (SI)(BX*8), Y4
 	VFMADD231PD  Y4, Y3, Y1
@@ -6123,7 +6113,7 @@ column288:
 	VFMADD231PD  Y4, Y3, Y2
 	LEAQ         (R8)(DX*8), R8
 	INCQ         BX
-	JNZ          column288
+	JNZ          column296
 	MOVQ         dst_base+8(FP), BX
 	MOVQ         AX, SI
 	IMULQ        DX, SI
@@ -6133,54 +6123,53 @@ column288:
 	VMASKMOVPD   Y2, Y0, (BX)(CX*8)
 	LEAQ         (BX)(DX*8), BX
 	ADDQ         $0x00000004, CX
-	JMP          rest284
+	JMP          rest290
 
-done285:
+done291:
 	ADDQ $0x00000002, AX
 
-test278:
+test282:
 	LEAQ 2(AX), CX
 	CMPQ CX, rows+128(FP)
-	JLE  loop277
-	JMP  test290
+	JLE  loop281
+	JMP  test298
 
-loop289:
+loop297:
 	MOVQ $0x00000000, CX
-	JMP  test292
+	JMP  test300
 
-loop291:
+loop299:
 	MOVQ    w+144(FP), DX
-	VXORPD  Y0, Y0, Y0
-	VXORPD  Y1, Y1, Y1
-	VXORPD  Y2, Y2, Y2
-	VXORPD  Y3, Y3, Y3
 	MOVQ    base_base+32(FP), BX
 	TESTQ   BX, BX
-	JZ      skip293
+	JZ      absent301
 	MOVQ    AX, SI
 	IMULQ   DX, SI
 	LEAQ    (BX)(SI*8), BX
 	VMOVUPD (BX)(CX*8), Y0
-	VMOVAPD Y0, Y0
 	VMOVUPD 32(BX)(CX*8), Y1
-	VMOVAPD Y1, Y1
 	VMOVUPD 64(BX)(CX*8), Y2
-	VMOVAPD Y2, Y2
 	VMOVUPD 96(BX)(CX*8), Y3
-	VMOVAPD Y3, Y3
 	LEAQ    (BX)(DX*8), BX
+	JMP     end302
 
-skip293:
+absent301:
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+
+end302:
 	MOVQ         offset_base+56(FP), BX
 	TESTQ        BX, BX
-	JZ           skip294
+	JZ           absent303
 	VBROADCASTSD (BX)(AX*8), Y4
 	VADDPD       Y4, Y0, Y0
 	VADDPD       Y4, Y1, Y1
 	VADDPD       Y4, Y2, Y2
 	VADDPD       Y4, Y3, Y3
 
-skip294:
+absent303:
 	MOVQ  cols+136(FP), BX
 	MOVQ  a_base+80(FP), SI
 	MOVQ  AX, DI
@@ -6190,7 +6179,7 @@ skip294:
 	NEGQ  BX
 	MOVQ  x_base+104(FP), DI
 
-column295:
+column305:
 	VMOVUPD      (DI)(CX*8), Y4
 	VMOVUPD      32(DI)(CX*8), Y5
 	VMOVUPD      64(DI)(CX*8), Y6
@@ -6202,7 +6191,7 @@ column295:
 	VFMADD231PD  Y8, Y7, Y3
 	LEAQ         (DI)(DX*8), DI
 	INCQ         BX
-	JNZ          column295
+	JNZ          column305
 	MOVQ         dst_base+8(FP), BX
 	MOVQ         AX, SI
 	IMULQ        DX, SI
@@ -6214,39 +6203,41 @@ column295:
 	LEAQ         (BX)(DX*8), BX
 	ADDQ         $0x00000010, CX
 
-test292:
+test300:
 	LEAQ 16(CX), DX
 	CMPQ DX, w+144(FP)
-	JLE  loop291
+	JLE  loop299
 
-rest296:
+rest306:
 	MOVQ         w+144(FP), DX
 	SUBQ         CX, DX
-	JLE          done297
+	JLE          done307
 	VMOVQ        DX, X0
 	VMOVUPD      positions<>+0(SB), Y1
 	VPBROADCASTQ X0, Y0
 	VPCMPGTQ     Y1, Y0, Y0
 	MOVQ         w+144(FP), DX
-	VXORPD       Y1, Y1, Y1
 	MOVQ         base_base+32(FP), BX
 	TESTQ        BX, BX
-	JZ           skip298
+	JZ           absent308
 	MOVQ         AX, SI
 	IMULQ        DX, SI
 	LEAQ         (BX)(SI*8), BX
 	VMASKMOVPD   (BX)(CX*8), Y0, Y1
-	VMOVAPD      Y1, Y1
 	LEAQ         (BX)(DX*8), BX
+	JMP          end309
 
-skip298:
+absent308:
+	VXORPD Y1, Y1, Y1
+
+end309:
 	MOVQ         offset_base+56(FP), BX
 	TESTQ        BX, BX
-	JZ           skip299
+	JZ           absent310
 	VBROADCASTSD (BX)(AX*8), Y2
 	VADDPD       Y2, Y1, Y1
 
-skip299:
+absent310:
 	MOVQ  cols+136(FP), BX
 	MOVQ  a_base+80(FP), SI
 	MOVQ  AX, DI
@@ -6256,13 +6247,13 @@ skip299:
 	NEGQ  BX
 	MOVQ  x_base+104(FP), DI
 
-column300:
+column312:
 	VMASKMOVPD   (DI)(CX*8), Y0, Y2
 	VBROADCASTSD (SI)(BX*8), Y3
 	VFMADD231PD  Y3, Y2, Y1
 	LEAQ         (DI)(DX*8), DI
 	INCQ         BX
-	JNZ          column300
+	JNZ          column312
 	MOVQ         dst_base+8(FP), BX
 	MOVQ         AX, SI
 	IMULQ        DX, SI
@@ -6270,91 +6261,78 @@ column300:
 	VMASKMOVPD   Y1, Y0, (BX)(CX*8)
 	LEAQ         (BX)(DX*8), BX
 	ADDQ         $0x00000004, CX
-	JMP          rest296
+	JMP          rest306
 
-done297:
+done307:
 	ADDQ $0x00000001, AX
 
-test290:
+test298:
 	LEAQ 1(AX), CX
 	CMPQ CX, rows+128(FP)
-	JLE  loop289
+	JLE  loop297
 	VZEROUPPER
 	RET
 
 avx512:
 	MOVQ $0x00000000, AX
-	JMP  test302
+	JMP  test314
 
-loop301:
+loop313:
 	MOVQ $0x00000000, CX
-	JMP  test304
+	JMP  test316
 
-loop303:
+loop315:
 	MOVQ    w+144(FP), DX
-	VXORPD  Z0, Z0, Z0
-	VXORPD  Z1, Z1, Z1
-	VXORPD  Z2, Z2, Z2
-	VXORPD  Z3, Z3, Z3
-	VXORPD  Z4, Z4, Z4
-	VXORPD  Z5, Z5, Z5
-	VXORPD  Z6, Z6, Z6
-	VXORPD  Z7, Z7, Z7
-	VXORPD  Z8, Z8, Z8
-	VXORPD  Z9, Z9, Z9
-	VXORPD  Z10, Z10, Z10
-	VXORPD  Z11, Z11, Z11
-	VXORPD  Z12, Z12, Z12
-	VXORPD  Z13, Z13, Z13
-	VXORPD  Z14, Z14, Z14
-	VXORPD  Z15, Z15, Z15
 	MOVQ    base_base+32(FP), BX
 	TESTQ   BX, BX
-	JZ      skip305
+	JZ      absent317
 	MOVQ    AX, SI
 	IMULQ   DX, SI
 	LEAQ    (BX)(SI*8), BX
 	VMOVUPD (BX)(CX*8), Z0
-	VMOVAPD Z0, Z0
 	VMOVUPD 64(BX)(CX*8), Z1
-	VMOVAPD Z1, Z1
 	VMOVUPD 128(BX)(CX*8), Z2
-	VMOVAPD Z2, Z2
 	VMOVUPD 192(BX)(CX*8), Z3
-	VMOVAPD Z3, Z3
 	LEAQ    (BX)(DX*8), BX
 	VMOVUPD (BX)(CX*8), Z4
-	VMOVAPD Z4, Z4
 	VMOVUPD 64(BX)(CX*8), Z5
-	VMOVAPD Z5, Z5
 	VMOVUPD 128(BX)(CX*8), Z6
-	VMOVAPD Z6, Z6
 	VMOVUPD 192(BX)(CX*8), Z7
-	VMOVAPD Z7, Z7
 	LEAQ    (BX)(DX*8), BX
 	VMOVUPD (BX)(CX*8), Z8
-	VMOVAPD Z8, Z8
 	VMOVUPD 64(BX)(CX*8), Z9
-	VMOVAPD Z9, Z9
 	VMOVUPD 128(BX)(CX*8), Z10
-	VMOVAPD Z10, Z10
 	VMOVUPD 192(BX)(CX*8), Z11
-	VMOVAPD Z11, Z11
 	LEAQ    (BX)(DX*8), BX
 	VMOVUPD (BX)(CX*8), Z12
-	VMOVAPD Z12, Z12
 	VMOVUPD 64(BX)(CX*8), Z13
-	VMOVAPD Z13, Z13
 	VMOVUPD 128(BX)(CX*8), Z14
-	VMOVAPD Z14, Z14
 	VMOVUPD 192(BX)(CX*8), Z15
-	VMOVAPD Z15, Z15
 	LEAQ    (BX)(DX*8), BX
+	JMP     end318
 
-skip305:
+absent317:
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	VXORPD Z4, Z4, Z4
+	VXORPD Z5, Z5, Z5
+	VXORPD Z6, Z6, Z6
+	VXORPD Z7, Z7, Z7
+	VXORPD Z8, Z8, Z8
+	VXORPD Z9, Z9, Z9
+	VXORPD Z10, Z10, Z10
+	VXORPD Z11, Z11, Z11
+	VXORPD Z12, Z12, Z12
+	VXORPD Z13, Z13, Z13
+	VXORPD Z14, Z14, Z14
+	VXORPD Z15, Z15, Z15
+
+end318:
 	MOVQ         offset_base+56(FP), BX
 	TESTQ        BX, BX
-	JZ           skip306
+	JZ           absent319
 	VBROADCASTSD (BX)(AX*8), Z16
 	VADDPD       Z16, Z0, Z0
 	VADDPD       Z16, Z1, Z1
@@ -6376,7 +6354,7 @@ skip305:
 	VADDPD       Z16, Z14, Z14
 	VADDPD       Z16, Z15, Z15
 
-skip306:
+absent319:
 	MOVQ  cols+136(FP), BX
 	MOVQ  a_base+80(FP), SI
 	MOVQ  AX, DI
@@ -6389,7 +6367,7 @@ skip306:
 	NEGQ  BX
 	MOVQ  x_base+104(FP), R10
 
-column307:
+column321:
 	VMOVUPD      (R10)(CX*8), Z16
 	VMOVUPD      64(R10)(CX*8), Z17
 	VMOVUPD      128(R10)(CX*8), Z18
@@ -6416,7 +6394,7 @@ column307:
 	VFMADD231PD  Z20, Z19, Z15
 	LEAQ         (R10)(DX*8), R10
 	INCQ         BX
-	JNZ          column307
+	JNZ          column321
 	MOVQ         dst_base+8(FP), BX
 	MOVQ         AX, SI
 	IMULQ        DX, SI
@@ -6443,47 +6421,46 @@ column307:
 	LEAQ         (BX)(DX*8), BX
 	ADDQ         $0x00000020, CX
 
-test304:
+test316:
 	LEAQ 32(CX), DX
 	CMPQ DX, w+144(FP)
-	JLE  loop303
+	JLE  loop315
 
-rest308:
+rest322:
 	MOVQ         w+144(FP), DX
 	SUBQ         CX, DX
-	JLE          done309
+	JLE          done323
 	VMOVQ        DX, X0
 	VMOVUPD      positions<>+0(SB), Z1
 	VPBROADCASTQ X0, Z0
 	VPCMPGTQ     Z1, Z0, K1
 	MOVQ         w+144(FP), DX
-	VXORPD       Z0, Z0, Z0
-	VXORPD       Z1, Z1, Z1
-	VXORPD       Z2, Z2, Z2
-	VXORPD       Z3, Z3, Z3
 	MOVQ         base_base+32(FP), BX
 	TESTQ        BX, BX
-	JZ           skip310
+	JZ           absent324
 	MOVQ         AX, SI
 	IMULQ        DX, SI
 	LEAQ         (BX)(SI*8), BX
 	VMOVUPD.Z    (BX)(CX*8), K1, Z0
-	VMOVAPD      Z0, Z0
 	LEAQ         (BX)(DX*8), BX
 	VMOVUPD.Z    (BX)(CX*8), K1, Z1
-	VMOVAPD      Z1, Z1
 	LEAQ         (BX)(DX*8), BX
 	VMOVUPD.Z    (BX)(CX*8), K1, Z2
-	VMOVAPD      Z2, Z2
 	LEAQ         (BX)(DX*8), BX
 	VMOVUPD.Z    (BX)(CX*8), K1, Z3
-	VMOVAPD      Z3, Z3
 	LEAQ         (BX)(DX*8), BX
+	JMP          end325
 
-skip310:
+absent324:
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+
+end325:
 	MOVQ         offset_base+56(FP), BX
 	TESTQ        BX, BX
-	JZ           skip311
+	JZ           absent326
 	VBROADCASTSD (BX)(AX*8), Z4
 	VADDPD       Z4, Z0, Z0
 	VBROADCASTSD 8(BX)(AX*8), Z4
@@ -6493,7 +6470,7 @@ skip310:
 	VBROADCASTSD 24(BX)(AX*8), Z4
 	VADDPD       Z4, Z3, Z3
 
-skip311:
+absent326:
 	MOVQ  cols+136(FP), BX
 	MOVQ  a_base+80(FP), SI
 	MOVQ  AX, DI
@@ -6506,7 +6483,7 @@ skip311:
 	NEGQ  BX
 	MOVQ  x_base+104(FP), R10
 
-column312:
+column328:
 	VMOVUPD.Z    (R10)(CX*8), K1, Z4
 	VBROADCASTSD (SI)(BX*8), Z5
 	VFMADD231PD  Z5, Z4, Z0
@@ -6518,7 +6495,7 @@ column312:
 	VFMADD231PD  Z5, Z4, Z3
 	LEAQ         (R10)(DX*8), R10
 	INCQ         BX
-	JNZ          column312
+	JNZ          column328
 	MOVQ         dst_base+8(FP), BX
 	MOVQ         AX, SI
 	IMULQ        DX, SI
@@ -6532,60 +6509,55 @@ column312:
 	VMOVUPD      Z3, K1, (BX)(CX*8)
 	LEAQ         (BX)(DX*8), BX
 	ADDQ         $0x00000008, CX
-	JMP          rest308
+	JMP          rest322
 
-done309:
+done323:
 	ADDQ $0x00000004, AX
 
-test302:
+test314:
 	LEAQ 4(AX), CX
 	CMPQ CX, rows+128(FP)
-	JLE  loop301
-	JMP  test314
+	JLE  loop313
+	JMP  test330
 
-loop313:
+loop329:
 	MOVQ $0x00000000, CX
-	JMP  test316
+	JMP  test332
 
-loop315:
+loop331:
 	MOVQ    w+144(FP), DX
-	VXORPD  Z0, Z0, Z0
-	VXORPD  Z1, Z1, Z1
-	VXORPD  Z2, Z2, Z2
-	VXORPD  Z3, Z3, Z3
-	VXORPD  Z4, Z4, Z4
-	VXORPD  Z5, Z5, Z5
-	VXORPD  Z6, Z6, Z6
-	VXORPD  Z7, Z7, Z7
 	MOVQ    base_base+32(FP), BX
 	TESTQ   BX, BX
-	JZ      skip317
+	JZ      absent333
 	MOVQ    AX, SI
 	IMULQ   DX, SI
 	LEAQ    (BX)(SI*8), BX
 	VMOVUPD (BX)(CX*8), Z0
-	VMOVAPD Z0, Z0
 	VMOVUPD 64(BX)(CX*8), Z1
-	VMOVAPD Z1, Z1
 	VMOVUPD 128(BX)(CX*8), Z2
-	VMOVAPD Z2, Z2
 	VMOVUPD 192(BX)(CX*8), Z3
-	VMOVAPD Z3, Z3
 	LEAQ    (BX)(DX*8), BX
 	VMOVUPD (BX)(CX*8), Z4
-	VMOVAPD Z4, Z4
 	VMOVUPD 64(BX)(CX*8), Z5
-	VMOVAPD Z5, Z5
 	VMOVUPD 128(BX)(CX*8), Z6
-	VMOVAPD Z6, Z6
 	VMOVUPD 192(BX)(CX*8), Z7
-	VMOVAPD Z7, Z7
 	LEAQ    (BX)(DX*8), BX
+	JMP     end334
 
-skip317:
+absent333:
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	VXORPD Z4, Z4, Z4
+	VXORPD Z5, Z5, Z5
+	VXORPD Z6, Z6, Z6
+	VXORPD Z7, Z7, Z7
+
+end334:
 	MOVQ         offset_base+56(FP), BX
 	TESTQ        BX, BX
-	JZ           skip318
+	JZ           absent335
 	VBROADCASTSD (BX)(AX*8), Z8
 	VADDPD       Z8, Z0, Z0
 	VADDPD       Z8, Z1, Z1
@@ -6597,7 +6569,7 @@ skip317:
 	VADDPD       Z8, Z6, Z6
 	VADDPD       Z8, Z7, Z7
 
-skip318:
+absent335:
 	MOVQ  cols+136(FP), BX
 	MOVQ  a_base+80(FP), SI
 	MOVQ  AX, DI
@@ -6608,7 +6580,7 @@ skip318:
 	NEGQ  BX
 	MOVQ  x_base+104(FP), R8
 
-column319:
+column337:
 	VMOVUPD      (R8)(CX*8), Z8
 	VMOVUPD      64(R8)(CX*8), Z9
 	VMOVUPD      128(R8)(CX*8), Z10
@@ -6625,7 +6597,7 @@ column319:
 	VFMADD231PD  Z12, Z11, Z7
 	LEAQ         (R8)(DX*8), R8
 	INCQ         BX
-	JNZ          column319
+	JNZ          column337
 	MOVQ         dst_base+8(FP), BX
 	MOVQ         AX, SI
 	IMULQ        DX, SI
@@ -6642,45 +6614,46 @@ column319:
 	LEAQ         (BX)(DX*8), BX
 	ADDQ         $0x00000020, CX
 
-test316:
+test332:
 	LEAQ 32(CX), DX
 	CMPQ DX, w+144(FP)
-	JLE  loop315
+	JLE  loop331
 
-rest320:
+rest338:
 	MOVQ         w+144(FP), DX
 	SUBQ         CX, DX
-	JLE          done321
+	JLE          done339
 	VMOVQ        DX, X0
 	VMOVUPD      positions<>+0(SB), Z1
 	VPBROADCASTQ X0, Z0
 	VPCMPGTQ     Z1, Z0, K1
 	MOVQ         w+144(FP), DX
-	VXORPD       Z0, Z0, Z0
-	VXORPD       Z1, Z1, Z1
 	MOVQ         base_base+32(FP), BX
 	TESTQ        BX, BX
-	JZ           skip322
+	JZ           absent340
 	MOVQ         AX, SI
 	IMULQ        DX, SI
 	LEAQ         (BX)(SI*8), BX
 	VMOVUPD.Z    (BX)(CX*8), K1, Z0
-	VMOVAPD      Z0, Z0
 	LEAQ         (BX)(DX*8), BX
 	VMOVUPD.Z    (BX)(CX*8), K1, Z1
-	VMOVAPD      Z1, Z1
 	LEAQ         (BX)(DX*8), BX
+	JMP          end341
 
-skip322:
+absent340:
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+
+end341:
 	MOVQ         offset_base+56(FP), BX
 	TESTQ        BX, BX
-	JZ           skip323
+	JZ           absent342
 	VBROADCASTSD (BX)(AX*8), Z2
 	VADDPD       Z2, Z0, Z0
 	VBROADCASTSD 8(BX)(AX*8), Z2
 	VADDPD       Z2, Z1, Z1
 
-skip323:
+absent342:
 	MOVQ  cols+136(FP), BX
 	MOVQ  a_base+80(FP), SI
 	MOVQ  AX, DI
@@ -6691,7 +6664,7 @@ skip323:
 	NEGQ  BX
 	MOVQ  x_base+104(FP), R8
 
-column324:
+column344:
 	VMOVUPD.Z    (R8)(CX*8), K1, Z2
 	VBROADCASTSD (SI)(BX*8), Z3
 	VFMADD231PD  Z3, Z2, Z0
@@ -6699,7 +6672,7 @@ column324:
 	VFMADD231PD  Z3, Z2, Z1
 	LEAQ         (R8)(DX*8), R8
 	INCQ         BX
-	JNZ          column324
+	JNZ          column344
 	MOVQ         dst_base+8(FP), BX
 	MOVQ         AX, SI
 	IMULQ        DX, SI
@@ -6709,54 +6682,53 @@ column324:
 	VMOVUPD      Z1, K1, (BX)(CX*8)
 	LEAQ         (BX)(DX*8), BX
 	ADDQ         $0x00000008, CX
-	JMP          rest320
+	JMP          rest338
 
-done321:
+done339:
 	ADDQ $0x00000002, AX
 
-test314:
+test330:
 	LEAQ 2(AX), CX
 	CMPQ CX, rows+128(FP)
-	JLE  loop313
-	JMP  test326
+	JLE  loop329
+	JMP  test346
 
-loop325:
+loop345:
 	MOVQ $0x00000000, CX
-	JMP  test328
+	JMP  test348
 
-loop327:
+loop347:
 	MOVQ    w+144(FP), DX
-	VXORPD  Z0, Z0, Z0
-	VXORPD  Z1, Z1, Z1
-	VXORPD  Z2, Z2, Z2
-	VXORPD  Z3, Z3, Z3
 	MOVQ    base_base+32(FP), BX
 	TESTQ   BX, BX
-	JZ      skip329
+	JZ      absent349
 	MOVQ    AX, SI
 	IMULQ   DX, SI
 	LEAQ    (BX)(SI*8), BX
 	VMOVUPD (BX)(CX*8), Z0
-	VMOVAPD Z0, Z0
 	VMOVUPD 64(BX)(CX*8), Z1
-	VMOVAPD Z1, Z1
 	VMOVUPD 128(BX)(CX*8), Z2
-	VMOVAPD Z2, Z2
 	VMOVUPD 192(BX)(CX*8), Z3
-	VMOVAPD Z3, Z3
 	LEAQ    (BX)(DX*8), BX
+	JMP     end350
 
-skip329:
+absent349:
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+
+end350:
 	MOVQ         offset_base+56(FP), BX
 	TESTQ        BX, BX
-	JZ           skip330
+	JZ           absent351
 	VBROADCASTSD (BX)(AX*8), Z4
 	VADDPD       Z4, Z0, Z0
 	VADDPD       Z4, Z1, Z1
 	VADDPD       Z4, Z2, Z2
 	VADDPD       Z4, Z3, Z3
 
-skip330:
+absent351:
 	MOVQ  cols+136(FP), BX
 	MOVQ  a_base+80(FP), SI
 	MOVQ  AX, DI
@@ -6766,7 +6738,7 @@ skip330:
 	NEGQ  BX
 	MOVQ  x_base+104(FP), DI
 
-column331:
+column353:
 	VMOVUPD      (DI)(CX*8), Z4
 	VMOVUPD      64(DI)(CX*8), Z5
 	VMOVUPD      128(DI)(CX*8), Z6
@@ -6778,7 +6750,7 @@ column331:
 	VFMADD231PD  Z8, Z7, Z3
 	LEAQ         (DI)(DX*8), DI
 	INCQ         BX
-	JNZ          column331
+	JNZ          column353
 	MOVQ         dst_base+8(FP), BX
 	MOVQ         AX, SI
 	IMULQ        DX, SI
@@ -6790,39 +6762,41 @@ column331:
 	LEAQ         (BX)(DX*8), BX
 	ADDQ         $0x00000020, CX
 
-test328:
+test348:
 	LEAQ 32(CX), DX
 	CMPQ DX, w+144(FP)
-	JLE  loop327
+	JLE  loop347
 
-rest332:
+rest354:
 	MOVQ         w+144(FP), DX
 	SUBQ         CX, DX
-	JLE          done333
+	JLE          done355
 	VMOVQ        DX, X0
 	VMOVUPD      positions<>+0(SB), Z1
 	VPBROADCASTQ X0, Z0
 	VPCMPGTQ     Z1, Z0, K1
 	MOVQ         w+144(FP), DX
-	VXORPD       Z0, Z0, Z0
 	MOVQ         base_base+32(FP), BX
 	TESTQ        BX, BX
-	JZ           skip334
+	JZ           absent356
 	MOVQ         AX, SI
 	IMULQ        DX, SI
 	LEAQ         (BX)(SI*8), BX
 	VMOVUPD.Z    (BX)(CX*8), K1, Z0
-	VMOVAPD      Z0, Z0
 	LEAQ         (BX)(DX*8), BX
+	JMP          end357
 
-skip334:
+absent356:
+	VXORPD Z0, Z0, Z0
+
+end357:
 	MOVQ         offset_base+56(FP), BX
 	TESTQ        BX, BX
-	JZ           skip335
+	JZ           absent358
 	VBROADCASTSD (BX)(AX*8), Z1
 	VADDPD       Z1, Z0, Z0
 
-skip335:
+absent358:
 	MOVQ  cols+136(FP), BX
 	MOVQ  a_base+80(FP), SI
 	MOVQ  AX, DI
@@ -6832,13 +6806,13 @@ skip335:
 	NEGQ  BX
 	MOVQ  x_base+104(FP), DI
 
-column336:
+column360:
 	VMOVUPD.Z    (DI)(CX*8), K1, Z1
 	VBROADCASTSD (SI)(BX*8), Z2
 	VFMADD231PD  Z2, Z1, Z0
 	LEAQ         (DI)(DX*8), DI
 	INCQ         BX
-	JNZ          column336
+	JNZ          column360
 	MOVQ         dst_base+8(FP), BX
 	MOVQ         AX, SI
 	IMULQ        DX, SI
@@ -6846,15 +6820,15 @@ column336:
 	VMOVUPD      Z0, K1, (BX)(CX*8)
 	LEAQ         (BX)(DX*8), BX
 	ADDQ         $0x00000008, CX
-	JMP          rest332
+	JMP          rest354
 
-done333:
+done355:
 	ADDQ $0x00000001, AX
 
-test326:
+test346:
 	LEAQ 1(AX), CX
 	CMPQ CX, rows+128(FP)
-	JLE  loop325
+	JLE  loop345
 	VZEROUPPER
 	RET
 
@@ -6875,9 +6849,9 @@ TEXT ·stepSIMD(SB), NOSPLIT, $0-104
 	VXORPD       Y2, Y1, Y2
 	VBROADCASTSD shrink+96(FP), Y3
 	MOVQ         $0x00000000, SI
-	JMP          test338
+	JMP          test362
 
-loop337:
+loop361:
 	VMOVUPD     (DX)(SI*8), Y4
 	VMOVUPD     (BX)(SI*8), Y5
 	VFMADD231PD Y0, Y5, Y4
@@ -6912,15 +6886,15 @@ loop337:
 	VMOVUPD     Y4, 96(AX)(SI*8)
 	ADDQ        $0x00000010, SI
 
-test338:
+test362:
 	LEAQ 16(SI), DI
 	CMPQ DI, CX
-	JLE  loop337
+	JLE  loop361
 
-rest339:
+rest363:
 	MOVQ         CX, DI
 	SUBQ         SI, DI
-	JLE          done340
+	JLE          done364
 	VMOVQ        DI, X4
 	VMOVUPD      positions<>+0(SB), Y5
 	VPBROADCASTQ X4, Y4
@@ -6934,9 +6908,9 @@ rest339:
 	VMULPD       Y5, Y3, Y5
 	VMASKMOVPD   Y5, Y4, (AX)(SI*8)
 	ADDQ         $0x00000004, SI
-	JMP          rest339
+	JMP          rest363
 
-done340:
+done364:
 	VZEROUPPER
 	RET
 
@@ -6951,9 +6925,9 @@ avx512:
 	VBROADCASTSD threshold+88(FP), Z1
 	VBROADCASTSD shrink+96(FP), Z2
 	MOVQ         $0x00000000, SI
-	JMP          test342
+	JMP          test366
 
-loop341:
+loop365:
 	VMOVUPD     (DX)(SI*8), Z3
 	VMOVUPD     (BX)(SI*8), Z4
 	VFMADD231PD Z0, Z4, Z3
@@ -6984,15 +6958,15 @@ loop341:
 	VMOVUPD     Z3, 192(AX)(SI*8)
 	ADDQ        $0x00000020, SI
 
-test342:
+test366:
 	LEAQ 32(SI), DI
 	CMPQ DI, CX
-	JLE  loop341
+	JLE  loop365
 
-rest343:
+rest367:
 	MOVQ         CX, DI
 	SUBQ         SI, DI
-	JLE          done344
+	JLE          done368
 	VMOVQ        DI, X3
 	VMOVUPD      positions<>+0(SB), Z4
 	VPBROADCASTQ X3, Z3
@@ -7005,9 +6979,9 @@ rest343:
 	VMULPD       Z3, Z2, Z3
 	VMOVUPD      Z3, K1, (AX)(SI*8)
 	ADDQ         $0x00000008, SI
-	JMP          rest343
+	JMP          rest367
 
-done344:
+done368:
 	VZEROUPPER
 	RET
 
@@ -7028,9 +7002,9 @@ TEXT ·stepTowardSIMD(SB), NOSPLIT, $0-104
 	VXORPD       Y2, Y1, Y2
 	VBROADCASTSD shrink+96(FP), Y3
 	MOVQ         $0x00000000, SI
-	JMP          test346
+	JMP          test370
 
-loop345:
+loop369:
 	VMOVUPD     (DX)(SI*8), Y4
 	VMOVUPD     (BX)(SI*8), Y5
 	VSUBPD      Y5, Y4, Y5
@@ -7069,15 +7043,15 @@ loop345:
 	VMOVUPD     Y4, 96(AX)(SI*8)
 	ADDQ        $0x00000010, SI
 
-test346:
+test370:
 	LEAQ 16(SI), DI
 	CMPQ DI, CX
-	JLE  loop345
+	JLE  loop369
 
-rest347:
+rest371:
 	MOVQ         CX, DI
 	SUBQ         SI, DI
-	JLE          done348
+	JLE          done372
 	VMOVQ        DI, X4
 	VMOVUPD      positions<>+0(SB), Y5
 	VPBROADCASTQ X4, Y4
@@ -7092,9 +7066,9 @@ rest347:
 	VMULPD       Y5, Y3, Y5
 	VMASKMOVPD   Y5, Y4, (AX)(SI*8)
 	ADDQ         $0x00000004, SI
-	JMP          rest347
+	JMP          rest371
 
-done348:
+done372:
 	VZEROUPPER
 	RET
 
@@ -7109,9 +7083,9 @@ avx512:
 	VBROADCASTSD threshold+88(FP), Z1
 	VBROADCASTSD shrink+96(FP), Z2
 	MOVQ         $0x00000000, SI
-	JMP          test350
+	JMP          test374
 
-loop349:
+loop373:
 	VMOVUPD     (DX)(SI*8), Z3
 	VMOVUPD     (BX)(SI*8), Z4
 	VSUBPD      Z4, Z3, Z4
@@ -7146,15 +7120,15 @@ loop349:
 	VMOVUPD     Z3, 192(AX)(SI*8)
 	ADDQ        $0x00000020, SI
 
-test350:
+test374:
 	LEAQ 32(SI), DI
 	CMPQ DI, CX
-	JLE  loop349
+	JLE  loop373
 
-rest351:
+rest375:
 	MOVQ         CX, DI
 	SUBQ         SI, DI
-	JLE          done352
+	JLE          done376
 	VMOVQ        DI, X3
 	VMOVUPD      positions<>+0(SB), Z4
 	VPBROADCASTQ X3, Z3
@@ -7168,9 +7142,9 @@ rest351:
 	VMULPD       Z3, Z2, Z3
 	VMOVUPD      Z3, K1, (AX)(SI*8)
 	ADDQ         $0x00000008, SI
-	JMP          rest351
+	JMP          rest375
 
-done352:
+done376:
 	VZEROUPPER
 	RET
 
@@ -7184,9 +7158,9 @@ TEXT ·advanceSIMD(SB), NOSPLIT, $0-128
 	MOVQ scale_base+56(FP), DX
 	MOVQ dst_len+16(FP), BX
 	MOVQ $0x00000000, SI
-	JMP  test354
+	JMP  test378
 
-loop353:
+loop377:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -7195,7 +7169,7 @@ loop353:
 	MOVQ   weights_base+80(FP), R8
 	MOVQ   weights_len+88(FP), R9
 
-repeat355:
+repeat379:
 	VBROADCASTSD (R8), Y4
 	MOVQ         (DI), R10
 	VMOVUPD      (R10)(SI*8), Y5
@@ -7209,7 +7183,7 @@ repeat355:
 	ADDQ         $0x18, DI
 	ADDQ         $0x08, R8
 	DECQ         R9
-	JNZ          repeat355
+	JNZ          repeat379
 	VMOVUPD      (CX)(SI*8), Y4
 	VMOVUPD      (DX)(SI*8), Y5
 	VFMADD231PD  Y5, Y0, Y4
@@ -7228,15 +7202,15 @@ repeat355:
 	VMOVUPD      Y0, 96(AX)(SI*8)
 	ADDQ         $0x00000010, SI
 
-test354:
+test378:
 	LEAQ 16(SI), DI
 	CMPQ DI, BX
-	JLE  loop353
+	JLE  loop377
 
-rest356:
+rest380:
 	MOVQ         BX, DI
 	SUBQ         SI, DI
-	JLE          done357
+	JLE          done381
 	VMOVQ        DI, X0
 	VMOVUPD      positions<>+0(SB), Y1
 	VPBROADCASTQ X0, Y0
@@ -7246,7 +7220,7 @@ rest356:
 	MOVQ         weights_base+80(FP), R8
 	MOVQ         weights_len+88(FP), R9
 
-repeat358:
+repeat382:
 	VBROADCASTSD (R8), Y2
 	MOVQ         (DI), R10
 	VMASKMOVPD   (R10)(SI*8), Y0, Y3
@@ -7254,15 +7228,15 @@ repeat358:
 	ADDQ         $0x18, DI
 	ADDQ         $0x08, R8
 	DECQ         R9
-	JNZ          repeat358
+	JNZ          repeat382
 	VMASKMOVPD   (CX)(SI*8), Y0, Y2
 	VMASKMOVPD   (DX)(SI*8), Y0, Y3
 	VFMADD231PD  Y3, Y1, Y2
 	VMASKMOVPD   Y2, Y0, (AX)(SI*8)
 	ADDQ         $0x00000004, SI
-	JMP          rest356
+	JMP          rest380
 
-done357:
+done381:
 	VZEROUPPER
 	RET
 
@@ -7272,9 +7246,9 @@ avx512:
 	MOVQ scale_base+56(FP), DX
 	MOVQ dst_len+16(FP), BX
 	MOVQ $0x00000000, SI
-	JMP  test360
+	JMP  test384
 
-loop359:
+loop383:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -7283,7 +7257,7 @@ loop359:
 	MOVQ   weights_base+80(FP), R8
 	MOVQ   weights_len+88(FP), R9
 
-repeat361:
+repeat385:
 	VBROADCASTSD (R8), Z4
 	MOVQ         (DI), R10
 	VMOVUPD      (R10)(SI*8), Z5
@@ -7297,7 +7271,7 @@ repeat361:
 	ADDQ         $0x18, DI
 	ADDQ         $0x08, R8
 	DECQ         R9
-	JNZ          repeat361
+	JNZ          repeat385
 	VMOVUPD      (CX)(SI*8), Z4
 	VMOVUPD      (DX)(SI*8), Z5
 	VFMADD231PD  Z5, Z0, Z4
@@ -7316,15 +7290,15 @@ repeat361:
 	VMOVUPD      Z0, 192(AX)(SI*8)
 	ADDQ         $0x00000020, SI
 
-test360:
+test384:
 	LEAQ 32(SI), DI
 	CMPQ DI, BX
-	JLE  loop359
+	JLE  loop383
 
-rest362:
+rest386:
 	MOVQ         BX, DI
 	SUBQ         SI, DI
-	JLE          done363
+	JLE          done387
 	VMOVQ        DI, X0
 	VMOVUPD      positions<>+0(SB), Z1
 	VPBROADCASTQ X0, Z0
@@ -7334,7 +7308,7 @@ rest362:
 	MOVQ         weights_base+80(FP), R8
 	MOVQ         weights_len+88(FP), R9
 
-repeat364:
+repeat388:
 	VBROADCASTSD (R8), Z1
 	MOVQ         (DI), R10
 	VMOVUPD.Z    (R10)(SI*8), K1, Z2
@@ -7342,15 +7316,15 @@ repeat364:
 	ADDQ         $0x18, DI
 	ADDQ         $0x08, R8
 	DECQ         R9
-	JNZ          repeat364
+	JNZ          repeat388
 	VMOVUPD.Z    (CX)(SI*8), K1, Z1
 	VMOVUPD.Z    (DX)(SI*8), K1, Z2
 	VFMADD231PD  Z2, Z0, Z1
 	VMOVUPD      Z1, K1, (AX)(SI*8)
 	ADDQ         $0x00000008, SI
-	JMP          rest362
+	JMP          rest386
 
-done363:
+done387:
 	VZEROUPPER
 	RET
 
@@ -7368,9 +7342,9 @@ TEXT ·addErrorSquaresSIMD(SB), NOSPLIT, $0-120
 	VBROADCASTSD absolute+104(FP), Y0
 	VBROADCASTSD relative+112(FP), Y1
 	MOVQ         $0x00000000, R8
-	JMP          test366
+	JMP          test390
 
-loop365:
+loop389:
 	VMOVUPD      (SI)(R8*8), Y2
 	VBROADCASTSD c7fffffffffffffff<>+0(SB), Y3
 	VANDPD       Y3, Y2, Y2
@@ -7395,15 +7369,15 @@ loop365:
 	VMOVUPD      Y3, (AX)(R8*8)
 	ADDQ         $0x00000004, R8
 
-test366:
+test390:
 	LEAQ 4(R8), R9
 	CMPQ R9, CX
-	JLE  loop365
+	JLE  loop389
 
-rest367:
+rest391:
 	MOVQ         CX, R9
 	SUBQ         R8, R9
-	JLE          done368
+	JLE          done392
 	VMOVQ        R9, X2
 	VMOVUPD      positions<>+0(SB), Y3
 	VPBROADCASTQ X2, Y2
@@ -7431,9 +7405,9 @@ rest367:
 	VFMADD231PD  Y3, Y3, Y4
 	VMASKMOVPD   Y4, Y2, (AX)(R8*8)
 	ADDQ         $0x00000004, R8
-	JMP          rest367
+	JMP          rest391
 
-done368:
+done392:
 	VZEROUPPER
 	RET
 
@@ -7447,9 +7421,9 @@ avx512:
 	VBROADCASTSD absolute+104(FP), Z0
 	VBROADCASTSD relative+112(FP), Z1
 	MOVQ         $0x00000000, R8
-	JMP          test370
+	JMP          test394
 
-loop369:
+loop393:
 	VMOVUPD      (SI)(R8*8), Z2
 	VBROADCASTSD c7fffffffffffffff<>+0(SB), Z3
 	VANDPD       Z3, Z2, Z2
@@ -7474,15 +7448,15 @@ loop369:
 	VMOVUPD      Z3, (AX)(R8*8)
 	ADDQ         $0x00000008, R8
 
-test370:
+test394:
 	LEAQ 8(R8), R9
 	CMPQ R9, CX
-	JLE  loop369
+	JLE  loop393
 
-rest371:
+rest395:
 	MOVQ         CX, R9
 	SUBQ         R8, R9
-	JLE          done372
+	JLE          done396
 	VMOVQ        R9, X2
 	VMOVUPD      positions<>+0(SB), Z3
 	VPBROADCASTQ X2, Z2
@@ -7510,8 +7484,8 @@ rest371:
 	VFMADD231PD  Z2, Z2, Z3
 	VMOVUPD      Z3, K1, (AX)(R8*8)
 	ADDQ         $0x00000008, R8
-	JMP          rest371
+	JMP          rest395
 
-done372:
+done396:
 	VZEROUPPER
 	RET
