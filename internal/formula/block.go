@@ -23,23 +23,21 @@ func (e *Evaluator) allocateRows() [][]float64 {
 	var free [][]float64
 	recyclable := make([]bool, len(code))
 	for _, i := range e.varying {
-		if code[i].Op == Var {
-			continue
+		// Inputs and outputs live in the caller's rows.
+		if recyclable[i] = code[i].Op != Var && lastUse[i] < len(code); recyclable[i] {
+			if len(free) == 0 {
+				free = append(free, make([]float64, lanes))
+			}
+			rows[i], free = free[len(free)-1], free[:len(free)-1]
 		}
-		if last := len(free) - 1; last >= 0 {
-			rows[i], free = free[last], free[:last]
-		} else {
-			rows[i] = make([]float64, lanes)
-		}
-		recyclable[i] = true
 		for _, operand := range code[i].operands() {
 			if recyclable[operand] && lastUse[operand] == i {
 				free, recyclable[operand] = append(free, rows[operand]), false
 			}
 		}
 	}
-	for i, row := range rows {
-		if row == nil && lastUse[i] > 0 && code[i].Op != Var {
+	for i := range rows {
+		if !e.varies[i] && lastUse[i] > 0 {
 			rows[i] = make([]float64, lanes)
 			vec.Fill(rows[i], e.values[i])
 		}
@@ -57,25 +55,36 @@ func (e *Evaluator) Block(outputs, inputs [][]float64) {
 	rows, points := e.rows, len(outputs[0])
 	for from := 0; from < points; from += lanes {
 		n := min(lanes, points-from)
+		for k, i := range e.program.Outputs {
+			if e.varies[i] { // compute it where it is wanted
+				rows[i] = outputs[k][from : from+n]
+			}
+		}
 		for _, i := range e.varying {
 			in := &e.program.Code[i]
 			if in.Op == Var {
 				rows[i] = inputs[in.N][from : from+n]
 				continue
 			}
-			in.applyRows(rows[i][:n], rows)
+			e.applyRows(in, rows[i][:n])
 		}
 		for k, i := range e.program.Outputs {
-			copy(outputs[k][from:from+n], rows[i])
+			if &outputs[k][from] != &rows[i][0] {
+				copy(outputs[k][from:from+n], rows[i])
+			}
 		}
 	}
 }
 
 // applyRows sets dst, which is none of the operands' rows, to the instruction's values.
-func (in *Instruction) applyRows(dst []float64, rows [][]float64) {
-	operands, n := in.operands(), len(dst)
+func (e *Evaluator) applyRows(in *Instruction, dst []float64) {
+	rows, operands, n := e.rows, in.operands(), len(dst)
 	a, b := rows[operands[0]][:n], rows[operands[len(operands)/2]][:n]
 	switch {
+	case in.Op == Mul && !e.varies[operands[0]]:
+		vec.Scale(dst, a[0], b)
+	case in.Op == Mul && !e.varies[operands[1]]:
+		vec.Scale(dst, b[0], a)
 	case binaryKernels[in.Op] != nil:
 		binaryKernels[in.Op](dst, a, b)
 	case unaryKernels[in.Op] != nil:

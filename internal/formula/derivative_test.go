@@ -116,8 +116,8 @@ func TestBlocksMatchPoints(t *testing.T) {
 	}
 	for _, text := range append(smooth, "x", "3", "tanh(x)", "exp(x)", "log(x)", "sigmoid(x)", "softplus(x)", "smoothstep(x)", "x*x + x") {
 		e := parse(t, text)
-		evaluator := formula.Compile(xy, e, e.Derivative("x")).NewEvaluator()
-		got, want := [][]float64{make([]float64, len(x)), make([]float64, len(x))}, make([]float64, 2)
+		evaluator := formula.Compile(xy, e, e.Derivative("x"), e).NewEvaluator()
+		got, want := slices.Collect(slices.Chunk(make([]float64, 3*len(x)), len(x))), make([]float64, 3)
 		evaluator.Block(got, [][]float64{x, y})
 		for j := range x {
 			evaluator.At(want, []float64{x[j], y[j]})

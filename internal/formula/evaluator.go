@@ -11,14 +11,15 @@ import (
 type Evaluator struct {
 	program *Program
 	values  []float64   // by instruction; those that depend on no input are filled in once
-	varying []int       // the other instructions, in order
+	varies  []bool      // by instruction, whether it is one of the others
+	varying []int       // those, in order
 	rows    [][]float64 // values for blocks, allocated on first use
 }
 
 // NewEvaluator returns an evaluator of p.
 func (p *Program) NewEvaluator() *Evaluator {
-	e := &Evaluator{program: p, values: make([]float64, len(p.Code))}
 	varies := make([]bool, len(p.Code))
+	e := &Evaluator{program: p, values: make([]float64, len(p.Code)), varies: varies}
 	for i := range p.Code {
 		in := &p.Code[i]
 		varies[i] = in.Op == Var

@@ -79,6 +79,30 @@ func TestUndefinedStaysUndefined(t *testing.T) {
 	}
 }
 
+func TestOutOfDomain(t *testing.T) {
+	for text, want := range map[string]bool{
+		"1 + sqrt(y)": true, "y^0.5": true, "log(y) > 0 ? 1 : 2": true, "x > 0 ? x/x : log(y)": true,
+		"x/x": false, "x > 0 ? log(y) : x/x": false, "sqrt(x/x)": false, "log(x)": false,
+	} {
+		evaluator := formula.Compile(xy, parse(t, text)).NewEvaluator()
+		evaluator.At(make([]float64, 1), []float64{0, -1})
+		assert.Equal(t, want, evaluator.OutOfDomain(0), text)
+	}
+}
+
+func TestBreakpoints(t *testing.T) {
+	for text, want := range map[string][]float64{
+		"abs(x - y) < 1 ? 0 : abs(x - y)": {3, 4, 2}, "max(0, 1 - x*y)": {1.0 / 3}, "smoothstep(x/2)": {0, 2},
+		"abs(y) + x": {}, "x^2 < 1": {},
+	} {
+		got := []float64{}
+		for _, point := range parse(t, text).Breakpoints("x") {
+			got = append(got, at(point, math.NaN(), 3))
+		}
+		assert.ElementsMatch(t, want, got, text)
+	}
+}
+
 func TestErrors(t *testing.T) {
 	for _, c := range []struct {
 		text    string
