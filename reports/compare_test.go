@@ -14,7 +14,7 @@ import (
 	"github.com/loopcheck/loopcheck/bench/gate"
 )
 
-func benchmarkFile(t *testing.T, lines ...string) *gate.File {
+func writeBenchmarks(t *testing.T, lines ...string) *gate.File {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "bench.txt")
 	require.NoError(t, os.WriteFile(path, []byte(strings.Join(lines, "\n")), 0o600))
@@ -42,9 +42,9 @@ func comparisonOf(t *testing.T, before, after *gate.File) Document {
 
 func TestCompareTable(t *testing.T) {
 	d := comparisonOf(t,
-		benchmarkFile(t, timedRuns("Same", 1000), timedRuns("Slower", 1000), timedRuns("Faster", 2000),
+		writeBenchmarks(t, timedRuns("Same", 1000), timedRuns("Slower", 1000), timedRuns("Faster", 2000),
 			"BenchmarkOnce 1 5 ns/op", "BenchmarkSG/eps=0.01 1 1000000 samples"),
-		benchmarkFile(t, timedRuns("Same", 1005), timedRuns("Slower", 1500), timedRuns("Faster", 1000),
+		writeBenchmarks(t, timedRuns("Same", 1005), timedRuns("Slower", 1500), timedRuns("Faster", 1000),
 			"BenchmarkOnce 1 9 ns/op", "BenchmarkSG/eps=0.01 1 1000001 samples", "BenchmarkNew 1 2.5 samples"),
 	)
 	assertGolden(t, "compare.txt", textOf(t, d, TextOptions{}))
@@ -52,7 +52,7 @@ func TestCompareTable(t *testing.T) {
 
 func TestCompareClaimsNoGainWhenWorkIsMissing(t *testing.T) {
 	d := comparisonOf(t,
-		benchmarkFile(t, "BenchmarkA 1 100 samples", "BenchmarkB 1 10000 samples"), benchmarkFile(t, "BenchmarkA 1 50 samples"))
+		writeBenchmarks(t, "BenchmarkA 1 100 samples", "BenchmarkB 1 10000 samples"), writeBenchmarks(t, "BenchmarkA 1 50 samples"))
 	assert.Equal(t, Verdict{Bad, "Regression: 1 missing"}, d.Verdict)
 }
 
@@ -61,7 +61,7 @@ func TestCompareSetsAsideManyUnchangedRows(t *testing.T) {
 	for i := range 100 {
 		lines = append(lines, fmt.Sprintf("BenchmarkCase%d 1 100 samples", i))
 	}
-	d := comparisonOf(t, benchmarkFile(t, lines...), benchmarkFile(t, append(lines[1:], "BenchmarkCase0 1 101 samples")...))
+	d := comparisonOf(t, writeBenchmarks(t, lines...), writeBenchmarks(t, append(lines[1:], "BenchmarkCase0 1 101 samples")...))
 	text := textOf(t, d, TextOptions{})
 	assert.Contains(t, text, "✗ Case0")
 	assert.NotContains(t, text, "Case57")
@@ -72,10 +72,10 @@ func TestTrend(t *testing.T) {
 	earlier, tightened := mixedResult(), mixedResult()
 	earlier.Claims[0].WorstRatio, tightened.Tighten = 0.75, 0.9
 	nights := []Night{
-		{"monday", earlier, benchmarkFile(t, "cpu: A", "BenchmarkSG-2 1 1000 samples", "BenchmarkGone-2 1 1 samples", timedRuns("Step-2", 700))},
-		{"tuesday", nil, benchmarkFile(t, "cpu: B", "BenchmarkSG-4 1 1200 samples", timedRuns("Step-4", 1000))},
+		{"monday", earlier, writeBenchmarks(t, "cpu: A", "BenchmarkSG-2 1 1000 samples", "BenchmarkGone-2 1 1 samples", timedRuns("Step-2", 700))},
+		{"tuesday", nil, writeBenchmarks(t, "cpu: B", "BenchmarkSG-4 1 1200 samples", timedRuns("Step-4", 1000))},
 		{"wednesday", tightened, nil},
-		{"thursday", mixedResult(), benchmarkFile(t, "cpu: B", "BenchmarkSG-4 1 1500 samples", timedRuns("Step-4", 2000))},
+		{"thursday", mixedResult(), writeBenchmarks(t, "cpu: B", "BenchmarkSG-4 1 1500 samples", timedRuns("Step-4", 2000))},
 	}
 	none := math.NaN()
 	counts, timings := benchmarkHistories(nights)
