@@ -9,6 +9,7 @@ import (
 
 func (p *Problem) readFormula(top section) error {
 	s := top.table(string(Formula), "risk", "loss", "outcome", "domain", "parameters")
+	s.check(s.has("risk") || s.has("loss") || s.has("outcome"), "risk", "give a risk, or a loss and an outcome")
 	s.require("domain")
 	definition := symbolic.Definition{
 		Risk: s.text("risk"), Loss: s.text("loss"), Outcome: s.text("outcome"),

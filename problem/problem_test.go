@@ -83,6 +83,8 @@ const (
 var badProblems = map[string]string{
 	"":                        "p.toml: expected a [quadratic], [formula] or [strategic] table",
 	"[quadratc]":              `p.toml:1:2: quadratc: unknown key; did you mean "quadratic"?`,
+	"```toml":                 "remove the Markdown fence",
+	"a =\u00a01":              "no-break space",
 	"hessian = 1":             "p.toml:1:1: hessian: unknown key; expected one of quadratic,",
 	"quadratic = 1":           "quadratic: expected a table, found 1",
 	"[[quadratic]]":           "found a list of tables",

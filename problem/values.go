@@ -129,6 +129,8 @@ var syntaxHints = []struct {
 	line *regexp.Regexp
 	hint string
 }{
+	{regexp.MustCompile("^```"), "remove the Markdown fence"},
+	{regexp.MustCompile(`\x{a0}`), "this line has a no-break space; type a plain one"},
 	{regexp.MustCompile(`[“”‘’]`), "use straight quotes"},
 	{regexp.MustCompile(`"[^"]*\\`), "write a path with forward slashes, or in 'single quotes'"},
 	{regexp.MustCompile(`=\s*(True|False|TRUE|FALSE)\b`), "write true and false in lower case"},

@@ -118,7 +118,7 @@ func layoutByName(path string, rows []headRow, wants []Want) (layout, error) {
 		case want.Optional:
 			found.positions = append(found.positions, -1)
 		default:
-			hint := text.Suggest(want.Name, names)
+			hint := text.Suggest(want.Name, unwanted(names, wants))
 			if hint == "" {
 				hint = fmt.Sprintf("; the row that looks most like a header is %.200q", strings.Join(names, ", "))
 			}
@@ -126,6 +126,17 @@ func layoutByName(path string, rows []headRow, wants []Want) (layout, error) {
 		}
 	}
 	return found, nil
+}
+
+// unwanted returns the names that no Want claims.
+func unwanted(names []string, wants []Want) []string {
+	rest := slices.Clone(names)
+	for _, want := range wants {
+		for _, position := range want.find(names) {
+			rest[position] = ""
+		}
+	}
+	return rest
 }
 
 // likeliestHeader returns the row that names the most wanted columns. Of

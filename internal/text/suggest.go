@@ -3,6 +3,7 @@ package text
 import (
 	"fmt"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/agnivade/levenshtein"
 )
@@ -14,7 +15,7 @@ func Suggest(typed string, known []string) string {
 	if len(typed) > longestName {
 		return ""
 	}
-	nearest, least := "", max(2, len(typed)/3)+1
+	nearest, least := "", max(2, utf8.RuneCountInString(typed)/3)+1
 	for _, name := range known {
 		if name == "" || len(name) > longestName {
 			continue
