@@ -57,7 +57,7 @@ func basinVerdict(r *basin.Result) Verdict {
 	case regions < len(r.Attractors):
 		v.Status = Warning
 	default:
-		v.Text += " The domain holds no others."
+		v.Text += " No other equilibrium in the domain attracts."
 	}
 	return v
 }
