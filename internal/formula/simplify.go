@@ -22,6 +22,8 @@ func simplify(op Op, n int, operands []*Expr) *Expr {
 		return &Expr{op: Const, value: -a.value, inexact: a.inexact}
 	case op == Neg && a.op == Neg:
 		return a.args[0]
+	case op == Neg && a.op == Sub:
+		return sub(a.args[1], a.args[0])
 	case op == Add && a.is(0), op == Mul && a.is(1):
 		return b
 	case (op == Add || op == Sub) && b.is(0), (op == Mul || op == Div) && b.is(1), op == PowInt && n == 1:
