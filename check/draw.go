@@ -48,7 +48,7 @@ const (
 
 func (d *Draw) next(name string, choices int) *coordinate {
 	c := coordinate{name: name, choices: choices}
-	for i := len(d.read) - 1; i >= 0; i-- {
+	for i := range slices.Backward(d.read) {
 		if d.read[i].name == name {
 			c.nth = d.read[i].nth + 1
 			break

@@ -30,6 +30,7 @@ type simplifier[I any] struct {
 func simplify[I any](ctx context.Context, run func(*Pass, I) error, family Family[I], failure trial[I], random *rand.Rand) trial[I] {
 	s := simplifier[I]{run: run, family: family, random: random, best: failure}
 	// The second round reaches what the first made possible.
+	//nolint:intrange // a simpler point may have fewer coordinates, so the lengths are read afresh
 	for range 2 {
 		for i := 0; i < len(s.best.point); i++ {
 			s.lowerChoice(ctx, i)

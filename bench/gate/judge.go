@@ -15,7 +15,7 @@ import (
 // A judge decides the rows of one comparison.
 type judge struct {
 	before, after *File
-	limits   Limits
+	limits        Limits
 }
 
 // row compares two series, either of which may be empty; ran says whether the

@@ -111,7 +111,7 @@ func TestErrors(t *testing.T) {
 	}{
 		{"x + gian", 5, `unknown name "gian"; did you mean "gain"?`},
 		{"θ² + velocity", 6, "the choices are gain, x, y, θ"},
-		{"2*tahn(x)", 3, `unknown function "tahn"; did you mean`},
+		{"2*tnah(x)", 3, `unknown function "tnah"; did you mean`},
 		{"len(x)", 1, `unknown function "len"`},
 		{"x(1 - y)", 1, "write a product as x*(...)"},
 		{"exp + 1", 1, "exp is a function"},

@@ -1,6 +1,9 @@
 package interval
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // The error bounds in this package count in units of u = 2⁻⁵³, the relative
 // error of one rounded operation. For Horner's rule, the term of degree k
@@ -35,8 +38,8 @@ var (
 
 func horner(coefficients []float64, x float64) float64 {
 	sum := 0.0
-	for k := len(coefficients) - 1; k >= 0; k-- {
-		sum = float64(sum*x) + coefficients[k]
+	for _, coefficient := range slices.Backward(coefficients) {
+		sum = float64(sum*x) + coefficient
 	}
 	return sum
 }

@@ -43,7 +43,7 @@ func TestExpectations(t *testing.T) {
 		{"(x1 - z)^2/2", "normal(y1/2, 2)", func(x, y float64) float64 { return (x-y/2)*(x-y/2)/2 + 2 }},
 		{"x*z", "mixture(1/4, normal(y, 1), bernoulli(0.2))", func(x, y float64) float64 { return x * (y/4 + 0.15) }},
 		{"(x - z)^4", "normal(y, 0)", func(x, y float64) float64 { return math.Pow(x-y, 4) }},
-		{"x*cos(z)", "normal(y, 1 + y^2/8)", func(x, y float64) float64 { return x * math.Cos(y) * math.Exp(-math.Pow(1+y*y/8, 2)/2) }},
+		{"x*cos(z)", "normal(y, 1 + y^2/8)", func(x, y float64) float64 { return x * math.Cos(y) * math.Exp(-(1+y*y/8)*(1+y*y/8)/2) }},
 		{"abs(x - z)", "normal(y, 1)", func(x, y float64) float64 { return positivePart(x-y) + positivePart(y-x) }},
 		{"z > x", "normal(y, 1)", func(x, y float64) float64 { return normal.CDF(y - x) }},
 		{"max(0, 1 - x*z)", "normal(y, 1)", func(x, y float64) float64 { return math.Abs(x) * positivePart((1-x*y)/math.Abs(x)) }},

@@ -134,14 +134,14 @@ func (w wells) definition() (d symbolic.Definition) {
 		fields = append(fields, strings.Join(factors, "*"))
 	}
 	for i, a := range w.Space {
-		field := fmt.Sprintf("%v - %s", a.Bias, u(i))
+		summands := []string{fmt.Sprintf("%v - %s", a.Bias, u(i))}
 		forms := []string{"tanh" + u(i), u(i + 1), u(i) + "*" + u(i+1), "abs" + u(i+1), u(i) + "^3"}
 		for k, coefficient := range []float64{a.Gain, a.Coupling, a.Product, a.Kink, a.Cubic} {
 			if coefficient != 0 {
-				field += fmt.Sprintf(" + (%v)*%s", coefficient, forms[k])
+				summands = append(summands, fmt.Sprintf("(%v)*%s", coefficient, forms[k]))
 			}
 		}
-		fields = append(fields, field)
+		fields = append(fields, strings.Join(summands, " + "))
 	}
 	for i, field := range fields {
 		terms = append(terms, fmt.Sprintf("-x%d*%v*(%s)", i+1, w.Speed*w.Scales[i], field))

@@ -40,7 +40,9 @@ func TestTubeHoldsExactSolutions(t *testing.T) {
 			require.True(t, tube.start(interval.Box{interval.Around(0.9, half), interval.Around(0.8, half)}))
 			const h = 0.02
 			for step := 1.0; step <= 25; step++ {
-				require.True(t, tube.confine(h) || tube.confine(h), "%s, step %v", name, step)
+				if !tube.confine(h) { // a failed try widens the next
+					require.True(t, tube.confine(h), "%s, step %v", name, step)
+				}
 				tube.step(h)
 				for k := range 9 {
 					x := test.flow(0.9+half*float64(k%3-1), 0.8+half*float64(k/3-1), step*h)
