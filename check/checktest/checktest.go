@@ -2,17 +2,23 @@
 //
 // Cases are drawn by rapid, so -rapid.checks and -rapid.seed work as usual. A
 // failure is simplified, saved under out/counterexamples in the test's folder,
-// and printed with the command that replays it.
+// and printed with the command that replays it: go test -loopcheck.replay FILE
+// runs that one instance, and skips the other claims.
 package checktest
 
 import (
 	"flag"
+	"os"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/loopcheck/loopcheck/check"
 )
+
+// The loopcheck command knows only the built-in claims, so a test replays its own.
+var replayFile = flag.String("loopcheck.replay", "", "run only the counterexample in this `file`")
 
 // Run checks each claim in a subtest named by its id. A claim marked false
 // must be refuted; any other must hold.
@@ -41,6 +47,9 @@ func each(t *testing.T, claims []check.Checker, test func(*testing.T, check.Chec
 // which package reports can draw a figure.
 func Check(tb testing.TB, claim check.Checker) check.ClaimResult {
 	tb.Helper()
+	if *replayFile != "" {
+		replay(tb, claim, *replayFile)
+	}
 	var result check.ClaimResult
 	if claim.Describe().False || !claim.Fuzzed() {
 		// Refuting takes a search of known length, whatever -rapid.checks says.
@@ -75,6 +84,26 @@ func CheckFaults(tb testing.TB, claim check.Checker) {
 	}
 }
 
+// replay ends the test, which fails if the stored instance still does.
+func replay(tb testing.TB, claim check.Checker, path string) {
+	tb.Helper()
+	stored, err := check.LoadCounterexample(path)
+	if err != nil {
+		tb.Fatal(err)
+	}
+	if stored.Claim != claim.Describe().ID {
+		tb.Skipf("%s is a counterexample to %q", path, stored.Claim)
+	}
+	replayed, err := check.Replay(claim, *stored)
+	if err != nil {
+		tb.Fatalf("%s: %v", path, err)
+	}
+	if replayed.Failure != nil {
+		tb.Fatalf("still fails: %s\ninstance: %s", replayed.Failure.Message, replayed.Failure.Instance)
+	}
+	tb.Skip("the instance now passes; no other case was run")
+}
+
 func verify(tb testing.TB, claim check.Checker, config check.Config) *check.Result {
 	tb.Helper()
 	config.Workers = 1
@@ -104,11 +133,12 @@ func report(tb testing.TB, r check.ClaimResult) {
 		tb.Errorf("inconclusive: %s", r.WhyInconclusive())
 	case check.Violated, check.Errored:
 		tb.Errorf("%s: %s\ninstance: %s", r.Status, r.Failure.Message, r.Failure.Instance)
-		dir, _ := filepath.Abs(filepath.Join("out", "counterexamples")) // Save reports a missing working directory
-		if path, err := r.Failure.Save(dir); err != nil {
-			tb.Error(err)
-		} else {
-			tb.Logf("replay: loopcheck replay %s", path)
+		path, err := r.Failure.Save(filepath.Join("out", "counterexamples"))
+		if err != nil {
+			tb.Fatal(err)
 		}
+		dir, _ := os.Getwd() // Save has just used it
+		test, _, _ := strings.Cut(tb.Name(), "/")
+		tb.Logf("replay, in %s: go test -run '^%s$' -loopcheck.replay %s", dir, test, filepath.ToSlash(path))
 	}
 }

@@ -1,8 +1,9 @@
 package checktest_test
 
 import (
+	"flag"
 	"fmt"
-	"path/filepath"
+	"regexp"
 	"runtime"
 	"strings"
 	"sync"
@@ -52,17 +53,25 @@ type recorder struct {
 func (r *recorder) Logf(format string, args ...any)   { fmt.Fprintf(&r.log, format+"\n", args...) }
 func (r *recorder) Errorf(format string, args ...any) { r.Logf(format, args...); r.failed = true }
 func (r *recorder) Fatal(args ...any)                 { r.Errorf("%v", args); r.FailNow() }
+func (r *recorder) Fatalf(format string, args ...any) { r.Errorf(format, args...); r.FailNow() }
+func (r *recorder) Skipf(format string, args ...any)  { r.Logf(format, args...); runtime.Goexit() }
+func (r *recorder) Skip(args ...any)                  { r.Skipf("%v", args) }
 func (r *recorder) Failed() bool                      { return r.failed }
 func (*recorder) FailNow()                            { runtime.Goexit() }
 
-// failure runs a test that must fail, and returns its output.
-func failure(t *testing.T, test func(testing.TB)) string {
-	t.Helper()
-	t.Chdir(t.TempDir())
+func record(t *testing.T, test func(testing.TB)) *recorder {
 	r := &recorder{TB: t}
 	var done sync.WaitGroup
 	done.Go(func() { test(r) })
 	done.Wait()
+	return r
+}
+
+// failure runs a test that must fail, in a new folder, and returns its output.
+func failure(t *testing.T, test func(testing.TB)) string {
+	t.Helper()
+	t.Chdir(t.TempDir())
+	r := record(t, test)
 	require.True(t, r.failed, r.log.String())
 	return r.log.String()
 }
@@ -72,11 +81,24 @@ func TestViolationIsSavedAndReplays(t *testing.T) {
 	output := failure(t, func(tb testing.TB) { checktest.Check(tb, wrong) })
 	assert.Regexp(t, `violated: size: (\d|10|4\.\d+) exceeds 4\n`, output)
 	assert.Contains(t, output, "-rapid.seed=")
-	assert.Contains(t, output, "loopcheck replay ")
 
-	corpus, err := check.LoadCorpus(filepath.Join("out", "counterexamples"), []check.Checker{wrong})
-	require.NoError(t, err)
-	assert.Len(t, corpus, 1)
+	command := regexp.MustCompile(`go test -run '\^TestViolationIsSavedAndReplays\$' -(\S+) (\S+)`).FindStringSubmatch(output)
+	require.NotNil(t, command, output)
+	require.NoError(t, flag.Set(command[1], command[2]))
+	t.Cleanup(func() { require.NoError(t, flag.Set(command[1], "")) })
+	for _, test := range []struct {
+		claim check.Checker
+		fails bool
+		says  string
+	}{
+		{wrong, true, "still fails: size:"},
+		{claim("wrong", 10), false, "now passes"},
+		{claim("other", 4), false, `a counterexample to "wrong"`},
+	} {
+		r := record(t, func(tb testing.TB) { checktest.Check(tb, test.claim) })
+		assert.Equal(t, test.fails, r.failed)
+		assert.Contains(t, r.log.String(), test.says)
+	}
 }
 
 func TestOtherFailures(t *testing.T) {

@@ -1,0 +1,36 @@
+//go:build unix
+
+package cli_test
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/loopcheck/loopcheck/check"
+)
+
+func TestSignalEndsTheRunAndKeepsWhatWasFinished(t *testing.T) {
+	for _, signal := range []os.Signal{os.Interrupt, syscall.SIGTERM} {
+		t.Run(signal.String(), func(t *testing.T) {
+			out := filepath.Join(t.TempDir(), "run")
+			command := exec.CommandContext(t.Context(), "loopcheck", "verify", "--budget", "1h", "--out", out)
+			require.NoError(t, command.Start())
+			// The folder is made after the signals are caught.
+			require.Eventually(t, func() bool { _, err := os.Stat(out); return err == nil }, time.Minute, time.Millisecond)
+			require.NoError(t, command.Process.Signal(signal))
+
+			require.EqualError(t, command.Wait(), "exit status 130")
+			result, err := check.LoadResult(out)
+			require.NoError(t, err)
+			assert.True(t, result.Incomplete)
+			assert.FileExists(t, filepath.Join(out, "report.html"))
+		})
+	}
+}
