@@ -4,6 +4,7 @@
 LOOPCHECK := out/bin/loopcheck
 TOOL      := go tool -modfile=tools.mod
 BASELINE  := bench/testdata/baseline.txt
+MODULES   := . internal/kernelgen reports/browser
 
 export CGO_ENABLED := 0
 
@@ -28,11 +29,11 @@ test-browser:
 	go test -C reports/browser -tags browser -count=1 .
 
 lint:
-	$(TOOL) golangci-lint run ./...
-	$(TOOL) actionlint
-	go vet ./...
+	linter=$$($(TOOL) -n golangci-lint) && for module in $(MODULES); do \
+		(cd $$module && $$linter run ./... && go vet -tags browser ./... && go mod tidy -diff) || exit; \
+	done
 	GOARCH=arm64 go vet ./...
-	go mod tidy -diff
+	$(TOOL) actionlint
 
 docs:
 	go test ./props -run TestCatalogPageIsFresh -update

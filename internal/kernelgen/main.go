@@ -89,7 +89,7 @@ func generate(dir string) error {
 // kernel emits the function nameSIMD. Its first parameter, added here,
 // chooses between the two expansions of body.
 func kernel(name, parameters, results string, body func(v *isa)) {
-	asm.Function(name+"SIMD")
+	asm.Function(name + "SIMD")
 	asm.Attributes(attr.NOSPLIT)
 	asm.SignatureExpr(fmt.Sprintf("func(wide bool, %s) %s", parameters, results))
 	asm.Pragma("noescape")

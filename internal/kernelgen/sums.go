@@ -6,7 +6,7 @@ import "github.com/mmcloughlin/avo/operand"
 const sumLanes = 32
 
 func sumKernels() {
-	reduction("sum", "x []float64", func(v *isa, sums partialSums) {
+	reduction("sum", "x []float64", func(_ *isa, sums partialSums) {
 		x := pointer("x")
 		sums.addRow(length("x"), func(s span, sum vector) { asm.VADDPD(s.load(x), sum, sum) })
 	})
