@@ -65,7 +65,9 @@ func load[T any](path string, limit int64, kind string, validate func(*T) error)
 	if err != nil {
 		return nil, err
 	}
-	var header struct{ Format int }
+	var header struct {
+		Format int `json:"format"`
+	}
 	if err := json.Unmarshal(content, &header); err != nil {
 		return nil, jsonError(path, content, kind, err)
 	}

@@ -122,7 +122,7 @@ func TestReadFileFromAnyShell(t *testing.T) {
 	windows := strings.ReplaceAll(clean, "\n", "\r\n")
 	powerShell, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(windows)
 	require.NoError(t, err)
-	for _, content := range []string{windows, powerShell, "\ufeff" + clean, strings.ReplaceAll(clean, "\n", "\r"), "Results\n\n" + clean} {
+	for _, content := range []string{windows, powerShell, "\ufeff" + clean, strings.ReplaceAll(clean, "\n", "\r"), "Results\n\n" + clean, strings.ReplaceAll(clean, "\n", "  \n")} {
 		got, err := ReadFile(write(t, content))
 		require.NoError(t, err)
 		assert.Equal(t, want.Series, got.Series)

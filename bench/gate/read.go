@@ -73,17 +73,18 @@ func parse(path string, content []byte) (*File, error) {
 type key struct{ pkg, name, unit string }
 
 func (f *File) add(result *benchfmt.Result, index map[key]int) error {
+	config := func(key string) string { return strings.TrimSpace(result.GetConfig(key)) }
 	for _, v := range result.Values {
 		if math.IsNaN(v.Value) || math.IsInf(v.Value, 0) {
 			_, line := result.Pos()
 			return fmt.Errorf("%s:%d: Benchmark%s measured %v %s", f.Path, line, result.Name, v.Value, v.Unit)
 		}
 		_, unit := benchunit.Tidy(1, v.Unit) // the reader leaves the unit of a zero as it was
-		k := key{result.GetConfig("pkg"), result.Name.String(), unit}
+		k := key{config("pkg"), result.Name.String(), unit}
 		i, seen := index[k]
 		if !seen {
 			i, index[k] = len(f.Series), len(f.Series)
-			f.Series = append(f.Series, Series{Package: k.pkg, Name: k.name, Unit: unit, CPU: strings.TrimSpace(result.GetConfig("cpu"))})
+			f.Series = append(f.Series, Series{Package: k.pkg, Name: k.name, Unit: unit, CPU: config("cpu")})
 		}
 		f.Series[i].Values = append(f.Series[i].Values, v.Value)
 	}
