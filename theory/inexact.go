@@ -95,7 +95,7 @@ func InexactGapPlan(c Constants, m Model, start Start, target float64) (Plan, er
 //
 //	(1 − q/2) E W⁺ ≤ (1−q) W + qρ²α d(u) + ησ²,   W = gap(x) + α d(v)/2.
 //
-// It is tight, and loopcheck's.
+// It is loopcheck's. Its noise term is tight as κ → ∞, at η = 1/L.
 func InexactAcceleratedOneStep(c Constants, step float64) (PotentialProgress, error) {
 	q := math.Sqrt(step * c.Alpha)
 	return PotentialProgress{

@@ -3,6 +3,7 @@ package attraction
 import (
 	"cmp"
 	"context"
+	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -21,7 +22,7 @@ var alignment = &check.Claim[flows.Aligned]{
 		ID:         "thm2-alignment",
 		Title:      "an aligned perturbation lets the RGD flow descend to the minimizer",
 		Statement:  "V(x(t)) + ∫_0^t |G|² ≤ V(x_0)\ns(t) → 0",
-		Hypotheses: []string{aligned, "x* is an isolated critical point"},
+		Hypotheses: []string{aMinimizer, theSlopes, "x′ = −F", aligned, "x* is an isolated critical point"},
 		Source:     paper + "Theorem 2",
 		Note: "The second hypothesis is added. A finite run cannot show a limit, so s is held under " +
 			"√(c2/c1) s0 exp(−c3² t/(2 c2)), which the first line and Assumption 1 give.",
@@ -88,7 +89,7 @@ var alignmentAsPrinted = &check.Claim[journey]{
 		ID:         "thm2-alignment/as-printed",
 		Title:      "alignment alone makes a minimizer attract the RGD flow",
 		Statement:  "s(t) → 0 from every start near x*",
-		Hypotheses: []string{aligned},
+		Hypotheses: []string{aMinimizer, theSlopes, "x′ = −F", aligned},
 		Source:     paper + "Theorem 2",
 		Note: "This fails only in degenerate cases. With g = 0 and G = x³ sin²(1/x), the minimizer 0 is strict, " +
 			"but every 1/(kπ) is an equilibrium, which no trajectory can cross. From 0.1 the flow tends to 1/(4π).",
@@ -97,11 +98,9 @@ var alignmentAsPrinted = &check.Claim[journey]{
 	Worked: []journey{{Start: 0.1, Time: 1e6}},
 	Run: func(p *check.Pass, j journey) error {
 		// PR has no closed form, but this risk has the same F, and so the same RGD flow.
-		end, err := j.typedEnd("x*y^3*sin(1/y)^2", flow.RGD)
-		if err = cmp.Or(attraction.Theorem2AsPrinted(attraction.Neighborhood{}), err); err != nil {
-			return err
-		}
-		p.Bound("end", drift).Equal(j.Time, end, 0)
-		return nil
+		return cmp.Or(
+			attraction.Theorem2AsPrinted(attraction.Neighborhood{}),
+			j.passes(p, "x*y^3*sin(1/y)^2", flow.RGD, 1/(4*math.Pi)),
+		)
 	},
 }

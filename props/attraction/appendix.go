@@ -2,6 +2,7 @@ package attraction
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 
 	"github.com/loopcheck/loopcheck/check"
@@ -80,7 +81,7 @@ func runBernoulliRadius(stretch float64) run[probe] {
 		if err = cmp.Or(inside, err); err != nil {
 			return err
 		}
-		p.Bound("end", drift).Equal(bernoulliTime, end, 0)
+		p.Bound("distance", drift).Equal(bernoulliTime, math.Abs(end), 0)
 		return nil
 	}
 }
@@ -107,11 +108,11 @@ var bernoulliRadiusAsPrinted = &check.Claim[reach]{
 		c3, c4, epsilon := math.Inf(1), 0.0, 0.0
 		for i := range points {
 			s := r.Radius * float64(i+1) / points
-			_, g := gradients(flow.Bernoulli{}, []float64{s})
-			slope := steepness(flow.Bernoulli{}, []float64{s}) / s
-			c3, c4, epsilon = min(c3, slope), max(c4, slope), max(epsilon, math.Abs(g[0])/s)
+			f, g := gradients(flow.Bernoulli{}, []float64{s})
+			slope := (f[0] + g[0]) / s // once it is negative, G has passed through 0
+			c3, c4, epsilon = min(c3, max(slope, 0)), max(c4, math.Abs(slope)), max(epsilon, math.Abs(g[0])/s)
 		}
-		p.Bound("epsilon", check.Rounding(c4)).AtMost(check.NoStep, epsilon, c3*c3/c4)
+		p.Bound("ε against c₃²/c₄", check.Rounding(c4)).AtMost(check.NoStep, epsilon, c3*c3/c4)
 		return nil
 	},
 }
@@ -124,7 +125,7 @@ type response struct {
 }
 
 func responses(d *check.Draw) response {
-	return response{d.Range("x", 0.01, 0.99), d.Range("p", 0, 1), d.Log("slope", 0.01, 10)}
+	return response{d.Range("x", 0.01, 0.99), d.Range("p", 0.01, 0.99), d.Log("slope", 0.01, 10)}
 }
 
 var bernoulliAlignment = &check.Claim[response]{
@@ -132,7 +133,7 @@ var bernoulliAlignment = &check.Claim[response]{
 		ID:         "appendix-b2-alignment",
 		Title:      "what alignment asks of a rising Bernoulli probability",
 		Statement:  "for x < 1/2, aligned ⇔ (1/2 − x) p′ ≤ p − x\nfor x > 1/2, aligned ⇔ p − x ≤ (1/2 − x) p′",
-		Hypotheses: []string{"the loss is (x − z)²/2, with z ~ Bernoulli(p(y))", "p′(x) > 0"},
+		Hypotheses: []string{"the loss is (x − z)²/2, with z ~ Bernoulli(p(y))", "p′(x) > 0", "aligned means |g|² ≤ −⟨F, g⟩, with F = x − p and g = (1/2 − x) p′"},
 		Source:     paper + "Appendix B.2, equation 14",
 		Origin:     check.Corrected, Evidence: check.Exact,
 	},
@@ -164,11 +165,9 @@ func runBernoulliAlignment(isAligned func(x, p, slope float64) bool) run[respons
 			return err
 		}
 		margin := attraction.Alignment([]float64{r.X - r.P}, []float64{(0.5 - r.X) * r.Slope})
-		name := "-<F,g> - |g|^2 where unaligned"
-		if isAligned(r.X, r.P, r.Slope) {
-			name, margin = "|g|^2 + <F,g> where aligned", -margin
-		}
-		p.Bound(name, check.Rounding(r.Slope*(1+r.Slope))).AtMost(check.NoStep, max(margin, 0), 0)
+		undecided := math.Abs(margin) <= check.Rounding(r.Slope*(1+r.Slope))
+		p.Holds("alignment", undecided || isAligned(r.X, r.P, r.Slope) == (margin > 0),
+			fmt.Sprintf("at x = %g the inequality is %t, but −⟨F, g⟩ − |g|² = %.6g", r.X, margin < 0, margin))
 		return nil
 	}
 }

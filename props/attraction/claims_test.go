@@ -1,7 +1,6 @@
 package attraction
 
 import (
-	"math"
 	"slices"
 	"testing"
 
@@ -30,16 +29,25 @@ func TestWorkedCounterexamples(t *testing.T) {
 		lhs, rhs, delta float64
 	}{
 		{uniquenessAsPrinted, 0.399576400893728, 0, 1e-8},
-		{convergenceAsPrinted, 1.00099, 0, 1e-5},
 		{riskBoundsAsPrinted, 4, 2.4, 1e-12},
 		{corollary1AsPrinted, 0.184, 0.0086, 1e-4},
-		{alignmentAsPrinted, 1 / (4 * math.Pi), 0, 1e-6},
 		{bernoulliRadiusAsPrinted, 3.820331, 0, 1e-5},
 	} {
 		r := verify(t, check.Config{}, tc.claim)[0]
 		require.Equal(t, check.Refuted, r.Status, r.ID)
 		assert.InDeltaSlice(t, []float64{tc.lhs, tc.rhs}, []float64{float64(r.Failure.Violation.LHS), float64(r.Failure.Violation.RHS)}, tc.delta, r.ID)
 	}
+}
+
+func TestStalledFlowsNameTheEquilibriumInTheirWay(t *testing.T) {
+	results := verify(t, check.Config{}, convergenceAsPrinted, alignmentAsPrinted)
+	assert.Equal(t, "convergence to 0: from 2 the flow stalls at 1.00099, behind the equilibrium 1", results[0].Failure.Message)
+	assert.Equal(t, "convergence to 0: from 0.1 the flow stalls at 0.0795776, behind the equilibrium 0.0795775", results[1].Failure.Message)
+
+	// A flow that has merely not arrived yet refutes nothing.
+	early := *convergenceAsPrinted
+	early.Worked = []journey{{Start: 0.5, Time: 1}}
+	assert.NotEqual(t, check.Refuted, verify(t, check.Config{}, &early)[0].Status)
 }
 
 // The counterexample to Theorem 1 in docs/corrections.md.

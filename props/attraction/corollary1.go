@@ -16,7 +16,7 @@ const corollary1Statement = "s(t) ≤ k max(s_0 e^{−θa²t/B}, 4 e L_1 (L_3 + 
 	"a = m − e L_4,  B = L_3 + 2 L_1 L_2,  k² = B/(m − 2 L_1 L_2)"
 
 var corollary1Hypotheses = slices.Concat(lossHypotheses,
-	[]string{coupledLoss, sensitiveShift, quadraticShift, "m > 2 L_1 L_2", "s_0 ≤ r/k"})
+	[]string{onRGD, coupledLoss, sensitiveShift, quadraticShift, "m > 2 L_1 L_2", "s_0 ≤ r/k"})
 
 // A tunedShift adds the θ of Corollary 1.
 type tunedShift struct {
@@ -35,7 +35,7 @@ var corollary1 = &check.Claim[tunedShift]{
 		Source:     paper + "Corollary 1",
 		Note: "The hypothesis m > e L4 and the range of θ are added. The transient is tight at θ = 1. " +
 			"The ultimate bound cannot be, because s tends to 0.",
-		Origin: check.Corrected, Evidence: check.Numeric, Tight: []string{"transient"},
+		Origin: check.Corrected, Evidence: check.Numeric, Tight: []string{transientDistance},
 	},
 	Family: func(d *check.Draw) tunedShift { return tunedShift{flows.MildShifts(d), d.Range("theta", 0.01, 1)} },
 	Run:    runCorollary1(unchanged),
@@ -89,7 +89,7 @@ var sharpCorollary1 = &check.Claim[flows.Shift]{
 		Title:     "a sharper Corollary 1: the RGD flow converges from the whole ball",
 		Statement: "s(t) ≤ s_0 e^{−(m − e L_4) t}",
 		Hypotheses: []string{
-			"the loss is m-strongly convex in x", coupledLoss, sensitiveShift, "m > e L_4", "F(x*) = 0", "s_0 ≤ r",
+			aMinimizer, onRGD, "the loss is m-strongly convex in x", coupledLoss, sensitiveShift, "m > e L_4", "F(x*) = 0", "s_0 ≤ r",
 		},
 		Source: "loopcheck, after " + paper + "Corollary 1",
 		Origin: check.Derived, Evidence: check.Numeric, Tight: []string{"distance"},

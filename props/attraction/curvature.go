@@ -32,7 +32,7 @@ var curvature = &check.Claim[flows.Landscape]{
 		ID:         "assumption1-curvature",
 		Title:      "the generated risks have the curvature that their constants state",
 		Statement:  "c_1 s² ≤ V ≤ c_2 s²\nc_3 s − δ_1 ≤ |G| ≤ c_4 s + δ_1\n|g| ≤ ε s + δ_2",
-		Hypotheses: []string{"s ≤ r"},
+		Hypotheses: []string{aMinimizer, theSlopes, "s ≤ r"},
 		Source:     paper + "Assumption 1 and equation 12",
 		Note:       "This is a definition. The claim guards the instances on which the theorems are tested.",
 		Origin:     check.Printed, Evidence: check.Exact,
@@ -57,7 +57,7 @@ func runCurvature(edit func(*attraction.Constants)) run[flows.Landscape] {
 		}
 		risk, x := l.Risk(), l.Start.From(l.Center)
 		_, perturbation := gradients(risk, x)
-		floor := check.Rounding(10*(c.C3+c.C4+c.Epsilon)*l.Size() + 100*c.Delta2)
+		floor := landscapeFloor(l)
 		between(p, riskBelow, riskAbove, floor*l.Radius, excessRisk(risk, x, l.Center), risks)
 		between(p, gradientBelow, gradientAbove, floor, steepness(risk, x), slopes)
 		p.Bound("perturbation", floor).AtMost(check.NoStep, floats.Norm(perturbation, 2), push)
@@ -65,7 +65,13 @@ func runCurvature(edit func(*attraction.Constants)) run[flows.Landscape] {
 	}
 }
 
-var lossHypotheses = []string{"the loss is m-strongly convex and L_3-smooth in x", "the loss is L_1-Lipschitz in z"}
+// landscapeFloor returns the rounding error of a gradient.
+func landscapeFloor(l flows.Landscape) float64 {
+	c := l.Constants()
+	return check.Rounding(10*(c.C3+c.C4+c.Epsilon)*l.Size() + 100*c.Delta2)
+}
+
+var lossHypotheses = []string{aMinimizer, "the loss is m-strongly convex and L_3-smooth in x", "the loss is L_1-Lipschitz in z"}
 
 const (
 	quadraticShift = "W_1(D(x), D(x*)) ≤ L_2 s² throughout the ball"
@@ -147,7 +153,7 @@ var gradientBounds = &check.Claim[flows.Shift]{
 		ID:         "prop4-gradient-bounds",
 		Title:      "a sensitive distribution keeps the performative gradient between two lines",
 		Statement:  "(m − e L_4) s − 2 e L_1 ≤ |G| ≤ (L_3 + e L_4) s + 2 e L_1",
-		Hypotheses: slices.Concat(lossHypotheses, []string{coupledLoss, sensitiveShift}),
+		Hypotheses: slices.Concat(lossHypotheses, []string{coupledLoss, sensitiveShift, "G is the gradient of PR"}),
 		Source:     paper + "Proposition 4",
 		Origin:     check.Printed, Evidence: check.Exact, Tight: []string{gradientBelow, gradientAbove},
 	},

@@ -23,7 +23,7 @@ func (t trip) arrive(p *check.Pass, risk flow.Risk, rgd, prm attraction.Basins) 
 	if err != nil {
 		return err
 	}
-	p.Bound("end", drift).Equal(t.Time, end, basins.Attractor(t.Start))
+	p.Bound("end of the flow", drift).Equal(t.Time, end, basins.Attractor(t.Start))
 	return nil
 }
 

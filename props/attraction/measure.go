@@ -2,6 +2,7 @@ package attraction
 
 import (
 	"context"
+	"fmt"
 	"iter"
 	"math"
 
@@ -90,13 +91,19 @@ func (c course) staysUnder(p *check.Pass, bound decay, limit float64) error {
 	return err
 }
 
+// The names of an envelope's two bounds.
+const (
+	transientDistance = "transient distance"
+	ultimateDistance  = "ultimate distance"
+)
+
 // staysWithin is staysUnder for an envelope, whose two parts are judged apart.
 func (c course) staysWithin(p *check.Pass, e attraction.Envelope) error {
 	trajectory, err := c.followUnder(e)
 	if err != nil {
 		return err
 	}
-	transient, ultimate := p.Decaying("transient", c.floor(), e.Initial, 0), p.Bound("ultimate", c.floor())
+	transient, ultimate := p.Decaying(transientDistance, c.floor(), e.Initial, 0), p.Bound(ultimateDistance, c.floor())
 	for t, s := range c.distances(trajectory) {
 		switch decayed := e.Transient(t); {
 		case decayed > e.Ultimate:
@@ -152,6 +159,25 @@ func (j journey) end(risk flow.Risk, kind flow.Kind) (float64, error) {
 		return 0, err
 	}
 	return trajectory.End()[0], nil
+}
+
+// passes records whether a journey toward a minimizer at 0 gets past a point on
+// its way. No finite run refutes a limit, but an equilibrium in between does.
+func (j journey) passes(p *check.Pass, formula string, kind flow.Kind, point float64) error {
+	risk, err := typed(formula)
+	if err != nil {
+		return err
+	}
+	end, err := j.end(risk, kind)
+	if err != nil {
+		return err
+	}
+	velocity := make([]float64, 1)
+	flow.Velocity(risk, kind)(velocity, []float64{point})
+	blocked := math.Abs(velocity[0]) <= check.Rounding(point) && end >= point-drift
+	p.Holds("convergence to 0", !blocked,
+		fmt.Sprintf("from %g the flow stalls at %.6g, behind the equilibrium %.6g", j.Start, end, point))
+	return nil
 }
 
 // typedEnd is end for a risk given as a formula of x and y.

@@ -12,12 +12,14 @@ import (
 	"github.com/loopcheck/loopcheck/theory/attraction"
 )
 
+const bothOnPRM = "x and y follow the PRM flow x′ = −G, where G is the gradient of the performative risk PR"
+
 var uniqueness = &check.Claim[flows.Pair]{
 	Info: check.Info{
 		ID:         "prop1-existence-uniqueness",
 		Title:      "solutions of the PRM flow part at most exponentially, so each is unique",
 		Statement:  "|x(t) − y(t)| ≤ e^{Lt} |x(0) − y(0)|",
-		Hypotheses: []string{"PR has compact sublevel sets", "G is L-Lipschitz on a convex set that holds both solutions"},
+		Hypotheses: []string{bothOnPRM, "PR has compact sublevel sets", "G is L-Lipschitz on a convex set that holds both solutions"},
 		Source:     paper + "Proposition 1",
 		Note:       "The Lipschitz condition is added. The risks drawn have many wells, so solutions do part.",
 		Origin:     check.Corrected,
@@ -65,7 +67,7 @@ var uniquenessAsPrinted = &check.Claim[journey]{
 		ID:         "prop1-existence-uniqueness/as-printed",
 		Title:      "the PRM flow of a C¹ risk has one solution from each start",
 		Statement:  "x(0) = y(0) implies x(t) = y(t)",
-		Hypotheses: []string{"PR is C¹", "PR has compact sublevel sets"},
+		Hypotheses: []string{bothOnPRM, "PR is C¹", "PR has compact sublevel sets"},
 		Source:     paper + "Proposition 1",
 		Note: "Existence holds, but uniqueness needs a Lipschitz gradient. For PR = " + cuspRisk +
 			", both 0 and (1 − exp(−t/2))² solve the flow from 0. The simulator follows each.",
@@ -89,7 +91,7 @@ var uniquenessAsPrinted = &check.Claim[journey]{
 		if err != nil {
 			return err
 		}
-		p.Bound("second solution", drift).Equal(j.Time, leaving.End()[0], resting)
+		p.Bound("distance between two solutions from 0", drift).AtMost(j.Time, math.Abs(leaving.End()[0]-resting), 0)
 		return nil
 	},
 }
@@ -99,7 +101,7 @@ var convergence = &check.Claim[flows.Landscape]{
 		ID:         "prop2-prm-convergence",
 		Title:      "the PRM flow descends to the only critical point of a sublevel set",
 		Statement:  "PR(x(t)) never rises\ns(t) → 0",
-		Hypotheses: []string{"the component of {PR ≤ c} that holds x* and the start is compact", "x* is its only critical point"},
+		Hypotheses: []string{aMinimizer, onPRM, "the component of {PR ≤ c} that holds x* and the start is compact", "x* is its only critical point"},
 		Source:     paper + "Proposition 2",
 		Note: "A finite run cannot show a limit, so s is held under √(c2/c1) s0 exp(−c3² t/(2 c2)), " +
 			"which Assumption 1 gives for the risks drawn.",
@@ -144,7 +146,7 @@ var convergenceAsPrinted = &check.Claim[journey]{
 		ID:         "prop2-prm-convergence/as-printed",
 		Title:      "the PRM flow descends to the only local minimizer of a sublevel set",
 		Statement:  "s(t) → 0",
-		Hypotheses: []string{"PR is C²", "x* is the only local minimizer in its component of {PR ≤ c}"},
+		Hypotheses: []string{aMinimizer, onPRM, "PR is C²", "x* is the only local minimizer in its component of {PR ≤ c}"},
 		Source:     paper + "Proposition 2",
 		Note: "The flow can stop at a critical point that is no minimizer. PR = " + ledgeRisk +
 			" has its only minimizer at 0, but from 2 the flow tends to the ledge at 1, which it can never cross.",
@@ -154,11 +156,6 @@ var convergenceAsPrinted = &check.Claim[journey]{
 	Run: func(p *check.Pass, j journey) error {
 		// G = x(x − 1)² has two zeros and changes sign once.
 		component := attraction.Component{Compact: true, Minimizers: 1, CriticalPoints: 2}
-		end, err := j.typedEnd(ledgeRisk, flow.PRM)
-		if err = cmp.Or(attraction.Proposition2AsPrinted(component), err); err != nil {
-			return err
-		}
-		p.Bound("end", drift).Equal(j.Time, end, 0)
-		return nil
+		return cmp.Or(attraction.Proposition2AsPrinted(component), j.passes(p, ledgeRisk, flow.PRM, 1))
 	},
 }

@@ -1,8 +1,11 @@
 package attraction
 
 import (
+	"cmp"
 	"math"
 	"slices"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/loopcheck/loopcheck/check"
 	"github.com/loopcheck/loopcheck/props/gen/flows"
@@ -12,12 +15,12 @@ import (
 )
 
 const (
-	assumption1       = "Assumption 1 and |g| ≤ ε s + δ hold in the ball"
+	assumption1       = "for s ≤ r: c_1 s² ≤ V ≤ c_2 s², c_3 s − δ ≤ |G| ≤ c_4 s + δ and |g| ≤ ε s + δ"
 	admissibleStart   = "s_0 ≤ r/κ, where κ = √(c_2/c_1)"
 	theorem1Statement = "s(t) ≤ κ max(s_0 e^{−θαt/(2c_2)}, μ)\nμ = δ (c_4 + 2c_3 + ε)/((1 − θ) α)"
 )
 
-var theorem1Hypotheses = []string{assumption1, "α = c_3² − c_4 ε > 0", "0 < θ < 1", admissibleStart}
+var theorem1Hypotheses = []string{aMinimizer, theSlopes, "x′ = −F", assumption1, "α = c_3² − c_4 ε > 0", "0 < θ < 1", admissibleStart}
 
 var theorem1 = &check.Claim[flows.TunedLandscape]{
 	Info: check.Info{
@@ -27,7 +30,7 @@ var theorem1 = &check.Claim[flows.TunedLandscape]{
 		Hypotheses: slices.Concat(theorem1Hypotheses, []string{"κμ ≤ r"}),
 		Source:     paper + "Theorem 1",
 		Note:       "The condition on δ is corrected. Outside the ball the risks drawn repel, so a flow that leaves it is lost.",
-		Origin:     check.Corrected, Evidence: check.Numeric, Tight: []string{"transient", "ultimate"},
+		Origin:     check.Corrected, Evidence: check.Numeric, Tight: []string{transientDistance, ultimateDistance},
 	},
 	Family: flows.TunedLandscapes(attraction.DeltaLimit),
 	Run:    runTheorem1(attraction.Theorem1, unchanged),
@@ -75,10 +78,14 @@ var sharpTheorem1 = &check.Claim[flows.Landscape]{
 		ID:    "thm1-sharp",
 		Title: "a sharper Theorem 1, with no θ and no c4",
 		Statement: "s(t) ≤ κ (μ_0 + max(s_0 − μ_0, 0) e^{−λt})\n" +
+			"(c_3 − ε)(s − μ_0) ≤ |F| in the ball, so every equilibrium there has s ≤ μ_0\n" +
 			"μ_0 = (δ_1 + δ_2)/(c_3 − ε)\nλ = (c_3 − ε)(c_3 − δ_1/μ_0)/(2c_2)",
-		Hypotheses: []string{"Assumption 1 holds with δ_1, and |g| ≤ ε s + δ_2, in the ball", "ε < c_3", admissibleStart, "κμ_0 < r"},
-		Source:     "loopcheck, after " + paper + "Theorem 1",
-		Origin:     check.Derived, Evidence: check.Numeric, Tight: []string{"distance"},
+		Hypotheses: []string{
+			aMinimizer, theSlopes, "x′ = −F", "for s ≤ r: c_1 s² ≤ V ≤ c_2 s², c_3 s − δ_1 ≤ |G| and |g| ≤ ε s + δ_2",
+			"ε < c_3", admissibleStart, "κμ_0 < r",
+		},
+		Source: "loopcheck, after " + paper + "Theorem 1",
+		Origin: check.Derived, Evidence: check.Numeric, Tight: []string{"distance"},
 	},
 	Family: flows.SharpLandscapes,
 	Run:    runSharpTheorem1(unchanged),
@@ -93,11 +100,18 @@ func runSharpTheorem1(edit func(*attraction.Constants)) run[flows.Landscape] {
 	return func(p *check.Pass, l flows.Landscape) error {
 		c := l.Constants()
 		edit(&c)
-		bound, err := attraction.SharpTheorem1(c, l.Start.Length)
-		if err != nil {
+		bound, errBound := attraction.SharpTheorem1(c, l.Start.Length)
+		farthest, errFarthest := attraction.SharpEquilibriumDistance(c)
+		if err := cmp.Or(errBound, errFarthest); err != nil {
 			return err
 		}
-		return rgdCourse(l).staysUnder(p, bound, bound.Ultimate)
+		course := rgdCourse(l)
+		if err := course.staysUnder(p, bound, bound.Ultimate); err != nil {
+			return err
+		}
+		gradient, _ := gradients(course.risk, l.Start.From(l.Center))
+		signedAtMost(p.Bound("speed", landscapeFloor(l)), (c.C3-c.Epsilon)*(l.Start.Length-farthest), floats.Norm(gradient, 2))
+		return nil
 	}
 }
 

@@ -5,7 +5,7 @@ package online
 
 import "github.com/loopcheck/loopcheck/check"
 
-const talk = "Drusvyatskiy and Xiao (2020)"
+const talk = "Drusvyatskiy and Xiao (2020 talk)"
 
 // Claims returns this package's claims.
 func Claims() []check.Checker {

@@ -14,7 +14,10 @@ import (
 	"github.com/loopcheck/loopcheck/theory"
 )
 
-const reductionSource = talk + ", reduction to online convex optimization"
+const (
+	reductionSource = talk + ", reduction to online convex optimization"
+	gapDefinition   = "gap(x) = φ(x) − min φ, where φ(x) = E ℓ(x,z) + r(x) under the equilibrium's distribution"
+)
 
 // A loop is an online method fed with outcomes z_i ~ D(x_i).
 type loop struct {
@@ -34,8 +37,8 @@ var reduction = &check.Claim[loop]{
 	Info: check.Info{
 		ID:         "online-reduction",
 		Title:      "small regret puts the average decision near the equilibrium",
-		Statement:  "E gap(mean(x_1, …, x_t)) ≤ E R_t/((1 − 2ρ) t)",
-		Hypotheses: []string{"ρ < 1/2", "any online method", "z_i ~ D(x_i)"},
+		Statement:  "E gap(mean(x_1, …, x_t)) ≤ E R_t/((1 − 2ρ) t)\n" + gapDefinition,
+		Hypotheses: []string{"ρ = γβ/α < 1/2", "R_t is the regret of any online method", "z_i ~ D(x_i)"},
 		Source:     reductionSource,
 		Note: "Distributions have finite support, and both expectations are sums over every path of outcomes. " +
 			"The best decision in hindsight comes from a Newton solver.",
@@ -46,11 +49,12 @@ var reduction = &check.Claim[loop]{
 	Family: func(d *check.Draw) loop {
 		space := gen.Space{Noises: []gen.Noise{gen.Discrete}, MaxKappa: 100, RhoBelow: gen.Below(0.5)}
 		l := loop{Instance: space.Draw(d)}
-		methods := []string{"online-prox-gradient", "ftrl", "sg", "stochastic-prox-point", "clipped"}
+		stepped := []string{"sg", "stochastic-prox-point", "clipped"}
+		methods := append([]string{"online-prox-gradient", "ftrl"}, stepped...)
 		if l.Ridge > 0 {
 			methods = append(methods, "dual-averaging")
 		}
-		if l.Method = check.Pick(d, "method", methods...); slices.Contains(methods[2:5], l.Method) {
+		if l.Method = check.Pick(d, "method", methods...); slices.Contains(stepped, l.Method) {
 			smoothness := l.Constants().L
 			l.Eta = d.Log("eta", 0.01/smoothness, 2/smoothness)
 		}

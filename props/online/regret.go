@@ -182,7 +182,11 @@ func (r regretCheck) run(p *check.Pass, g game) error {
 		if err != nil {
 			return err
 		}
-		p.Bound("regret", scored.floor).AtMost(float64(t), max(scored.regret, 0), bound)
+		if b := p.Bound("regret", scored.floor); t == 1 {
+			b.Identity(1, max(scored.regret, 0), bound) // the method has not moved yet
+		} else {
+			b.AtMost(float64(t), max(scored.regret, 0), bound)
+		}
 		if t == len(rounds) {
 			break
 		}

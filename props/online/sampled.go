@@ -23,7 +23,7 @@ var sampledReduction = &check.Claim[loop]{
 		ID:    "online-reduction/sampled",
 		Title: "the online reduction holds with continuous noise and longer runs",
 		Statement: "E[(1 − 2ρ) t gap(mean(x_1, …, x_t)) + B − R_t] ≤ B\n" +
-			"E gap(mean(x_1, …, x_t)) ≤ B/((1 − 2ρ) t)",
+			"E gap(mean(x_1, …, x_t)) ≤ B/((1 − 2ρ) t)\n" + gapDefinition,
 		Hypotheses: []string{"ρ < 1/2", "z_i ~ D(x_i)", "the domain and the noise are bounded", "R_t ≤ B surely"},
 		Source:     reductionSource,
 		Note: "B is the regret bound for the longest gradient that the domain and the noise allow. It makes the first " +
@@ -81,7 +81,9 @@ func betOnReduction(p *check.Pass, l loop, output func([]sim.Round) []float64) e
 		gaps[k] = s.Gap(output(rounds))
 		excesses[k] = gaps[k]*(sure/gapBound) + sure - regret
 	}
-	p.Bound("reduction", check.Rounding(sure)).MeanAtMost(float64(l.Rounds), excesses, sure)
+	// B stands on both sides, so a ratio would always be near 1. With no spread,
+	// MeanEqual is the test from above alone, and records none.
+	p.Bound("reduction", check.Rounding(sure)).MeanEqual(float64(l.Rounds), excesses, sure, math.Inf(1))
 	p.Bound("gap", check.Rounding(gapBound)).MeanAtMost(float64(l.Rounds), gaps, gapBound)
 	return nil
 }

@@ -15,7 +15,7 @@ import (
 	"github.com/loopcheck/loopcheck/theory"
 )
 
-const talk = "Drusvyatskiy and Xiao, "
+const talk = "Drusvyatskiy and Xiao (2020 talk), "
 
 // Claims returns this package's claims.
 func Claims() []check.Checker {

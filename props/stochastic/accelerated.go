@@ -25,7 +25,7 @@ var asgOneStep = statement[scenario]{
 	Info: check.Info{
 		ID:    "asg-one-step",
 		Title: "an accelerated step lowers a potential, whatever κ is",
-		Statement: "(1 − qθ) E W⁺ ≤ (1 − q) W + ησ^2, where W = gap(x) + m|v − x̄|^2/2\n" +
+		Statement: "(1 − qθ) E W⁺ ≤ (1 − q) W + ησ², where W = gap(x) + m|v − x̄|²/2\n" +
 			acceleratedUpdate + ", z ~ D(y)",
 		Hypotheses: noisy("ρ < 2/5", "η ≤ 1/L", acceleratedTuning),
 		Source:     talk("theorem on proximal accelerated stochastic gradient"),
@@ -89,8 +89,8 @@ var asgGapRate = statement[scenario]{
 	Info: check.Info{
 		ID:    "asg-gap-rate",
 		Title: "acceleration reaches any gap with √κ in place of κ",
-		Statement: "E gap(x_t) ≤ (1 − q(1 − θ))^t W_0 + σ^2 √(η/m)/(1 − θ), where W_0 = gap(x_0) + m|x_0 − x̄|^2/2\n" +
-			"E gap(x) ≤ ε after N(ε) ≤ √(L/m) Λ/(1 − θ) + 11.1σ^2/(m(1 − θ)^2 ε) + K + 1 samples, at η_k = 4^{−k}/L",
+		Statement: "E gap(x_t) ≤ (1 − q(1 − θ))^t W_0 + σ² √(η/m)/(1 − θ), where W_0 = gap(x_0) + m|x_0 − x̄|²/2\n" +
+			"E gap(x) ≤ ε after N(ε) ≤ √(L/m) Λ/(1 − θ) + 11.1σ²/(m(1 − θ)²ε) + K + 1 samples, at η_k = 4^{−k}/L",
 		Hypotheses: noisy("ρ < 2/5", "η ≤ 1/L", acceleratedTuning, scheduleIs),
 		Source:     talk("theorem on proximal accelerated stochastic gradient"),
 		Note:       orderPrinted + anyKappa + exactRuns,
@@ -133,7 +133,7 @@ var asgInstability = statement[spin]{
 		ID:    "asg-instability",
 		Title: "acceleration can diverge below ρ = 1/2, at a threshold that does not shrink with κ",
 		Statement: "κ = 1 and a half turn: unstable ⟺ ρ > 2√3 − 3 = 0.4641\n" +
-			"κ → ∞: unstable ⟺ Im(w)^2 > 4m Re(w) for the mode w = 1 − ρe^{iθ}, which needs ρ > 8/17 = 0.4706\n" +
+			"κ → ∞: unstable ⟺ Im(w)² > 4m Re(w) for the mode w = 1 − ρe^{iθ}, which needs ρ > 8/17 = 0.4706\n" +
 			"ρ < 2/5: stable",
 		Hypotheses: []string{
 			"ℓ = (x − z)ᵀH(x − z)/2 with H = diag(1, 1, κ), and r = 0",

@@ -67,14 +67,16 @@ const (
 	regularLoss     = "ℓ(·,z) is α-strongly convex and L-smooth, and ∇ℓ(x,·) is β-Lipschitz"
 	sensitivity     = "W_1(D(x), D(y)) ≤ γ|x − y|, and ρ = γβ/α"
 	convexPenalty   = "r is closed and λ-strongly convex, λ ≥ 0"
-	boundedVariance = "E|∇ℓ(x,z) − ∇f_u(x)|^2 ≤ σ^2 for z ~ D(u), at all x and u"
-	anyModel        = "(α_1, α_2) is (λ, α) for model-gradient, (α + λ, 0) for model-prox-point, and (λ, 0) for model-clipped, which needs ℓ ≥ 0"
+	atEquilibrium   = "x̄ minimizes φ_x̄, where φ_y = f_y + r and f_y(x) = E ℓ(x,z) for z ~ D(y)"
+	boundedVariance = "E|∇ℓ(x,z) − ∇f_u(x)|² ≤ σ² for z ~ D(u), at all x and u"
+	anyModel        = "(α_1, α_2) is (λ, α) for the gradient model, (α + λ, 0) for the proximal point model, and (λ, 0) for the clipped model, which needs ℓ ≥ 0"
 	shortStep       = "η < 1/L"
+	gapIs           = "gap(x) = φ_x̄(x) − φ_x̄(x̄)"
 )
 
 // standing lists the talk's standing hypotheses, and then those given.
 func standing(more ...string) []string {
-	return append([]string{regularLoss, sensitivity, convexPenalty}, more...)
+	return append([]string{regularLoss, sensitivity, convexPenalty, atEquilibrium}, more...)
 }
 
 // noisy is standing for a method that draws samples.

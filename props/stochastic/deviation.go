@@ -87,7 +87,7 @@ var gapDeviationEquilibrium = statement[scenario]{
 	Info: check.Info{
 		ID:         "gap-deviation-equilibrium",
 		Title:      "the gap's bias is quadratic in the distance",
-		Statement:  "|G_x(x,x̄) − G_x̄(x,x̄)| ≤ γβ |x − x̄|^2\nG_y(x,x′) = f_y(x) − f_y(x′)",
+		Statement:  "|G_x(x,x̄) − G_x̄(x,x̄)| ≤ γβ |x − x̄|²\nG_y(x,x′) = f_y(x) − f_y(x′)",
 		Hypotheses: standing(),
 		Source:     talk("implication of gap deviation"),
 		Note:       "The talk prints one side; the reduction to online learning uses the other. " + closedForms,
@@ -121,7 +121,7 @@ var innerProduct = statement[scenario]{
 	Info: check.Info{
 		ID:         "inner-product",
 		Title:      "the biased gradient still points away from the equilibrium",
-		Statement:  "f_x̄(x) − f_x̄(x̄) + (α/2 − γβ) |x − x̄|^2 ≤ ⟨∇f_x(x), x − x̄⟩",
+		Statement:  "f_x̄(x) − f_x̄(x̄) + (α/2 − γβ) |x − x̄|² ≤ ⟨∇f_x(x), x − x̄⟩",
 		Hypotheses: standing(),
 		Source:     talk("proof sketch for proximal stochastic gradient"),
 		Note:       closedForms,

@@ -3,12 +3,12 @@ package stochastic
 import (
 	"context"
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/loopcheck/loopcheck/check"
 	"github.com/loopcheck/loopcheck/internal/dense"
+	"github.com/loopcheck/loopcheck/props/internal/faulty"
 	"github.com/loopcheck/loopcheck/sim"
 	"github.com/loopcheck/loopcheck/theory"
 )
@@ -89,12 +89,10 @@ var (
 		t.method = sim.RGD{}
 	}}
 	staleSample = fault{"stale-sample", check.AlgorithmFault, "samples drawn at the previous iterate", func(t *trial) {
-		t.method = tampered{t.method, func(inner sim.Stepper, _ *sim.State) sim.Stepper { return &staleStepper{Stepper: inner} }}
+		t.method = faulty.StaleSample(t.method)
 	}}
 	wrongMomentumSign = fault{"momentum-sign", check.AlgorithmFault, "the momentum's sign reversed", func(t *trial) {
-		t.reviseInner(func(m sim.Method) sim.Method {
-			return tampered{m, func(inner sim.Stepper, s *sim.State) sim.Stepper { return reversedStepper{inner, s} }}
-		})
+		t.reviseInner(reverseMomentum)
 	}}
 	wrongMomentum = fault{"momentum-coefficient", check.AlgorithmFault, "the momentum tuned to four times the modulus", func(t *trial) {
 		t.reviseInner(func(m sim.Method) sim.Method { return sim.ASG{Modulus: 4 * m.(sim.ASG).Modulus} })
@@ -138,31 +136,11 @@ func (t *trial) reviseWeight(revise func(sim.Weight) sim.Weight) {
 
 func scaled(by float64, m [][]float64) [][]float64 { return dense.FromRows(m).Scaled(by).ToRows() }
 
-// A tampered method has its stepper wrapped.
-type tampered struct {
-	sim.Method
-
-	wrap func(sim.Stepper, *sim.State) sim.Stepper
-}
-
-func (m tampered) Start(p sim.Problem, s *sim.State) (sim.Stepper, error) {
-	inner, err := m.Method.Start(p, s)
-	return m.wrap(inner, s), err
-}
-
-// A staleStepper samples where it should have one step earlier.
-type staleStepper struct {
-	sim.Stepper
-
-	previous []float64
-}
-
-func (s *staleStepper) Query(eta float64) []float64 {
-	stale := s.previous
-	if s.previous = slices.Clone(s.Stepper.Query(eta)); stale == nil {
-		return s.previous
-	}
-	return stale
+func reverseMomentum(m sim.Method) sim.Method {
+	return faulty.MethodFunc(func(p sim.Problem, s *sim.State) (sim.Stepper, error) {
+		inner, err := m.Start(p, s)
+		return reversedStepper{inner, s}, err
+	})
 }
 
 // A reversedStepper mirrors v in x, which turns the momentum x⁺ − x around.

@@ -17,7 +17,7 @@ var sgContraction = statement[scenario]{
 	Info: check.Info{
 		ID:         "sg-contraction",
 		Title:      "a stochastic gradient step contracts up to its noise",
-		Statement:  "(1 + ηλ)^2 E|x⁺ − x̄|^2 ≤ (1 − η(α − γβ))^2 |x − x̄|^2 + η^2 σ^2\n" + gradientUpdate,
+		Statement:  "(1 + ηλ)² E|x⁺ − x̄|² ≤ (1 − η(α − γβ))² |x − x̄|² + η²σ²\n" + gradientUpdate,
 		Hypotheses: noisy("η ≤ 2/(α + L)"),
 		Source:     talk("proof sketch for proximal stochastic gradient"),
 		Note: "The talk prints the rate to first order in η. " + finiteSums +
@@ -54,7 +54,7 @@ var sgOneStep = statement[scenario]{
 	Info: check.Info{
 		ID:    "sg-one-step",
 		Title: "a stochastic gradient step makes progress on the gap",
-		Statement: "2η E gap(x⁺) + E|x⁺ − x̄|^2 ≤ (1 − ηα(1 − 2ρ)) |x − x̄|^2 + η^2 σ^2/(1 − ηL) + η^3 γβσ^2\n" +
+		Statement: "2η E gap(x⁺) + E|x⁺ − x̄|² ≤ (1 − ηα(1 − 2ρ)) |x − x̄|² + η²σ²/(1 − ηL) + η³γβσ²\n" +
 			gradientUpdate,
 		Hypotheses: noisy("ρ ≤ 1", shortStep),
 		Source:     talk("lemma on one-step progress"),
@@ -83,9 +83,9 @@ var sgDistanceRate = statement[scenario]{
 	Info: check.Info{
 		ID:    "sg-distance-rate",
 		Title: "stochastic gradient reaches any mean squared distance",
-		Statement: "(1 + (λ + h)η) E|x⁺ − x̄|^2 ≤ (1 − (α − γβ)η) |x − x̄|^2 + η^2 σ^2/(1 − ηL)\n" +
-			"E|x_t − x̄|^2 ≤ (1 − c)^t W_0 + ησ^2/(2h(1 − ηL)), where c = 2hη/(1 + (λ + h)η) and W_0 = |x_0 − x̄|^2\n" +
-			"E|x − x̄|^2 ≤ ε after N(ε) ≤ (L + a)Λ/h + 5.55σ^2/(h^2 ε) + (K + 1)(1 + 1.39a/h) samples, at η_k = 2^{−k}/(2L)",
+		Statement: "(1 + (λ + h)η) E|x⁺ − x̄|² ≤ (1 − (α − γβ)η) |x − x̄|² + η²σ²/(1 − ηL)\n" +
+			"E|x_t − x̄|² ≤ (1 − c)^t W_0 + ησ²/(2h(1 − ηL)), where c = 2hη/(1 + (λ + h)η) and W_0 = |x_0 − x̄|²\n" +
+			"E|x − x̄|² ≤ ε after N(ε) ≤ (L + a)Λ/h + 5.55σ²/(h²ε) + (K + 1)(1 + 1.39a/h) samples, at η_k = 2^{−k}/(2L)",
 		Hypotheses: noisy("h = a − γβ > 0, where a = α + λ; at λ = 0 that is ρ < 1", shortStep, scheduleIs),
 		Source:     talk("theorem on proximal stochastic gradient"),
 		Note:       modelDistanceRate.Note,
@@ -103,9 +103,9 @@ var sgGapRate = statement[scenario]{
 	Info: check.Info{
 		ID:    "sg-gap-rate",
 		Title: "averaged stochastic gradient reaches any gap",
-		Statement: "E W⁺ ≤ (1 − c) W + cF, where W = gap(x̂) + g|x − x̄|^2/2 and x̂⁺ = (1 − c) x̂ + c x⁺\n" +
-			"E gap(x̂_t) ≤ (1 − c)^t W_0 + F, where c = gη/(1 + (λ − γβ)η) and F = ησ^2/(2(1 − ηL))\n" +
-			"E gap(x̂) ≤ ε after N(ε) ≤ (2L + a)Λ/g + 11.1σ^2/(gε) + (K + 1)(1 + 1.39a/g) samples, at η_k = 2^{−k}/(2L)",
+		Statement: "E W⁺ ≤ (1 − c) W + cF, where W = gap(x̂) + g|x − x̄|²/2 and x̂⁺ = (1 − c) x̂ + c x⁺\n" +
+			"E gap(x̂_t) ≤ (1 − c)^t W_0 + F, where c = gη/(1 + (λ − γβ)η) and F = ησ²/(2(1 − ηL))\n" +
+			"E gap(x̂) ≤ ε after N(ε) ≤ (2L + a)Λ/g + 11.1σ²/(gε) + (K + 1)(1 + 1.39a/g) samples, at η_k = 2^{−k}/(2L)",
 		Hypotheses: noisy("g = a − 2γβ > 0, where a = α + λ; at λ = 0 that is ρ < 1/2", shortStep, scheduleIs),
 		Source:     talk("theorem on proximal stochastic gradient"),
 		Note:       modelGapRate.Note,
@@ -153,9 +153,9 @@ var sgLowerBound = statement[race]{
 	Info: check.Info{
 		ID:        "sg-lower-bound",
 		Title:     "no schedule lets stochastic gradient beat σ²/(α²(1 − ρ)² t)",
-		Statement: "1/E|x_t − x̄|^2 ≤ 1/|x_0 − x̄|^2 + t α^2 (1 − ρ)^2/σ^2",
+		Statement: "1/E|x_t − x̄|² ≤ 1/|x_0 − x̄|² + t α² (1 − ρ)²/σ²",
 		Hypotheses: []string{
-			"ℓ = α(x − z)^2/2 and r = 0", "z has mean μ + ρx", "the gradient's variance is exactly σ^2 > 0", "the steps do not depend on the samples",
+			"ℓ = α(x − z)²/2 and r = 0", "z has mean μ + ρx", "the gradient's variance is exactly σ² > 0", "the steps do not depend on the samples",
 		},
 		Source: talk("theorem on proximal stochastic gradient"),
 		Note: "So the printed σ²/(α²ε) hides a factor 1/(1 − ρ)², and the noise term of sg-distance-rate is within 5.55 times the best. " +

@@ -19,8 +19,8 @@ var irmOneStep = statement[scenario]{
 	Info: check.Info{
 		ID:    "irm-one-step",
 		Title: "a step on an earlier deployment's data still makes progress",
-		Statement: "2η E gap(x⁺) + (1 + (α_1 − γβ)η) E|x⁺ − x̄|^2 ≤ (1 − α_2 η) |x − x̄|^2 + γβη |u − x̄|^2 + η^2 σ^2/(1 − ηL)\n" +
-			"x⁺ = argmin_y model(y) + r(y) + |y − x|^2/(2η), z ~ D(u)",
+		Statement: "2η E gap(x⁺) + (1 + (α_1 − γβ)η) E|x⁺ − x̄|² ≤ (1 − α_2 η) |x − x̄|² + γβη |u − x̄|² + η²σ²/(1 − ηL)\n" +
+			"x⁺ = argmin_y model(y) + r(y) + |y − x|²/(2η), z ~ D(u)",
 		Hypotheses: noisy(anyModel, shortStep),
 		Source:     talk(inexactSource),
 		Note:       finiteSums,
@@ -67,11 +67,11 @@ var irmDistanceRate = statement[scenario]{
 	Info: check.Info{
 		ID:    "irm-distance-rate",
 		Title: "logarithmically many deployments reach any mean squared distance",
-		Statement: "E|x − x̄|^2 ≤ (1 − c)^t |x_0 − x̄|^2 + ησ^2/(2h(1 − ηL)) after t deployments of J steps\n" +
+		Statement: "E|x − x̄|² ≤ (1 − c)^t |x_0 − x̄|² + ησ²/(2h(1 − ηL)) after t deployments of J steps\n" +
 			"c = (1 − s^J) 2h/(a + h), where s = (1 − α_2 η)/(1 + (α_1 + h)η)\n" +
-			"E|x − x̄|^2 ≤ ε at η_k = 2^{−k}/(2L) and J_k = ⌈1/(1 − s_k)⌉, after\n" +
+			"E|x − x̄|² ≤ ε at η_k = 2^{−k}/(2L) and J_k = ⌈1/(1 − s_k)⌉, after\n" +
 			"deployments ≤ M = 1.6(a/h)(Λ + 1.39K) + K + 1\n" +
-			"samples ≤ (1.6Λ + 1)L/h + 13σ^2/(h^2 ε) + 2M",
+			"samples ≤ (1.6Λ + 1)L/h + 13σ²/(h²ε) + 2M",
 		Hypotheses: noisy(anyModel, "h = a − γβ > 0, where a = α_1 + α_2", shortStep, "the current iterate is deployed", scheduleIs),
 		Source:     talk(inexactSource),
 		Note:       inexactOrder + exactRuns,
@@ -97,8 +97,9 @@ var irmGapRate = statement[scenario]{
 		ID:    "irm-gap-rate",
 		Title: "one more deployment turns a small distance into a small gap",
 		Statement: "E gap(mean(x_1, …, x_J)) ≤ ε\n" +
-			"for J = ⌈1/(aη)⌉ steps of η = min(1/(2L), ε/(2σ^2)) on samples from D(u)",
-		Hypotheses: noisy(anyModel, "h = a − γβ > 0, where a = α_1 + α_2", "E|u − x̄|^2 ≤ ε/(2a), by the schedule of irm-distance-rate"),
+			"for J = ⌈1/(aη)⌉ steps of η = min(1/(2L), ε/(2σ²)) on samples from D(u)\n" +
+			"in all, at most 1 deployment and J samples beyond the bounds of irm-distance-rate for ε/(2a)",
+		Hypotheses: noisy(anyModel, "h = a − γβ > 0, where a = α_1 + α_2", "E|u − x̄|² ≤ ε/(2a), by the schedule of irm-distance-rate"),
 		Source:     talk(inexactSource),
 		Note:       inexactOrder + exactRuns,
 		Origin:     check.Derived,
@@ -128,15 +129,16 @@ var irmAcceleratedRate = statement[scenario]{
 	Info: check.Info{
 		ID:    "irm-asg-rate",
 		Title: "an accelerated inner solver needs logarithmically many deployments",
-		Statement: "(1 − q/2) E W⁺ ≤ (1 − q) W + qρ^2 α|u − x̄|^2 + ησ^2, where W = gap(x) + α|v − x̄|^2/2\n" +
-			"E gap(x) ≤ (1 − c)^t W_0 + 2σ^2 √(η/α)/b after t deployments of J steps, where c = b(1 − ((1 − q)/(1 − q/2))^J)\n" +
+		Statement: "(1 − q/2) E W⁺ ≤ (1 − q) W + qρ² α|u − x̄|² + ησ², where W = gap(x) + α|v − x̄|²/2\n" +
+			"E gap(x) ≤ (1 − c)^t W_0 + 2σ² √(η/α)/b after t deployments of J steps, where c = b(1 − ((1 − q)/(1 − q/2))^J)\n" +
 			"E gap(x) ≤ ε at η_k = 4^{−k}/L and J_k = ⌈2/q_k⌉, after\n" +
 			"deployments ≤ M = 1.6(Λ + 1.39K)/b + K + 1\n" +
-			"samples ≤ (3.2Λ/b + 2)√κ + 103σ^2/(αb^2 ε) + M",
-		Hypotheses: noisy("b = 1 − 2ρ^2 > 0", "η ≤ 1/L and q = √(ηα)", "u = (x + v)/2 is deployed", scheduleIs),
+			"samples ≤ (3.2Λ/b + 2)√κ + 103σ²/(αb²ε) + M",
+		Hypotheses: noisy("b = 1 − 2ρ² > 0", "η ≤ 1/L and q = √(ηα)", "u = (x + v)/2 is deployed", scheduleIs),
 		Source:     talk(inexactSource),
-		Note: inexactOrder + "It states ρ < 1; from 1/√2 on, and for online inner solvers, loopcheck has verified nothing. " +
-			"The one-step inequality is a finite sum on the three families whose constants hold everywhere. " + exactRuns,
+		Note: inexactOrder + "The talk states ρ < 1; from 1/√2 on, and for online inner solvers, loopcheck has verified nothing. " +
+			"The one-step inequality is a finite sum on the three families whose constants hold everywhere, " +
+			"and is tight as κ → ∞ with the noise in the stiffest direction. " + exactRuns,
 		Origin:   check.Derived,
 		Evidence: check.Exact,
 		Tight:    []string{oneStep},
@@ -147,6 +149,11 @@ var irmAcceleratedRate = statement[scenario]{
 		s.Deployed = s.offset(d, "deployed")
 		return s
 	},
+	// The step is tight at the equilibrium, with η = 1/L and noise in the stiffest direction.
+	worked: []scenario{{Step: 1e-4, Steps: 1, Inner: 1, Target: 1, Instance: gen.Instance{
+		Family: gen.Quadratic, Dim: 2, Noise: gen.Rademacher, Spread: []float64{0, 1},
+		Scalars: gen.Scalars{Alpha: 1, Kappa: 1e4, Sigma2: 1},
+	}}},
 	prepare: func(t *trial) error {
 		return cmp.Or(using(sim.Inexact{Inner: sim.ASG{Modulus: t.Alpha}, Steps: t.Inner})(t),
 			theory.Require(t.Family != gen.Logistic, "constants that hold everywhere, which the logistic family lacks"))

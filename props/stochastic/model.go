@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	modelUpdate  = "x⁺ = argmin_y model(y) + r(y) + |y − x|^2/(2η), z ~ D(x)"
+	modelUpdate  = "x⁺ = argmin_y model(y) + r(y) + |y − x|²/(2η), z ~ D(x)"
 	scheduleIs   = "Λ = ln⁺(2W_0/ε), and K + 1 is the number of stages; see staged-schedule"
 	orderPrinted = "The talk prints the order of N(ε); the constants and the schedule are loopcheck's. "
 	byInduction  = "The one-step inequality, which implies the rate by induction, is a finite sum on all four families. "
@@ -20,7 +20,7 @@ var modelOneStep = statement[scenario]{
 	Info: check.Info{
 		ID:    "model-one-step",
 		Title: "a model-based step makes progress on the deployed objective",
-		Statement: "2η E[φ_x(x⁺) − φ_x(y)] + (1 + α_1 η) E|x⁺ − y|^2 ≤ (1 − α_2 η) |x − y|^2 + η^2 σ^2/(1 − ηL)\n" +
+		Statement: "2η E[φ_x(x⁺) − φ_x(y)] + (1 + α_1 η) E|x⁺ − y|² ≤ (1 − α_2 η) |x − y|² + η²σ²/(1 − ηL)\n" +
 			modelUpdate,
 		Hypotheses: noisy(anyModel, shortStep, "y is any point of dom r"),
 		Source:     talk("lemma on one-step progress of model-based algorithms"),
@@ -57,7 +57,7 @@ var modelOneStepEquilibrium = statement[scenario]{
 	Info: check.Info{
 		ID:    "model-one-step-equilibrium",
 		Title: "a model-based step makes progress on the equilibrium's objective",
-		Statement: "2η E gap(x⁺) + (1 + (α_1 − γβ)η) E|x⁺ − x̄|^2 ≤ (1 − (α_2 − γβ)η) |x − x̄|^2 + η^2 σ^2/(1 − ηL)\n" +
+		Statement: "2η E gap(x⁺) + (1 + (α_1 − γβ)η) E|x⁺ − x̄|² ≤ (1 − (α_2 − γβ)η) |x − x̄|² + η²σ²/(1 − ηL)\n" +
 			modelUpdate,
 		Hypotheses: noisy(anyModel, shortStep),
 		Source:     talk("proof sketch for model-based algorithms"),
@@ -89,12 +89,12 @@ var modelDistanceRate = statement[scenario]{
 	Info: check.Info{
 		ID:    "model-distance-rate",
 		Title: "model-based methods reach any mean squared distance",
-		Statement: "(1 + (α_1 + h)η) E|x⁺ − x̄|^2 ≤ (1 − (α_2 − γβ)η) |x − x̄|^2 + η^2 σ^2/(1 − ηL)\n" +
-			"E|x_t − x̄|^2 ≤ (1 − c)^t W_0 + ησ^2/(2h(1 − ηL)), where c = 2hη/(1 + (α_1 + h)η) and W_0 = |x_0 − x̄|^2\n" +
-			"E|x − x̄|^2 ≤ ε after N(ε) ≤ (L + a)Λ/h + 5.55σ^2/(h^2 ε) + (K + 1)(1 + 1.39a/h) samples, at η_k = 2^{−k}/(2L)",
+		Statement: "(1 + (α_1 + h)η) E|x⁺ − x̄|² ≤ (1 − (α_2 − γβ)η) |x − x̄|² + η²σ²/(1 − ηL)\n" +
+			"E|x_t − x̄|² ≤ (1 − c)^t W_0 + ησ²/(2h(1 − ηL)), where c = 2hη/(1 + (α_1 + h)η) and W_0 = |x_0 − x̄|²\n" +
+			"E|x − x̄|² ≤ ε after N(ε) ≤ (L + a)Λ/h + 5.55σ²/(h²ε) + (K + 1)(1 + 1.39a/h) samples, at η_k = 2^{−k}/(2L)",
 		Hypotheses: noisy(anyModel, "h = a − γβ > 0, where a = α_1 + α_2", shortStep, scheduleIs),
 		Source:     talk("theorem on model-based algorithms"),
-		Note:       orderPrinted + "It leaves out the expectation, which Gaussian noise makes necessary. " + byInduction + exactRuns,
+		Note:       orderPrinted + "The talk leaves out the expectation, which Gaussian noise makes necessary. " + byInduction + exactRuns,
 		Origin:     check.Derived,
 		Evidence:   check.Exact,
 		Tight:      []string{oneStep, noiseFloor},
@@ -122,9 +122,9 @@ var modelGapRate = statement[scenario]{
 	Info: check.Info{
 		ID:    "model-gap-rate",
 		Title: "the average of a model-based method reaches any gap",
-		Statement: "E W⁺ ≤ (1 − c) W + cF, where W = gap(x̂) + g|x − x̄|^2/2 and x̂⁺ = (1 − c) x̂ + c x⁺\n" +
-			"E gap(x̂_t) ≤ (1 − c)^t W_0 + F, where c = gη/(1 + (α_1 − γβ)η) and F = ησ^2/(2(1 − ηL))\n" +
-			"E gap(x̂) ≤ ε after N(ε) ≤ (2L + a)Λ/g + 11.1σ^2/(gε) + (K + 1)(1 + 1.39a/g) samples, at η_k = 2^{−k}/(2L)",
+		Statement: "E W⁺ ≤ (1 − c) W + cF, where W = gap(x̂) + g|x − x̄|²/2 and x̂⁺ = (1 − c) x̂ + c x⁺\n" +
+			"E gap(x̂_t) ≤ (1 − c)^t W_0 + F, where c = gη/(1 + (α_1 − γβ)η) and F = ησ²/(2(1 − ηL))\n" +
+			"E gap(x̂) ≤ ε after N(ε) ≤ (2L + a)Λ/g + 11.1σ²/(gε) + (K + 1)(1 + 1.39a/g) samples, at η_k = 2^{−k}/(2L)",
 		Hypotheses: noisy(anyModel, "g = a − 2γβ > 0, where a = α_1 + α_2", shortStep, scheduleIs),
 		Source:     talk("theorem on model-based algorithms"),
 		Note:       orderPrinted + byInduction + exactRuns,

@@ -30,9 +30,9 @@ var chasingTheMean = statement[chase]{
 	Info: check.Info{
 		ID:    "chasing-the-mean",
 		Title: "stochastic gradient settles exactly when ρ < 1",
-		Statement: "ρ < 1: E|x_t|^2 → 4η^2 (1/(1 − e_1^2) + 1/(1 − e_2^2)), where e_1, e_2 = 1 − 2η(1 ∓ ρ)\n" +
-			"ρ ≥ 1: E|x_t|^2 ≥ 4η^2 t",
-		Hypotheses: []string{"ℓ = |x − z|^2 and r = 0", "z ~ N(ρ(x_2, x_1), I)", "η(1 + ρ) < 1"},
+		Statement: "ρ < 1: E|x_t|² → 4η² (1/(1 − e_1²) + 1/(1 − e_2²)), where e_1, e_2 = 1 − 2η(1 ∓ ρ)\n" +
+			"ρ ≥ 1: E|x_t|² ≥ 4η² t",
+		Hypotheses: []string{"ℓ = |x − z|² and r = 0", "z ~ N(ρ(x_2, x_1), I)", "η(1 + ρ) < 1"},
 		Source:     talk("chasing the mean"),
 		Note: "The talk observes the threshold at ρ = 1 in figures, whose values of ρ are worked cases here. " +
 			"The formulas are loopcheck's, and are held against the moment recursion.",
@@ -113,8 +113,8 @@ var proxPointStability = statement[turning]{
 	Info: check.Info{
 		ID:         "prox-point-stability",
 		Title:      "beyond ρ = 1, a short proximal step helps unless feedback follows the decision",
-		Statement:  "the proximal point method converges ⟺ ηα(ρ^2 − 1) < 2(1 − ρ cos θ)",
-		Hypotheses: []string{"ℓ = α|x − z|^2/2 in the plane, and r = 0", "the mean of z is x, turned by θ and scaled by ρ"},
+		Statement:  "the proximal point method converges ⟺ ηα(ρ² − 1) < 2(1 − ρ cos θ)",
+		Hypotheses: []string{"ℓ = α|x − z|²/2 in the plane, and r = 0", "the mean of z is x, turned by θ and scaled by ρ"},
 		Source:     talk("remark that the proximal point method is distributionally stable"),
 		Note: "Stability in the talk's sense does not mean convergence: at θ = 0 and ρ > 1 every step size diverges. " +
 			"Every step scales the distance by the same factor, so one step decides.",
@@ -137,7 +137,7 @@ var proxPointStability = statement[turning]{
 		}
 		factor := separation(path[len(path)-1], t.Equilibrium)
 		if math.Abs(factor-1) > t.DistanceFloor() { // otherwise rounding decides
-			p.Holds("convergence", converges == (factor < 1), fmt.Sprintf("a step scales the distance by %.6g", factor))
+			p.Holds("convergence", converges == (factor < 1), fmt.Sprintf("the condition is %t, yet a step scales the distance by %.6g", converges, factor))
 		}
 		return nil
 	},

@@ -23,7 +23,7 @@ var equilibriumContraction = statement[scenario]{
 	Info: check.Info{
 		ID:         "equilibrium-contraction",
 		Title:      "retraining is a contraction, so one equilibrium exists",
-		Statement:  "|S(y) − S(y′)| ≤ γβ/(α + λ) |y − y′|\nS(x̄) = x̄",
+		Statement:  "|S(y) − S(y′)| ≤ γβ/(α + λ) |y − y′|, where S(y) = argmin φ_y\nS(x̄) = x̄, and x̄ is unique if γβ < α + λ",
 		Hypotheses: standing(),
 		Source:     talk("repeated minimization, after Perdomo et al. (2020)"),
 		Note:       ridgeIsOurs,
@@ -56,7 +56,7 @@ var repeatedMinimizationRate = statement[scenario]{
 	Info: check.Info{
 		ID:         "repeated-minimization-rate",
 		Title:      "retraining nears the equilibrium geometrically",
-		Statement:  "|x_t − x̄| ≤ (γβ/(α + λ))^t |x_0 − x̄|\nx_{t+1} = S(x_t)",
+		Statement:  "|x_t − x̄| ≤ (γβ/(α + λ))^t |x_0 − x̄|\nx_{t+1} = argmin φ_{x_t}",
 		Hypotheses: standing("γβ < α + λ"),
 		Source:     talk("theorem of Perdomo et al. (2020)"),
 		Note:       ridgeIsOurs,
@@ -64,7 +64,11 @@ var repeatedMinimizationRate = statement[scenario]{
 		Evidence:   check.Numeric,
 		Tight:      []string{string(distance)},
 	},
-	family:  contractiveRounds,
+	family: func(d *check.Draw) scenario {
+		s := drawIn(d, wholeSpace, contractive)
+		s.Steps = rounds
+		return s
+	},
 	prepare: using(sim.RepeatedMinimization{}),
 	check: func(p *check.Pass, t *trial) error {
 		return t.checkPath(p, func(start float64, step int) (float64, error) {
@@ -78,9 +82,10 @@ var proxPointRate = statement[scenario]{
 	Info: check.Info{
 		ID:    "prox-point-rate",
 		Title: "the proximal point method nears the equilibrium geometrically",
-		Statement: "|x_t − x̄| ≤ ((1 + ηγβ)/(1 + η(α + λ)))^t |x_0 − x̄|\n" +
-			"x_{t+1} = argmin_y φ_{x_t}(y) + |y − x_t|^2/(2η)",
-		Hypotheses: standing("γβ < α + λ", "η > 0"),
+		Statement: "|x⁺ − x̄| ≤ q |x − x̄|, where q = (1 + ηγβ)/(1 + η(α + λ))\n" +
+			"|x_t − x̄| ≤ q^t |x_0 − x̄|, which tends to 0 if γβ < α + λ\n" +
+			"x⁺ = argmin_y φ_x(y) + |y − x|²/(2η)",
+		Hypotheses: standing("η > 0"),
 		Source:     talk("theorem on the proximal point method"),
 		Note:       ridgeIsOurs,
 		Origin:     check.Derived,
@@ -88,12 +93,15 @@ var proxPointRate = statement[scenario]{
 		Tight:      []string{string(distance)},
 	},
 	family: func(d *check.Draw) scenario {
-		s := contractiveRounds(d)
-		s.Step = d.Log("eta", 1e-2/s.Alpha, 1e3/s.Alpha)
+		s := drawIn(d, wholeSpace, check.Pick(d, "limit on rho", contractive, contractive, strongFeedback))
+		s.Step, s.Steps = d.Log("eta", 1e-2/s.Alpha, 1e3/s.Alpha), rounds
 		return s
 	},
 	prepare: using(sim.ProxPoint{}),
 	check: func(p *check.Pass, t *trial) error {
+		if theory.UniqueEquilibrium(t.Constants) != nil {
+			return t.checkProxPointStep(p)
+		}
 		return t.checkPath(p, func(start float64, step int) (float64, error) {
 			return theory.ProxPointDistance(t.Constants, t.Step, start, step)
 		})
@@ -101,10 +109,17 @@ var proxPointRate = statement[scenario]{
 	faults: []fault{noFeedback, explicitStep},
 }
 
-func contractiveRounds(d *check.Draw) scenario {
-	s := drawIn(d, wholeSpace, contractive)
-	s.Steps = rounds
-	return s
+// checkProxPointStep checks one step, which is bounded even where the method diverges.
+func (t *trial) checkProxPointStep(p *check.Pass) error {
+	factor, errFactor := theory.ProxPointFactor(t.Constants, t.Step)
+	next, errStep := sim.Step(t.Problem, t.method, sim.State{X: t.Start}, nil, t.Step)
+	if err := cmp.Or(errFactor, errStep); err != nil {
+		return err
+	}
+	before, after := separation(t.Start, t.Equilibrium), separation(next.X, t.Equilibrium)
+	shared := unmoved(1, factor, after, before)
+	p.Bound(oneStep, factor*t.DistanceFloor()).AtMost(check.NoStep, after-shared, factor*before-shared)
+	return nil
 }
 
 // checkPath compares the distances of a deterministic run with a decaying bound.
@@ -148,7 +163,7 @@ var repeatedMinimizationDivergence = statement[meanShift]{
 		ID:         "repeated-minimization-divergence",
 		Title:      "retraining can diverge once ρ exceeds 1",
 		Statement:  "|x_t − x̄| = ρ^t |x_0 − x̄|\nat ρ = 1 and μ ≠ 0 there is no equilibrium, and x_t = x_0 + tμ",
-		Hypotheses: []string{"ℓ = (x − z)^2/2 and r = 0", "z has mean μ + ρx"},
+		Hypotheses: []string{"ℓ = (x − z)²/2 and r = 0", "z has mean μ + ρx"},
 		Source:     talk("theorem of Perdomo et al. (2020)"),
 		Note:       "The talk says that retraining may diverge for ρ > 1. This is an example, checked as an equality for ρ from 0 to 3.",
 		Origin:     check.Printed,
@@ -181,7 +196,7 @@ var repeatedMinimizationDivergence = statement[meanShift]{
 func checkDrift(p *check.Pass, t *trial) error {
 	t.reviseLocation(func(m *sim.Location) { m.Mean = []float64{1} })
 	found, err := exact.Equilibrium(t.Problem)
-	p.Holds("no equilibrium", errors.Is(err, theory.ErrHypothesis), fmt.Sprint("found ", found))
+	p.Holds("no equilibrium", errors.Is(err, theory.ErrHypothesis), fmt.Sprint("the solver found one at ", found))
 	path, err := t.path(p)
 	for step, x := range path {
 		p.Bound("drift", t.DistanceFloor()).Equal(float64(step), x[0], t.Start[0]+float64(step))

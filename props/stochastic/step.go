@@ -13,7 +13,7 @@ import (
 const oneStep = "one step"
 
 const finiteSums = "The expectation is a finite sum over the outcomes of one step from an arbitrary state, " +
-	"on all four families and every regularizer."
+	"on all four families and every regularizer. What both sides share is canceled, so the ratio measures the step's progress."
 
 // finite reports whether the outcomes of a step can be listed.
 func (t *trial) finite() bool {
@@ -50,7 +50,15 @@ func (t *trial) compareProgress(p *check.Pass, progress theory.Progress, measure
 	size := measured.Next + measured.Current + measured.Deployed
 	floor := progress.Gap*t.GapFloor(size) + (1+max(progress.Next, -progress.Next))*t.Distance2Floor(size)
 	lhs, rhs := progress.Sides(measured)
-	p.Bound(oneStep, floor).AtMost(check.NoStep, lhs, rhs)
+	shared := unmoved(progress.Next, progress.Current, measured.Next, measured.Current)
+	p.Bound(oneStep, floor).AtMost(check.NoStep, lhs-shared, rhs-shared)
+}
+
+// unmoved returns the part of the error that stands on both sides of a one-step
+// inequality, given its coefficients and values after and before the step. Left
+// in, it would bring the ratio near 1 at any short step, however slack the bound.
+func unmoved(nextWeight, currentWeight, next, current float64) float64 {
+	return max(min(nextWeight, currentWeight), 0) * min(next, current)
 }
 
 // checkPotential compares a one-step inequality on W = gap + modulus·d/2. The
@@ -69,8 +77,10 @@ func (t *trial) checkPotential(p *check.Pass, progress theory.PotentialProgress,
 	potential := func(s sim.State) float64 { return progress.Potential(t.Gap(s.Output()), second(s)) }
 	size := t.Distance2(from.Output()) + second(from) + t.Distance2(from.Deployed) + sim.Expect(outcomes, second)
 
-	lhs, rhs := progress.Sides(sim.Expect(outcomes, potential), potential(from), t.Distance2(from.Deployed))
-	p.Bound(oneStep, t.GapFloor(size)+progress.Modulus*t.Distance2Floor(size)).AtMost(check.NoStep, lhs, rhs)
+	next, current := sim.Expect(outcomes, potential), potential(from)
+	lhs, rhs := progress.Sides(next, current, t.Distance2(from.Deployed))
+	shared := unmoved(progress.Next, progress.Current, next, current)
+	p.Bound(oneStep, t.GapFloor(size)+progress.Modulus*t.Distance2Floor(size)).AtMost(check.NoStep, lhs-shared, rhs-shared)
 	return nil
 }
 

@@ -3,6 +3,7 @@ package stochastic
 import (
 	"cmp"
 	"fmt"
+	"strings"
 
 	"github.com/loopcheck/loopcheck/check"
 	"github.com/loopcheck/loopcheck/props/gen"
@@ -88,6 +89,9 @@ type statement[I posed] struct {
 }
 
 func (s statement[I]) claim() *check.Claim[I] {
+	if strings.Contains(s.Statement, "gap(") {
+		s.Statement += "\n" + gapIs
+	}
 	c := &check.Claim[I]{Info: s.Info, Family: s.family, Worked: s.worked, Run: s.run(func(*trial) {})}
 	for _, f := range s.faults {
 		c.Faults = append(c.Faults, check.Fault[I]{Name: f.name, Kind: f.kind, Title: f.title, Run: s.run(f.plant)})
@@ -137,10 +141,11 @@ func onlyGradientModel(t *trial) error {
 
 // sampled returns the claim that checks a rate by the betting test.
 func sampled(s statement[scenario], family check.Family[scenario], faults ...fault) check.Checker {
-	s.Note = "The statement of " + s.ID + " on problems with no exact expectation: every family and regularizer, " +
+	s.Note = "The statement of " + s.ID + " on problems with no exact expectation: each family that it covers and every regularizer, " +
 		fmt.Sprintf("with continuous noise, at κ ≤ 3 and half the range of ρ so that runs are short. A case starts with %d replicas, "+
-			"and doubles them up to %d while their mean is above the bound. The worst ratio is therefore only a rough estimate.",
-			fewestReplicas, mostReplicas)
+			"and doubles them up to %d while their mean is above the bound, so the worst ratio is only a rough estimate. "+
+			"A schedule of more than %d samples is not run, and a case with nothing else to check is discarded.",
+			fewestReplicas, mostReplicas, sampledBudget)
 	s.ID += "/sampled"
 	s.Evidence, s.Tight, s.family, s.faults = check.Sampled, nil, family, faults
 	return s.claim()
