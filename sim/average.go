@@ -2,6 +2,7 @@ package sim
 
 import (
 	"context"
+	"errors"
 
 	"github.com/loopcheck/loopcheck/internal/vec"
 	"github.com/loopcheck/loopcheck/theory"
@@ -45,6 +46,9 @@ func (m Averaged) Start(p Problem, s *State) (Stepper, error) {
 	if err != nil {
 		return nil, err
 	}
+	if f, isFunc := m.Weight.(Geometric); isFunc && f == nil {
+		return nil, errors.New("the averaging weight is a nil function")
+	}
 	if m.Weight == nil {
 		m.Weight = RunningMean{}
 	}
@@ -65,7 +69,7 @@ func (a averager) Update(ctx context.Context, z []float64, eta float64) error {
 		return err
 	}
 	s := a.state
-	c, err := Share(a.weight, s.Steps+1, eta)
+	c, err := WeightAt(a.weight, s.Steps+1, eta)
 	if err != nil {
 		return err
 	}
@@ -75,9 +79,9 @@ func (a averager) Update(ctx context.Context, z []float64, eta float64) error {
 	return nil
 }
 
-// Share returns w.At(t, eta), and an error that matches [theory.ErrHypothesis]
+// WeightAt returns w.At(t, eta), and an error that matches [theory.ErrHypothesis]
 // if that is not in [0, 1].
-func Share(w Weight, t int, eta float64) (float64, error) {
+func WeightAt(w Weight, t int, eta float64) (float64, error) {
 	c := w.At(t, eta)
 	return c, theory.Require(0 <= c && c <= 1, "an averaging weight in [0, 1]", theory.Is("weight", c), theory.Is("eta", eta))
 }

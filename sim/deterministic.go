@@ -27,7 +27,7 @@ type ProxPoint struct{}
 
 // Start implements [Method].
 func (ProxPoint) Start(p Problem, s *State) (Stepper, error) {
-	risk, err := p.Population()
+	risk, err := p.population()
 	if err != nil {
 		return nil, err
 	}
@@ -39,7 +39,7 @@ type RGD struct{}
 
 // Start implements [Method].
 func (RGD) Start(p Problem, s *State) (Stepper, error) {
-	risk, err := p.Population()
+	risk, err := p.population()
 	if err != nil {
 		return nil, err
 	}

@@ -17,7 +17,7 @@ func (p Problem) populationMinimizer(name string, x []float64) (*minimizer, erro
 	if err := p.validateAt(name, x); err != nil {
 		return nil, err
 	}
-	risk, err := p.Population()
+	risk, err := p.population()
 	if err != nil {
 		return nil, err
 	}
@@ -57,8 +57,8 @@ func (p Problem) Residual(x []float64) (float64, error) {
 // contracts; then following the solution while the feedback is turned up from
 // zero. An error matches [ErrNoConvergence] when none finds an equilibrium.
 func (p Problem) Equilibrium(ctx context.Context, start []float64) ([]float64, error) {
-	if start == nil && p.Map != nil {
-		start = make([]float64, p.Dim())
+	if start == nil {
+		start = make([]float64, max(p.Dim(), 0))
 	}
 	m, err := p.populationMinimizer("the start", start)
 	if err != nil {

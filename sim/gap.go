@@ -9,7 +9,8 @@ import (
 )
 
 // Gap returns the function gap(x) = φ(x) − φ(x̄), where φ = f_x̄ + r and x̄ is the
-// given equilibrium. It is +Inf outside the regularizer's domain.
+// given equilibrium. It is +Inf outside the regularizer's domain, and NaN for an
+// x of the wrong length.
 //
 // It does not subtract the two values, so it keeps its relative accuracy as x
 // nears x̄, whatever constant the loss contains. The function holds scratch
@@ -24,6 +25,9 @@ func (p Problem) Gap(equilibrium []float64) (func(x []float64) float64, error) {
 	}
 	gap := make([]float64, 1)
 	return func(x []float64) float64 {
+		if len(x) != len(equilibrium) {
+			return math.NaN()
+		}
 		gaps(gap, x)
 		return gap[0]
 	}, nil
@@ -31,17 +35,19 @@ func (p Problem) Gap(equilibrium []float64) (func(x []float64) float64, error) {
 
 // Difference returns the function φ_y(x) − φ_y(base), where φ_y = f_y + r and
 // base lies in the regularizer's domain. Like [Problem.Gap], it does not subtract
-// the two values, and holds scratch memory.
+// the two values, is NaN for a wrong length, and holds scratch memory.
 func (p Problem) Difference() (func(x, base, y []float64) float64, error) {
-	if err := p.Validate(); err != nil {
-		return nil, err
-	}
 	risk, err := p.Population()
 	if err != nil {
 		return nil, err
 	}
 	slope := make([]float64, p.Dim())
-	return func(x, base, y []float64) float64 { return p.difference(risk, x, base, y, slope) }, nil
+	return func(x, base, y []float64) float64 {
+		if len(x) != len(slope) || len(base) != len(slope) || len(y) != len(slope) {
+			return math.NaN()
+		}
+		return p.difference(risk, x, base, y, slope)
+	}, nil
 }
 
 // difference returns (f + r)(x) − (f + r)(base) for a loss or risk f with second
@@ -55,7 +61,7 @@ func (p Problem) difference(f Loss, x, base, z, slope []float64) float64 {
 // gaps returns the gap for blocks of the given width. The gap is the risk's
 // Bregman divergence plus the rise ⟨∇f(x̄), x − x̄⟩ + r(x) − r(x̄).
 func (p Problem) gaps(equilibrium []float64, width int) (func(gaps, x []float64), error) {
-	risk, err := p.Population()
+	risk, err := p.population()
 	if err != nil {
 		return nil, err
 	}

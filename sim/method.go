@@ -3,13 +3,14 @@ package sim
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 )
 
 // State is all that a method carries from one step to the next, for one replica
 // or a block of them. A method sets up the parts it needs and finds nil.
 type State struct {
-	Width int // replicas in the block; 0 counts as 1
+	Width int // replicas in the block; [Step] and [Outcomes] ignore it
 	Steps int // taken so far
 
 	X        []float64 // the iterate
@@ -48,6 +49,9 @@ func (s *State) validate(p Problem) error {
 	if err := p.validateAt("the iterate", s.X); err != nil {
 		return err
 	}
+	if s.Steps < 0 {
+		return fmt.Errorf("the state has taken %d steps, want 0 or more", s.Steps)
+	}
 	dim := len(s.X)
 	return cmp.Or(
 		checkOptional("the state's V", s.V, dim), checkOptional("the deployed decision", s.Deployed, dim),
@@ -66,7 +70,8 @@ func (s *State) orStart(part *[]float64) {
 // single replica, see [Rule].
 type Method interface {
 	// Start returns a Stepper that advances s in place. Where the method is not
-	// defined for p, the error matches [theory.ErrHypothesis].
+	// defined for p, the error matches [theory.ErrHypothesis]. The caller sees to
+	// it that p is valid and that s.X is a block of s.Width ≥ 1 decisions.
 	Start(p Problem, s *State) (Stepper, error)
 }
 

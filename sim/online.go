@@ -85,6 +85,9 @@ func (DualAveraging) Start(p Problem, s *State) (Stepper, error) {
 
 // linearMinimizers returns MinimizeLinear for blocks of the given width.
 func (p Problem) linearMinimizers(width int) (func(g []float64), error) {
+	if r, ok := p.Regularizer.(*Penalty); ok { // a StrongRegularizer even with no ridge
+		p.Regularizer = *r
+	}
 	if r, ok := p.Penalty(); ok {
 		return r.linearMinimizers(width), requirePositive("ridge", r.Ridge)
 	}

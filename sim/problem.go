@@ -87,11 +87,17 @@ func ChasingTheMean(rho float64) Problem {
 	}
 }
 
-// Dim returns the length of a decision.
+// Dim returns the length of a decision, or 0 if the problem has no map.
 func (p Problem) Dim() int {
+	if !p.hasMap() {
+		return 0
+	}
 	decision, _ := p.Map.Dims()
 	return decision
 }
+
+// hasMap is also false for the nil that a failed [NewStrategic] returns.
+func (p Problem) hasMap() bool { return p.Map != nil && p.Map != (*Strategic)(nil) }
 
 // Prox applies the regularizer's proximal map to x, if there is a regularizer.
 func (p Problem) Prox(x []float64, eta float64) {
@@ -127,7 +133,7 @@ type validator interface {
 // Validate reports a missing part, or a built-in one with a wrong shape or a
 // number out of range.
 func (p Problem) Validate() error {
-	if p.Loss == nil || p.Map == nil {
+	if p.Loss == nil || !p.hasMap() {
 		return errors.New("a problem needs a loss and a distribution map")
 	}
 	decision, outcome := p.Map.Dims()

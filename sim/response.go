@@ -66,11 +66,11 @@ func decisionDim(dim int, r Response) int {
 }
 
 func checkResponse(name string, r Response, decision int) error {
-	switch r := r.(type) {
-	case nil:
+	if f, isFunc := r.(ResponseFunc); r == nil || isFunc && f == nil {
 		return fmt.Errorf("the distribution map lacks its %s", name)
-	case Ramp:
-		return cmp.Or(checkFinite("the ramp's offset", r.Offset), checkVector("the ramp's slope", r.Slope, decision))
+	}
+	if ramp, ok := r.(Ramp); ok {
+		return cmp.Or(checkFinite("the ramp's offset", ramp.Offset), checkVector("the ramp's slope", ramp.Slope, decision))
 	}
 	return nil
 }

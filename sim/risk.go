@@ -17,12 +17,20 @@ type Risk interface {
 	Gradient(g, x, y []float64)
 }
 
-// Population returns the risk of a valid problem under the whole distribution.
+// Population returns the risk of the problem under the whole distribution.
 // That is p.Risk if set, a closed form for a [Quadratic] or [NonQuadratic] loss
 // on a [MomentMap], and otherwise a sum over the support of a [FiniteMap].
 //
 // The result holds scratch memory: get one for each goroutine.
 func (p Problem) Population() (Risk, error) {
+	if err := p.Validate(); err != nil {
+		return nil, err
+	}
+	return p.population()
+}
+
+// population is Population for a problem that is known to be valid.
+func (p Problem) population() (Risk, error) {
 	if p.Risk != nil {
 		return p.Risk, nil
 	}

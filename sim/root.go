@@ -44,7 +44,7 @@ func ballMultiplier(distance func(nu float64) float64, outside, radius, guess fl
 	lo, atLo := 0.0, radius/outside-1
 	for hi := guess; ; hi *= 8 {
 		atHi := slack(hi)
-		if math.Abs(atHi) <= ballTolerance || !(hi < 1e290) {
+		if math.Abs(atHi) <= ballTolerance || !(0 < hi && hi < 1e290) {
 			return hi
 		}
 		if atHi > 0 {

@@ -1,6 +1,9 @@
 package sim
 
-import "context"
+import (
+	"context"
+	"errors"
+)
 
 // A Rule is a stochastic method written for one replica. [PerReplica] makes it
 // a [Method].
@@ -33,9 +36,12 @@ func PerReplica(rule Rule) Method { return ruleMethod{rule} }
 type ruleMethod struct{ rule Rule }
 
 func (m ruleMethod) Start(p Problem, s *State) (Stepper, error) {
-	_, outcome := p.Map.Dims()
+	if f, isFunc := m.rule.(RuleFunc); m.rule == nil || isFunc && f == nil {
+		return nil, errors.New("the rule is missing")
+	}
+	decision, outcome := p.Map.Dims()
 	r := &ruleStepper{
-		rule: m.rule, problem: p, block: s, zs: newLane(outcome, s.Width),
+		rule: m.rule, problem: p, dim: decision, block: s, zs: newLane(outcome, s.Width),
 		replicas: make([]State, s.Width), query: make([]float64, len(s.X)),
 	}
 	for k := range r.replicas {
@@ -47,10 +53,12 @@ func (m ruleMethod) Start(p Problem, s *State) (Stepper, error) {
 type ruleStepper struct {
 	rule     Rule
 	problem  Problem
+	dim      int
 	block    *State
 	replicas []State
 	zs       lane
 	query    []float64
+	queryErr error // left for Update to return
 }
 
 func (r *ruleStepper) Query(eta float64) []float64 {
@@ -59,15 +67,25 @@ func (r *ruleStepper) Query(eta float64) []float64 {
 		return r.block.X
 	}
 	for k := range r.replicas {
-		lane{rule.Query(&r.replicas[k], eta), r.block.Width}.write(r.query, k)
+		at := rule.Query(&r.replicas[k], eta)
+		if r.queryErr = checkLength("the rule's query", len(at), r.dim); r.queryErr != nil {
+			break
+		}
+		lane{at, r.block.Width}.write(r.query, k)
 	}
 	return r.query
 }
 
 func (r *ruleStepper) Update(_ context.Context, z []float64, eta float64) error {
+	if r.queryErr != nil {
+		return r.queryErr
+	}
 	for k := range r.replicas {
 		replica := &r.replicas[k]
 		r.rule.Update(r.problem, replica, r.zs.read(z, k), eta)
+		if err := checkLength("the iterate that the rule left", len(replica.X), r.dim); err != nil {
+			return err
+		}
 		replica.Steps++
 		r.publish(&r.block.X, replica.X, k)
 		r.publish(&r.block.V, replica.V, k)

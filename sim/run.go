@@ -86,16 +86,16 @@ func (r *Run) Validate() error {
 		return errors.New("the run has no method")
 	case r.Schedule == nil && UsesStepSize(r.Method):
 		return errors.New("the method needs a step size, but the run has no schedule")
-	case min(r.Steps, r.Replicas, r.Every) < 0:
-		return fmt.Errorf("the run has %d steps and %d replicas and records every %d steps; none may be negative",
-			r.Steps, r.Replicas, r.Every)
-	case !slices.IsSorted(r.At):
-		return errors.New("the steps to record are not in ascending order")
+	case min(r.Steps, r.Replicas, r.Workers, r.Every) < 0:
+		return fmt.Errorf("the run has Steps = %d, Replicas = %d, Workers = %d and Every = %d; none may be negative",
+			r.Steps, r.Replicas, r.Workers, r.Every)
+	case !slices.IsSorted(r.At) || len(r.At) > 0 && r.At[0] < 0:
+		return errors.New("the steps to record are negative or not in ascending order")
 	case r.recordSize() > maxRecorded:
 		return fmt.Errorf("the run would record %.3g numbers, over the limit of %d; record fewer steps or replicas",
 			r.recordSize(), maxRecorded)
 	}
-	return checkOptional("the equilibrium", r.Equilibrium, len(r.Start))
+	return cmp.Or(checkSchedule(r.Schedule), checkOptional("the equilibrium", r.Equilibrium, len(r.Start)))
 }
 
 func (r *Run) recordSize() float64 {

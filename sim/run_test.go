@@ -142,6 +142,12 @@ func TestAStartAtTheEquilibriumStaysThere(t *testing.T) {
 	}
 }
 
+// straying is a rule whose vectors have the wrong lengths.
+type straying struct{}
+
+func (straying) Update(_ sim.Problem, s *sim.State, _ []float64, _ float64) { s.X = s.X[:1] }
+func (straying) Query(*sim.State, float64) []float64                        { return make([]float64, 3) }
+
 func TestBadRunsAreRefused(t *testing.T) {
 	type run = sim.Run
 	identity, atoms := [][]float64{{1, 0}, {0, 1}}, [][]float64{{1, 0}}
@@ -159,14 +165,26 @@ func TestBadRunsAreRefused(t *testing.T) {
 		"entry 1 of the mean is NaN":            withMap(sim.Location{Feedback: identity, Mean: []float64{math.NaN(), 0}}),
 		"the noise's scale has 1 rows":          withMap(sim.Location{Feedback: identity, Scale: atoms}),
 		"2 degrees of freedom":                  withMap(sim.Location{Feedback: identity, Scale: identity, Noise: sim.Student{Degrees: 2}}),
-		"the noise's weights sums to 0":         withMap(sim.Location{Feedback: identity, Scale: identity, Noise: sim.Discrete{}}),
-		"holds -1, want probabilities":          withMap(sim.Reweighted{Atoms: atoms, From: []float64{-1}}),
+		"the noise's weights sum to 0":          withMap(sim.Location{Feedback: identity, Scale: identity, Noise: sim.Discrete{}}),
+		"hold -1, want probabilities":           withMap(sim.Reweighted{Atoms: atoms, From: []float64{-1}}),
 		"lacks its probability":                 withMap(sim.Bernoulli{}),
 		"l1 is -1":                              withPenalty(sim.Penalty{L1: -1}),
 		"the box is empty: coordinate 2":        withPenalty(sim.Penalty{Lower: []float64{0, 1}, Upper: []float64{0, 0}}),
 		"the box and the ball do not overlap":   withPenalty(sim.Penalty{Lower: []float64{1, 1}, Radius: 1}),
 		"the start has length 1, want 2":        func(r *run) { r.Start = []float64{1} },
 		"the equilibrium has length 1, want 2":  func(r *run) { r.Equilibrium = []float64{1} },
+		"and a distribution map":                withMap((*sim.Strategic)(nil)),
+		"lacks its mean":                        withMap(sim.Normal{Mean: sim.ResponseFunc(nil)}),
+		"the rule is missing":                   func(r *run) { r.Method = sim.RuleFunc(nil) },
+		"rule is missing":                       func(r *run) { r.Method = sim.PerReplica(nil) },
+		"the rule left has length 1, want 2":    func(r *run) { r.Method = sim.RuleFunc(straying{}.Update) },
+		"query has length 3, want 2":            func(r *run) { r.Method = sim.PerReplica(straying{}) },
+		"weight is a nil function":              func(r *run) { r.Method = sim.Averaged{Method: sim.SG{}, Weight: sim.Geometric(nil)} },
+		"schedule is a nil function":            func(r *run) { r.Schedule = sim.ScheduleFunc(nil) },
+		"stage 0 has -3 deployments":            func(r *run) { r.Schedule = sim.Staged{{Step: 1, Deployments: -3}} },
+		"Workers = -1":                          func(r *run) { r.Workers = -1 },
+		"to record are negative":                func(r *run) { r.At = []int{-1} },
+		"need ridge > 0":                        func(r *run) { r.Method, r.Problem.Regularizer = sim.DualAveraging{}, &sim.Penalty{L1: 1} },
 		"no method":                             func(r *run) { r.Method = nil },
 		"the inner method is missing":           func(r *run) { r.Method = sim.Inexact{} },
 		"must be the outermost method":          func(r *run) { r.Method = sim.Averaged{Method: sim.Inexact{Inner: sim.SG{}}} },
@@ -180,5 +198,25 @@ func TestBadRunsAreRefused(t *testing.T) {
 		change(&r)
 		_, err := sim.Simulate(t.Context(), r)
 		assert.ErrorContains(t, err, message)
+	}
+}
+
+func TestBadArgumentsNeitherPanicNorHang(t *testing.T) {
+	p, short, point := sim.ChasingTheMean(0.5), []float64{1}, []float64{1, 1}
+	assert.Zero(t, sim.Problem{}.Dim())
+	_, err := sim.Problem{}.Population()
+	require.ErrorContains(t, err, "needs a loss")
+	_, err = sim.Problem{Loss: p.Loss, Map: sim.Echo{Dim: -1}}.Equilibrium(t.Context(), nil)
+	require.ErrorContains(t, err, "decisions of length -1")
+	_, err = sim.Step(p, sim.FTRL{Alpha: 1}, sim.State{X: point, Steps: -1}, point, 1)
+	require.ErrorContains(t, err, "has taken -1 steps")
+
+	gap, err := p.Gap([]float64{0, 0})
+	require.NoError(t, err)
+	difference, err := p.Difference()
+	require.NoError(t, err)
+	farApart := sim.Reweighted{Atoms: [][]float64{{-1e200}, {1e200}}, From: []float64{0, 1}, To: []float64{1, 0}, Share: sim.Ramp{Slope: short}}
+	for i, v := range []float64{gap(short), difference(point, point, nil), farApart.W1([]float64{0}, short)} {
+		assert.True(t, math.IsNaN(v), i)
 	}
 }

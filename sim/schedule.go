@@ -1,6 +1,8 @@
 package sim
 
 import (
+	"errors"
+	"fmt"
 	"math"
 
 	"github.com/loopcheck/loopcheck/theory"
@@ -54,6 +56,19 @@ type ScheduleFunc func(t int) float64
 
 // From implements [Schedule].
 func (s ScheduleFunc) From(t int) theory.Stage { return theory.Stage{Step: s(t), Deployments: 1} }
+
+func checkSchedule(s Schedule) error {
+	if f, isFunc := s.(ScheduleFunc); isFunc && f == nil {
+		return errors.New("the schedule is a nil function")
+	}
+	stages, _ := s.(Staged)
+	for k, stage := range stages {
+		if min(stage.Deployments, stage.Inner) < 0 {
+			return fmt.Errorf("stage %d has %d deployments of %d steps; neither may be negative", k, stage.Deployments, stage.Inner)
+		}
+	}
+	return nil
+}
 
 // UsesStepSize reports whether m reads the step size that it is given.
 // Repeated minimization and the online methods do not.

@@ -10,7 +10,8 @@ import (
 
 // transport returns the Wasserstein-1 distance between two distributions on the
 // same atoms, by successive shortest paths. A general simplex solver stumbles
-// on the ties that round weights produce; this does not.
+// on the ties that round weights produce; this does not. The result is NaN if
+// the atoms are so far apart that their distances overflow.
 func transport(atoms [][]float64, from, to []float64) float64 {
 	n := len(atoms)
 	excess := make([]float64, n)
@@ -20,6 +21,9 @@ func transport(atoms [][]float64, from, to []float64) float64 {
 		for j, b := range atoms {
 			cost.Row(i)[j] = math.Sqrt(distance2(a, b))
 		}
+	}
+	if !finite(vec.Sum(cost.Data)) { // no path would be cheapest
+		return math.NaN()
 	}
 	for {
 		source, sink := slices.IndexFunc(excess, positive), slices.IndexFunc(excess, negative)

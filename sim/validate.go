@@ -84,12 +84,12 @@ func checkProbabilities(name string, weights []float64, length int) error {
 	sum := 0.0
 	for _, w := range weights {
 		if !(w >= 0) {
-			return fmt.Errorf("%s holds %g, want probabilities", name, w)
+			return fmt.Errorf("%s hold %g, want probabilities", name, w)
 		}
 		sum += w
 	}
 	if !(math.Abs(sum-1) <= 1e-12) {
-		return fmt.Errorf("%s sums to %.15g, want 1", name, sum)
+		return fmt.Errorf("%s sum to %.15g, want 1", name, sum)
 	}
 	return checkLength(name, len(weights), length)
 }

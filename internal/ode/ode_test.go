@@ -115,7 +115,9 @@ func TestZeroHorizon(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, []float64{0}, solution.Times())
 	assert.Equal(t, []float64{3, 4}, solution.Point(0))
-	assert.Panics(t, func() { solution.At(make([]float64, 2), 1) })
+	beyond := make([]float64, 2)
+	solution.At(beyond, 1)
+	assert.True(t, math.IsNaN(beyond[0]) && math.IsNaN(beyond[1]))
 }
 
 func TestBadOptions(t *testing.T) {

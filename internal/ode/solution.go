@@ -3,6 +3,7 @@ package ode
 import (
 	"context"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/loopcheck/loopcheck/internal/vec"
@@ -69,10 +70,11 @@ func (sol *Solution) Point(k int) []float64 { return sol.knot(k)[:sol.dim:sol.di
 
 func (sol *Solution) knot(k int) []float64 { return sol.knots[3*sol.dim*k:][:3*sol.dim] }
 
-// At stores the point at time t in dst. It panics unless 0 ≤ t ≤ End().
+// At stores the point at time t in dst. That is NaN unless 0 ≤ t ≤ End().
 func (sol *Solution) At(dst []float64, t float64) {
 	if !(t >= 0 && t <= sol.End()) {
-		panic(fmt.Sprintf("ode: time %g is outside [0, %g]", t, sol.End()))
+		vec.Fill(dst, math.NaN())
+		return
 	}
 	k, exact := slices.BinarySearch(sol.times, t)
 	if exact {

@@ -203,5 +203,18 @@ func TestStepOf(t *testing.T) {
 	step, err = exact.StepOf(p, sim.Inexact{Inner: sim.RGD{}, Steps: 100}, 0, 0.5)
 	require.NoError(t, err)
 	assert.InDelta(t, 0.48, step.Radius(), 1e-12)
-	assert.True(t, math.IsNaN(exact.Step{Matrix: [][]float64{{math.NaN()}}}.Radius()))
+	for _, matrix := range [][][]float64{{{math.NaN()}}, nil, {{1, 2}, {3}}} {
+		assert.True(t, math.IsNaN(exact.Step{Matrix: matrix}.Radius()))
+	}
+}
+
+func TestStepsThatCannotBeCountedAreRefused(t *testing.T) {
+	run := sim.Run{
+		Problem: sim.ChasingTheMean(0.5), Method: sim.Inexact{Inner: sim.SG{}, Steps: 10}, Schedule: sim.Constant(0.1),
+		Start: []float64{1, 1}, Steps: math.MaxInt, Every: math.MaxInt,
+	}
+	_, err := exact.Simulate(t.Context(), run)
+	require.ErrorContains(t, err, "steps, over the limit")
+	_, err = exact.StepOf(run.Problem, run.Method, math.MaxInt/10, 0.1)
+	require.ErrorContains(t, err, "steps, over the limit")
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"math"
 
 	"github.com/loopcheck/loopcheck/internal/dense"
@@ -87,18 +88,30 @@ func (r *recursion) advance(ctx context.Context, until int) error {
 			return err
 		}
 		inner, alike := r.innerSteps(stage), r.alike(r.steps)
+		n := min(until-r.deployments, stage.Deployments, max(alike/inner, 1))
+		if err := checkCount(r.steps, float64(n), inner); err != nil {
+			return err
+		}
 		if key := (roundKey{stage.Step, inner, r.steps + alike}); key != r.roundKey || alike < inner {
 			if r.round, err = r.deployment(ctx, r.steps, inner, stage.Step); err != nil {
 				return err
 			}
 			r.roundKey = key
 		}
-		n := min(until-r.deployments, stage.Deployments, max(alike/inner, 1))
 		if r.state, err = r.state.thenRepeat(ctx, r.round, n); err != nil {
 			return err
 		}
 		r.deployments += n
 		r.steps += n * inner
+	}
+	return nil
+}
+
+// checkCount refuses further deployments whose steps an int could not count.
+func checkCount(taken int, deployments float64, inner int) error {
+	const limit = math.MaxInt / 2
+	if steps := float64(taken) + deployments*float64(inner); steps > limit {
+		return fmt.Errorf("the run takes at least %.3g steps, over the limit of %.3g", steps, float64(limit))
 	}
 	return nil
 }

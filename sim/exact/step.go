@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 	"math/cmplx"
+	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -42,6 +43,9 @@ func StepOf(p sim.Problem, m sim.Method, t int, eta float64) (Step, error) {
 		return Step{}, err
 	}
 	inner := s.innerSteps(stage)
+	if err := checkCount(0, float64(t)+1, inner); err != nil {
+		return Step{}, err
+	}
 	round, err := s.deployment(context.Background(), t*inner, inner, eta)
 	if err != nil {
 		return Step{}, err
@@ -55,8 +59,11 @@ func StepOf(p sim.Problem, m sim.Method, t int, eta float64) (Step, error) {
 
 // Radius returns the spectral radius of the step's matrix: repeating the step
 // converges from every start exactly when it is below 1. It is NaN if the matrix
-// is not finite.
+// is not square and finite.
 func (s Step) Radius() float64 {
+	if n := len(s.Matrix); n == 0 || slices.ContainsFunc(s.Matrix, func(row []float64) bool { return len(row) != n }) {
+		return math.NaN()
+	}
 	m := dense.FromRows(s.Matrix)
 	var eigen mat.Eigen
 	// Factorize does not return on a matrix that is not finite.

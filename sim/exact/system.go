@@ -121,7 +121,7 @@ func (s *system) shares(t int, eta float64) (dropped, added float64, err error) 
 		}
 		return 0, 1, nil
 	}
-	c, err := sim.Share(s.weight, t, eta)
+	c, err := sim.WeightAt(s.weight, t, eta)
 	return c, c, err
 }
 

@@ -82,8 +82,8 @@ func (tr *Trajectory) Duration() float64 { return tr.solution.End() }
 // End returns the last point.
 func (tr *Trajectory) End() []float64 { return tr.Point(len(tr.Times()) - 1) }
 
-// At stores the point at time t in dst, interpolating to fourth order. It panics
-// unless 0 ≤ t ≤ Duration().
+// At stores the point at time t in dst, interpolating to fourth order. The point
+// is NaN unless 0 ≤ t ≤ Duration().
 func (tr *Trajectory) At(dst []float64, t float64) { tr.solution.At(dst, t) }
 
 // An End is where a trajectory stopped.

@@ -88,6 +88,7 @@ func TestUnmetHypothesesAreNamed(t *testing.T) {
 	flat := with(curved, func(c *constants) { c.C1 = 0 })
 	pushed := with(curved, func(c *constants) { c.Epsilon = 2 })
 	sensitive := with(loss, func(l *losses) { l.Sensitivity = 2 })
+	steep := with(curved, func(c *constants) { c.C3, c.C4 = 1e200, 1e200 })
 	for condition, errs := range map[string][]error{
 		"0 < c1":      {flat.Validate(), failure(attraction.Theorem1AsPrinted(flat, 0.5, 0)), failure(flat.RiskRange(1))},
 		"0 < c3":      {with(curved, func(c *constants) { c.C3 = math.NaN() }).Validate()},
@@ -98,6 +99,7 @@ func TestUnmetHypothesesAreNamed(t *testing.T) {
 			failure(loss.RiskRange(5)), failure(loss.GradientRange(5)),
 		},
 		"eps < c3^2/c4": {failure(attraction.Theorem1(pushed, 0.5, 0))},
+		"0 <= the rate": {failure(attraction.Theorem1(steep, 0.5, 0)), failure(attraction.SharpTheorem1(steep, 0))},
 		"eps < c3,":     {failure(attraction.SharpTheorem1(pushed, 0))},
 		"kappa mu0 < r": {failure(attraction.SharpTheorem1(with(curved, func(c *constants) { c.Delta2 = 1 }), 0))},
 		"0 < theta < 1": {failure(attraction.Theorem1(curved, 1, 0))},
@@ -139,4 +141,10 @@ func TestBasinsAssignStarts(t *testing.T) {
 	printed, _ := attraction.AdversarialBasins(false)
 	flipped, _ := attraction.AdversarialBasins(true)
 	assert.InDeltaSlice(t, []float64{-0.893927, 0.340299}, []float64{printed.Attractor(-3), flipped.Attractor(-3)}, 1e-6)
+	assert.True(t, math.IsNaN(rgd.Attractor(math.NaN())))
+	assert.True(t, math.IsNaN(attraction.Basins{}.Attractor(0)))
+}
+
+func TestAlignmentOfUnequalLengthsIsUndefined(t *testing.T) {
+	assert.True(t, math.IsNaN(attraction.Alignment([]float64{1}, []float64{1, 2})))
 }

@@ -53,8 +53,11 @@ func Proposition2AsPrinted(c Component) error {
 
 // Alignment returns −⟨F, g⟩ − |g|², which is −⟨G, g⟩. Equation 13 holds at a
 // point when this is nonnegative: the perturbation then does not work against
-// the descent of PR. The vectors must have the same length.
+// the descent of PR. It is NaN if the vectors differ in length.
 func Alignment(gradient, perturbation []float64) float64 {
+	if len(gradient) != len(perturbation) {
+		return math.NaN()
+	}
 	return -floats.Dot(gradient, perturbation) - floats.Dot(perturbation, perturbation)
 }
 

@@ -1,13 +1,20 @@
 package attraction
 
-import "sort"
+import (
+	"math"
+	"sort"
+)
 
 // Basins divide the line among the attractors of a flow. Boundary i, an unstable
 // equilibrium, lies between attractors i and i+1.
 type Basins struct{ Attractors, Boundaries []float64 }
 
 // Attractor returns where the flow leads from a start that is not a boundary.
+// It is NaN if the start is, or if the boundaries do not separate the attractors.
 func (b Basins) Attractor(start float64) float64 {
+	if math.IsNaN(start) || len(b.Attractors) != len(b.Boundaries)+1 {
+		return math.NaN()
+	}
 	return b.Attractors[sort.SearchFloat64s(b.Boundaries, start)]
 }
 

@@ -116,7 +116,7 @@ func Corollary1AsPrinted(l LossConstants, theta, s0 float64) (Envelope, error) {
 		Initial:  l.kappa() * s0,
 		Rate:     theta * a * a / (l.L3 + 2*l.L1*l.L2),
 		Ultimate: l.kappa() * max(2*slack*(l.L3+l.M+a)/(a*a), slack/a),
-	}, nil
+	}.finite()
 }
 
 // SharpCorollary1 bounds the RGD flow from distance s0 ≤ r by

@@ -29,6 +29,14 @@ func (e Envelope) Crossover() float64 {
 	return math.Log(e.Initial/e.Ultimate) / e.Rate
 }
 
+// finite refuses an envelope that has overflowed.
+func (e Envelope) finite() (Envelope, error) {
+	if err := cmp.Or(nonnegative("the rate", e.Rate), nonnegative("the bound", e.Initial+e.Ultimate)); err != nil {
+		return Envelope{}, err
+	}
+	return e, nil
+}
+
 // Theorem1 bounds the RGD flow from distance s0 ≤ r/κ by
 //
 //	s(t) ≤ κ max(s0 exp(−θαt/(2c2)), μ)
@@ -68,7 +76,7 @@ func theorem1(c Constants, theta, s0, deltaLimit float64, condition string) (Env
 		return Envelope{}, err
 	}
 	mu := c.Delta() * (c.C4 + 2*c.C3 + c.Epsilon) / ((1 - theta) * c.alpha())
-	return Envelope{Initial: c.Kappa() * s0, Rate: theta * c.alpha() / (2 * c.C2), Ultimate: c.Kappa() * mu}, nil
+	return Envelope{Initial: c.Kappa() * s0, Rate: theta * c.alpha() / (2 * c.C2), Ultimate: c.Kappa() * mu}.finite()
 }
 
 func (c Constants) alpha() float64 { return c.C3*c.C3 - c.C4*c.Epsilon }
@@ -137,11 +145,11 @@ func SharpTheorem1(c Constants, s0 float64) (Relaxation, error) {
 		// c3 − δ1/μ0, in a form that cannot round below zero.
 		slope = (c.C3*c.Delta2 + c.Epsilon*c.Delta1) / (c.Delta1 + c.Delta2)
 	}
-	return Relaxation{
-		Excess:   kappa * max(s0-mu, 0),
-		Rate:     (c.C3 - c.Epsilon) * slope / (2 * c.C2),
-		Ultimate: kappa * mu,
-	}, nil
+	rate := (c.C3 - c.Epsilon) * slope / (2 * c.C2)
+	if err := nonnegative("the rate", rate); err != nil {
+		return Relaxation{}, err
+	}
+	return Relaxation{Excess: kappa * max(s0-mu, 0), Rate: rate, Ultimate: kappa * mu}, nil
 }
 
 // SharpEquilibriumDistance returns μ0 = (δ1 + δ2)/(c3 − ε). Every equilibrium
