@@ -52,3 +52,12 @@ func TestEditedInstancesAreNeverPassed(t *testing.T) {
 		assert.NotEqual(t, check.Held, result.Status, name)
 	}
 }
+
+func TestTightBoundsFailWhenTightened(t *testing.T) {
+	tight := []check.Checker{proxGradientRegret, ftrlRegret, dualAveragingRegret, reduction}
+	result, err := check.Verify(t.Context(), tight, check.Config{Seed: 1, Tighten: 0.9})
+	require.NoError(t, err)
+	for _, r := range result.Claims {
+		assert.Equal(t, check.Violated, r.Status, r.ID)
+	}
+}

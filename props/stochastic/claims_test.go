@@ -64,6 +64,28 @@ func TestTightBoundsAreReachedAndNoneIsPassed(t *testing.T) {
 	}
 }
 
+func TestTightBoundsFailWhenTightened(t *testing.T) {
+	var tight []check.Checker
+	for _, s := range []statement[scenario]{
+		equilibriumContraction, repeatedMinimizationRate, proxPointRate,
+		gradientDeviation, biasBound, gapDeviation, gapDeviationEquilibrium, innerProduct,
+		sgContraction, sgOneStep, sgDistanceRate, asgOneStep,
+		modelOneStep, modelOneStepEquilibrium, modelDistanceRate, irmOneStep, irmAcceleratedRate,
+	} {
+		tight = append(tight, s.claim())
+	}
+	for _, result := range verify(t, check.Config{Seed: 1, Tighten: 0.9}, tight...).Claims {
+		assert.Equal(t, check.Violated, result.Status, result.ID)
+	}
+}
+
+// Both sides of a one-step inequality near d(x) as the step shrinks, tight or not.
+func TestAShortStepDoesNotMakeASlackBoundLookTight(t *testing.T) {
+	s := ordinary()
+	s.Step, s.Heading = 1e-4, []float64{0, 1} // along the larger curvature, where the step beats its bound
+	assert.Less(t, float64(judge(t, sgOneStep, s).WorstRatio), 0.9)
+}
+
 func TestFaultsAreCaught(t *testing.T) {
 	for _, fault := range verify(t, check.Config{Seed: 1, Cases: 1, Faults: true}, Claims()...).Faults {
 		assert.NotEmpty(t, fault.CaughtBy, fault.ID)

@@ -31,7 +31,7 @@ func (e Envelope) Crossover() float64 {
 
 // finite refuses an envelope that has overflowed.
 func (e Envelope) finite() (Envelope, error) {
-	if err := cmp.Or(nonnegative("the rate", e.Rate), nonnegative("the bound", e.Initial+e.Ultimate)); err != nil {
+	if err := cmp.Or(nonnegative("the rate", e.Rate), nonnegative("the bound", e.At(0))); err != nil {
 		return Envelope{}, err
 	}
 	return e, nil
