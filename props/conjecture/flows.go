@@ -2,12 +2,9 @@ package conjecture
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"math"
 	"strings"
-
-	"gonum.org/v1/gonum/floats"
 
 	"github.com/loopcheck/loopcheck/check"
 	"github.com/loopcheck/loopcheck/props/conjecture/internal/region"
@@ -115,11 +112,9 @@ func (f *flows) draw(d *check.Draw) flowCase {
 		c.Saturation = d.Range("saturation", 0, 4/c.Radius)
 		c.Wavenumber = d.Vector("wavenumber", dim, -4/c.Radius, 4/c.Radius)
 	}
-	var assumed bool
-	if c.Horizon, assumed = v[step]; !assumed {
-		slowest := 2 * c.Surface.Constants().C1
-		c.Horizon = d.Log("horizon", 10/slowest, 3000/slowest)
-	}
+	slowest := 2 * c.Surface.Constants().C1
+	longest := check.Pick(d, "long run", 20.0, 20, 20, 20, 20, 3000)
+	c.Horizon = f.space.horizon(d, v, d.Log("horizon", 5/slowest, longest/slowest))
 	return c
 }
 
@@ -157,7 +152,8 @@ func (c *flowCase) fitSpiral(d *check.Draw) bool {
 		return false
 	}
 	c.Center = make([]float64, 2)
-	c.Spiral = &landscapes.Spiral{Scale: valley / (1 - depth), Depth: depth, Twist: check.Pick(d, "twist", 1.0, -1) * math.Sqrt(j*j-5)}
+	twist := math.Floor(100*math.Sqrt(j*j-5)) / 100 // less twist keeps the constants valid
+	c.Spiral = &landscapes.Spiral{Scale: valley / (1 - depth), Depth: depth, Twist: check.Pick(d, "twist", twist, -twist)}
 	return true
 }
 
@@ -185,63 +181,8 @@ func (f *flows) run(p *check.Pass, c flowCase) error {
 	if err := j.admit(c.Parameters); err != nil {
 		return f.space.explain(err)
 	}
-	if err := f.follow(j, &c); err != nil {
+	if err := c.follow(j, f.kind); err != nil {
 		return err
 	}
 	return j.outcome(c.Horizon)
-}
-
-// follow compares a trajectory at each step of the integrator. Near the edge of
-// a basin, a flow magnifies the integrator's errors, so from the first apparent
-// violation on it is checked against a far more accurate one.
-func (f *flows) follow(j *judge, c *flowCase) error {
-	const tolerance, margin, maxSteps = 1e-9, 300, 1000
-	path, err := f.integrate(c, c.Horizon, tolerance, maxSteps)
-	if err != nil {
-		return err
-	}
-	var accurate *flow.Trajectory
-	scale, point := c.size(), make([]float64, len(c.Center))
-	for k, t := range path.Times() {
-		s := floats.Distance(path.Point(k), c.Center, 2)
-		scale = max(scale, s)
-		allowance := margin * tolerance * (s + scale/1000)
-		j.set(step, t, 0)
-		j.set("s", s, allowance)
-		if accurate == nil && j.fails() {
-			if accurate, err = f.integrate(c, path.Duration(), tolerance/1000, 10*maxSteps); err != nil {
-				return err
-			}
-		}
-		if accurate != nil {
-			if t > accurate.Duration() {
-				break
-			}
-			accurate.At(point, t)
-			better := floats.Distance(point, c.Center, 2)
-			j.set("s", better, allowance+2*math.Abs(better-s))
-		}
-		if j.compare(); j.done() {
-			break
-		}
-	}
-	return nil
-}
-
-// integrate follows the flow until the horizon, the budget or its escape.
-func (f *flows) integrate(c *flowCase, horizon, tolerance float64, maxSteps int) (*flow.Trajectory, error) {
-	const escape = 1e6 // radii
-	path, err := flow.Flow{
-		Risk: c.Risk(), Kind: f.kind, Relative: tolerance, Absolute: tolerance * c.size() / 1000, MaxSteps: maxSteps,
-		Until: func(x []float64) bool { return floats.Distance(x, c.Center, 2) > escape*c.Radius },
-	}.Trajectory(context.Background(), c.Start.From(c.Center), horizon)
-	if errors.Is(err, flow.ErrBudget) {
-		return path, nil
-	}
-	return path, err
-}
-
-// size returns the scale of the trajectory's first coordinates.
-func (c *flowCase) size() float64 {
-	return cmp.Or(c.Start.Length, c.Push.Length/c.Surface.Constants().C4, c.Radius) + floats.Norm(c.Center, 2)
 }

@@ -1,15 +1,13 @@
 package conjecture
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
 	"github.com/loopcheck/loopcheck/check"
-	"github.com/loopcheck/loopcheck/props/conjecture/internal/region"
+	"github.com/loopcheck/loopcheck/internal/formula"
 	"github.com/loopcheck/loopcheck/props/gen"
 	"github.com/loopcheck/loopcheck/sim"
 )
@@ -37,7 +35,7 @@ type iterates struct {
 	Definition
 	statement *statement
 	space     *space
-	sampling  []*statistic // by comparison; nil where sampling cannot judge it
+	weights   []*formula.Program // of each comparison's statistic; nil if it has none
 }
 
 // An iterateCase is one instance of such a conjecture.
@@ -73,7 +71,7 @@ func newIterates(d Definition) (*iterates, error) {
 	}
 	it.space = newSpace(it.statement, it.plan())
 	for _, c := range it.statement.comparisons {
-		it.sampling = append(it.sampling, newStatistic(it.statement, c.excess))
+		it.weights = append(it.weights, statisticWeights(it.statement, c.excess))
 	}
 	return it, nil
 }
@@ -91,17 +89,24 @@ func (it *iterates) online() bool {
 
 func (it *iterates) takesSteps() bool { return !it.online() && it.Method != "repeated-minimization" }
 
-// linear reports whether exact moments exist under the given regularizer.
-func (it *iterates) linear(r gen.Regularizer) bool {
-	return it.is(gen.Quadratic) && it.Method != "clipped" && r.L1+r.Box+r.Ball == 0
+// linear reports whether a case has exact moments.
+func (it *iterates) linear(c iterateCase) bool {
+	return c.Family == gen.Quadratic && it.Method != "clipped" && c.L1+c.Box+c.Ball == 0
+}
+
+// sometimesLinear reports whether the conjecture speaks of any such case. The
+// quadratics are limits of the non-quadratic family, so a bound on it covers them.
+func (it *iterates) sometimesLinear() bool {
+	return (it.is(gen.Quadratic) || it.is(gen.NonQuadratic)) && it.Method != "clipped"
 }
 
 func (it *iterates) alwaysLinear() bool {
-	return it.linear(gen.Regularizer{}) && !it.allows("l1") && !it.allows("box") && !it.allows("ball")
+	return it.sometimesLinear() && it.is(gen.Quadratic) && !it.allows("l1") && !it.allows("box") && !it.allows("ball")
 }
 
-func (it *iterates) maxSteps() int {
-	if it.alwaysLinear() && !it.online() {
+// maxSteps returns the longest run, with or without exact moments.
+func (it *iterates) maxSteps(linear bool) int {
+	if linear && !it.online() {
 		return maxJumpedSteps
 	}
 	return maxSteppedSteps
@@ -121,137 +126,18 @@ func (it *iterates) info() check.Info {
 	case it.deterministic():
 		return it.Definition.info(subject, check.Numeric, "The method is run on the whole distribution.")
 	}
-	note := "Runs without noise are compared throughout. With noise, the first steps are finite sums"
-	if slices.Contains(it.sampling, nil) {
-		return it.Definition.info(subject, check.Numeric, note+"; sampling, which can test only upper bounds, does not judge the rest.")
-	}
-	return it.Definition.info(subject, check.Numeric, note+", and an upper bound is sampled at its closest later step.")
-}
-
-// plan lays out the scalars. A parameter that neither the method nor the
-// statement reads is left at zero.
-func (it *iterates) plan() plan {
-	const alpha, kappa, distance = 0, 1, 2 // positions among the parameters
-	force := func(p []float64) float64 { return p[alpha] * cmp.Or(p[distance], 1) }
-	p := plan{
-		parameters: []region.Parameter{
-			positive("alpha", [2]float64{0.1, 10}, [2]float64{1e-3, 1e3}, nil),
-			{Name: "kappa", Min: 1, Max: region.Largest, Usual: [2]float64{1, 20}, Wide: [2]float64{1, 1e6}},
-			nonnegative("distance", [2]float64{0.1, 10}, [2]float64{1e-3, 1e3}, nil),
-			nonnegative("rho", [2]float64{0.01, 2}, [2]float64{1e-4, 100}, nil),
-		},
-		derived: [][2]string{{"L", "alpha*kappa"}, {"gamma_beta", "alpha*rho"}, {"dist2_0", "distance^2"}},
-	}
-	include := func(wanted bool, parameter region.Parameter) {
-		if wanted {
-			p.parameters = append(p.parameters, parameter)
-		} else {
-			p.derived = append(p.derived, [2]string{parameter.Name, "0"})
-		}
-	}
-	include(it.allows("ridge"), nonnegative("ridge", [2]float64{0.01, 3}, [2]float64{1e-3, 1e3}, func(p []float64) float64 { return p[alpha] }))
-	include(it.allows("l1"), nonnegative("l1", [2]float64{0.01, 3}, [2]float64{1e-3, 100}, force))
-	noisy := !it.is(gen.Logistic) && (!it.deterministic() || it.statement.mentions("sigma2") || it.is(gen.Reweighted))
-	include(noisy, nonnegative("sigma2", [2]float64{0.01, 10}, [2]float64{1e-6, 1e6}, func(p []float64) float64 { return force(p) * force(p) }))
-	if it.statement.assumes("gap_0") {
-		// The start's direction decides where between alpha and L its curvature lies.
-		include(true, region.Parameter{Name: tilt, Max: 1, Usual: [2]float64{0.01, 1}, Wide: [2]float64{1e-6, 1}})
-		p.derived = append(p.derived, [2]string{"gap_0", "(alpha + ridge + " + tilt + "*(L - alpha))*distance^2/2"})
-	}
-	include(it.statement.assumes(step), region.Parameter{
-		Name: step, Max: float64(it.maxSteps()), Whole: true, Usual: [2]float64{1, 200}, Wide: [2]float64{1, float64(it.maxSteps()) / 50},
-	})
-	include(it.takesSteps() || it.statement.mentions("eta"), positive("eta", [2]float64{0.01, 2.5}, [2]float64{1e-6, 1e4},
-		func(p []float64) float64 { return 1 / (p[alpha] * p[kappa]) }))
-
-	switch {
-	case it.is(gen.Logistic):
-		p.derived = append(p.derived, [2]string{"sigma2", "4*alpha*(kappa - 1)"})
-		p.conditions = append(p.conditions, "kappa > 1")
-		p.parameters[distance].Unit = func(p []float64) float64 { return 0.1 / math.Sqrt(p[alpha]*p[kappa]) }
-	case it.is(gen.Reweighted):
-		p.conditions = append(p.conditions, "sigma2 > 0")
-	case noisy:
-		p.corners = append(p.corners, "sigma2 == 0")
-	}
-	switch it.Method {
-	case "asg":
-		p.conditions = append(p.conditions, "rho < 1/2")
-	case "dual-averaging":
-		p.conditions = append(p.conditions, "ridge > 0")
-	}
-	return p
-}
-
-const tilt = "_tilt"
-
-func (it *iterates) draw(d *check.Draw) iterateCase {
-	values, free := it.space.draw(d)
-	scalars := gen.Scalars{
-		Alpha: values["alpha"], Kappa: values["kappa"], Rho: values["rho"], Sigma2: values["sigma2"], Distance: values["distance"],
-		Regularizer: gen.Regularizer{Ridge: values["ridge"], L1: values["l1"]},
-	}
-	if it.allows("box") && d.Int("has a box", 0, 2) > 0 {
-		scalars.Box = d.Log("box", scalars.Length()/4, 10*scalars.Length())
-	}
-	if it.allows("ball") && !it.is(gen.Logistic) && d.Int("has a ball", 0, 2) > 0 {
-		scalars.Ball = d.Log("ball", scalars.Length()/4, 10*scalars.Length())
-	}
-	linear := it.linear(scalars.Regularizer)
-	shapes := gen.Space{MaxDim: 3, Lookahead: it.Method == "asg", Noises: []gen.Noise{gen.Gaussian}}
-	if !linear && !it.deterministic() {
-		shapes.Noises = append(shapes.Noises, gen.Rademacher, gen.Discrete, gen.Discrete)
-	}
-	c := iterateCase{Instance: shapes.Shape(d, gen.Family(it.Family), scalars), Eta: values["eta"], Parameters: free}
-	if linear || scalars.Regularizer == (gen.Regularizer{}) {
-		c.Anchor = nil // moving the equilibrium would change nothing but the rounding
-	}
-	if c.Kappa > 1e4 && !it.is(gen.NonQuadratic) {
-		c.Axes = nil // in a turned Hessian, rounding would swamp alpha
-	}
-	if c.Dim == 3 && c.Rho > 0 && it.is(gen.Quadratic) && d.Bool("planar") {
-		// Momentum is least stable when feedback turns two flat directions into each
-		// other, which independent draws of the axes and the turns would hardly find.
-		c.Axes, c.Spectrum, c.Gains, c.Turns = nil, nil, nil, []float64{d.Range("planar turn", 0, 180), 0}
-	}
-	if share, ok := values[tilt]; ok && c.Dim > 1 {
-		c.Axes, c.Heading = nil, make([]float64, c.Dim)
-		c.Heading[0], c.Heading[c.Dim-1] = math.Sqrt(1-share), math.Sqrt(share)
-	}
-	if steps, ok := values[step]; ok {
-		c.Steps = int(steps)
-	} else {
-		c.Steps = it.drawSteps(d, c)
-	}
-	return c
-}
-
-// drawSteps draws a horizon. The dearer a step, the fewer runs are long.
-func (it *iterates) drawSteps(d *check.Draw, c iterateCase) int {
-	const short, long = 64, 3000
-	oneIn := 4
-	switch {
-	case it.alwaysLinear() && !it.online():
-		return check.Pick(d, "steps", long, long, 30*long, maxJumpedSteps)
-	case it.sampled(c) && it.stepCost(c) > 1:
-		oneIn = 64
-	case it.sampled(c) || it.solves(c) || it.online():
-		oneIn = 16
-	}
-	if d.Int("long run", 1, oneIn) == oneIn {
-		return long
-	}
-	return short
+	return it.Definition.info(subject, check.Numeric, "Runs with exact moments or without noise are compared throughout. "+
+		"In the others the first steps are finite sums, and the bound is sampled at its closest later step.")
 }
 
 // sampled reports whether a case has noise but no exact moments.
 func (it *iterates) sampled(c iterateCase) bool {
-	return !it.linear(c.Regularizer) && !it.deterministic() && c.Constants().Sigma2 > 0
+	return !it.linear(c) && !it.deterministic() && c.Constants().Sigma2 > 0
 }
 
 // solves reports whether each step of a case calls an iterative solver.
 func (it *iterates) solves(c iterateCase) bool {
-	return !it.linear(c.Regularizer) && (strings.HasSuffix(it.Method, "prox-point") || it.Method == "repeated-minimization")
+	return !it.linear(c) && (strings.HasSuffix(it.Method, "prox-point") || it.Method == "repeated-minimization")
 }
 
 // stepCost estimates the work of one replica's step, in gradient steps.

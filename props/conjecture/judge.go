@@ -32,7 +32,8 @@ type course struct {
 	*comparison
 	evaluator    *formula.Evaluator
 	start, limit float64 // of the right side, if it is a schedule
-	undecided    int
+	begun        bool    // a step after the start has been compared
+	undecided    int     // steps since then that could not be
 }
 
 func (s *statement) newJudge(pass *check.Pass) *judge {
@@ -128,10 +129,13 @@ func (j *judge) compare() {
 		case r.undefined && t > 0:
 			j.err = fmt.Errorf("the bound takes a root, logarithm or power of a negative number at t = %g; exclude such instances with assume", t)
 		case !r.usable:
-			c.undecided++
+			if c.begun { // a bound may be infinite at first, as C/max(t - 100, 0) is
+				c.undecided++
+			}
 		case t == 0:
 			j.pass.Bound(c.name, r.floor).Identity(t, r.left, r.right)
 		default:
+			c.begun = true
 			j.bound(c, r.floor).AtMost(t, r.left, r.right)
 		}
 	}

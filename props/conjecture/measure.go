@@ -33,7 +33,7 @@ func (it *iterates) run(p *check.Pass, c iterateCase) error {
 		return err
 	}
 	switch {
-	case it.linear(c.Regularizer):
+	case it.linear(c):
 		err = tr.follow(exact.Simulate)
 	case it.sampled(c):
 		var known int
@@ -60,10 +60,11 @@ func unjudged(need string, cause error) error {
 // prepare builds a case, and refuses one that the conjecture does not speak of.
 func (it *iterates) prepare(c iterateCase) (*gen.Setup, sim.Run, error) {
 	allowed := func(term string, size float64) bool { return size == 0 || it.allows(term) }
+	longest := it.maxSteps(it.linear(c))
 	err := errors.Join(
 		c.Validate(),
-		theory.Require(it.is(c.Family), "the "+it.Family+" family"),
-		theory.Require(0 <= c.Steps && c.Steps <= it.maxSteps(), fmt.Sprint("steps from 0 to ", it.maxSteps())),
+		theory.Require(it.is(c.Family) || it.sometimesLinear() && c.Family == gen.Quadratic, "the "+it.Family+" family"),
+		theory.Require(0 <= c.Steps && c.Steps <= longest, fmt.Sprint("steps from 0 to ", longest)),
 		theory.Require(allowed("ridge", c.Ridge) && allowed("l1", c.L1) && allowed("box", c.Box) && (allowed("ball", c.Ball) || it.is(gen.Logistic)),
 			"only the regularizers that the claim lists"),
 	)
@@ -109,7 +110,7 @@ func (it *iterates) newTrial(p *check.Pass, c iterateCase) (*trial, error) {
 		conditioning = c.Kappa
 	}
 	tr.precision *= conditioning
-	if !it.linear(c.Regularizer) {
+	if !it.linear(c) {
 		tr.drift = setup.DistanceFloor()
 		if it.takesSteps() && !it.solves(c) {
 			tr.drift = setup.GradientFloor() * (c.Eta + 1/k.L)

@@ -46,7 +46,7 @@ func (c *Conjecture) Scenario(stored check.Counterexample) (*Scenario, error) {
 	}
 	s := &Scenario{
 		Problem: setup.Problem, Method: it.Method, Average: it.Average, Start: setup.Start, Steps: instance.Steps,
-		Exact: it.linear(instance.Regularizer), Sampled: it.sampled(instance),
+		Exact: it.linear(instance), Sampled: it.sampled(instance),
 	}
 	if it.takesSteps() {
 		s.Eta = instance.Eta

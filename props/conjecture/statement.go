@@ -143,6 +143,13 @@ func (s *statement) conclude(text string, scope formula.Scope) error {
 }
 
 func (s *statement) compare(left, right *formula.Expr) {
+	// Against zero there would be no ratio to climb or tighten.
+	switch {
+	case right.IsZero() && left.Op() == formula.Sub:
+		left, right = left.Operands()[0], left.Operands()[1]
+	case left.IsZero() && right.Op() == formula.Sub:
+		left, right = right.Operands()[1], right.Operands()[0]
+	}
 	name := "bound"
 	if left.Op() == formula.Var && s.measures(left) {
 		name = left.Variables()[0]
@@ -155,6 +162,20 @@ func (s *statement) compare(left, right *formula.Expr) {
 	s.comparisons = append(s.comparisons, comparison{
 		name, formula.Compile(s.inputs, left, right), formula.Apply(formula.Sub, left, right), !s.measures(right),
 	})
+}
+
+// branches returns the first few conditions, of those short enough to solve,
+// that choose among the pieces of the bound.
+func (s *statement) branches() (conditions []*formula.Expr) {
+	const most = 3
+	for _, c := range s.comparisons {
+		for _, branch := range region.Branches(c.excess) {
+			if len(conditions) < most && len(formula.Compile(s.inputs, region.Tolerant(branch)).Code) <= maxOperations {
+				conditions = append(conditions, branch)
+			}
+		}
+	}
+	return conditions
 }
 
 // measures reports whether a formula depends on the run.

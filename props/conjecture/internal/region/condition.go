@@ -100,6 +100,17 @@ func Conjuncts(condition *formula.Expr) []*formula.Expr {
 	return parts
 }
 
+// Branches returns the conditions that choose among the pieces of a formula.
+func Branches(e *formula.Expr) []*formula.Expr {
+	var conditions []*formula.Expr
+	walk(e, func(*formula.Expr) bool { return true }, func(e *formula.Expr) {
+		if e.Op() == formula.Select {
+			conditions = append(conditions, e.Operands()[0])
+		}
+	})
+	return conditions
+}
+
 // landmarks returns formulas whose changes of sign divide a variable's range so
 // that the condition is constant on each part. Poles, kinks and turning points
 // come before the comparisons, two of whose roots they may be needed to separate.

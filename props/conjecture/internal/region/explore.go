@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"strconv"
 
 	"gonum.org/v1/gonum/optimize"
 
@@ -40,7 +41,26 @@ func explore(parameters []Parameter, conditions []*formula.Expr) (best []stage, 
 	if len(anchors) == 0 {
 		anchors = newSolver(best).descend(parameters, parts, random)
 	}
+	solver := newSolver(best)
+	for _, anchor := range anchors {
+		solver.shorten(anchor)
+	}
 	return best, anchors
+}
+
+// shorten rounds a point's values as far as the conditions allow. Where equations
+// tie parameters together, a draw keeps some of them, and a counterexample shows them.
+func (s solver) shorten(point []float64) {
+	for k := range s {
+		for digits := 1; digits <= 3; digits++ {
+			moved, i := slices.Clone(point), s[k].index
+			moved[i], _ = strconv.ParseFloat(strconv.FormatFloat(point[i], 'g', digits, 64), 64)
+			if s[k].holds(moved) && s[k+1:].settle(moved) {
+				copy(point, moved)
+				break
+			}
+		}
+	}
 }
 
 // drawBlindly draws points without looking ahead, and returns those that could be completed.

@@ -58,6 +58,13 @@ func New(parameters []Parameter, conditions []*formula.Expr) *Region {
 // Empty reports whether no point of the region was found.
 func (r *Region) Empty() bool { return len(r.anchors) == 0 }
 
+// Contains reports whether a point meets the conditions, within rounding.
+func (r *Region) Contains(point []float64) bool {
+	s, _ := r.solvers.Get().(solver)
+	defer r.solvers.Put(s) //nolint:staticcheck // one small allocation a call
+	return !slices.ContainsFunc(s, func(stage stageSolver) bool { return !stage.holds(point) })
+}
+
 // Draw returns a point of the region, with a value for each parameter. If the
 // region is empty, it ignores the conditions.
 func (r *Region) Draw(d *check.Draw) []float64 {
