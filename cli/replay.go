@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -37,7 +38,8 @@ func (c *replayCommand) Run(s *session) error {
 	}
 	document := reports.Replay(*stored, replayed)
 	if c.Problem != "" {
-		simulate, err := c.writeProblem(stored)
+		// The numbers or the claim may have changed since, and with them the failing step.
+		simulate, err := c.writeProblem(cmp.Or(replayed.Failure, stored))
 		if err != nil {
 			return err
 		}

@@ -50,12 +50,15 @@ func formatScenario(s *conjecture.Scenario) ([]byte, error) {
 	}
 	var file struct {
 		Formula struct {
-			Risk   string       `toml:"risk"`
-			Domain [][2]float64 `toml:"domain"`
+			Risk    string       `toml:"risk,omitempty"`
+			Loss    string       `toml:"loss,omitempty"`
+			Outcome string       `toml:"outcome,omitempty"`
+			Domain  [][2]float64 `toml:"domain"`
 		} `toml:"formula"`
 		Regularizer *regularizerTable `toml:"regularizer"`
 	}
-	file.Formula.Risk, file.Formula.Domain = s.Typed.Risk, s.Typed.Domain
+	f := &file.Formula
+	f.Risk, f.Loss, f.Outcome, f.Domain = s.Typed.Risk, s.Typed.Loss, s.Typed.Outcome, s.Typed.Domain
 	penalty, _ := s.Problem.Penalty()
 	var err error
 	if file.Regularizer, err = formatRegularizer(penalty, len(s.Start)); err != nil {

@@ -54,7 +54,8 @@ func (it *iterates) plan() plan {
 	case it.is(gen.Reweighted):
 		p.conditions = append(p.conditions, "sigma2 > 0")
 	case noisy:
-		p.corners = append(p.corners, "sigma2 == 0")
+		// A bound is mostly a term for the start plus one for the noise, and the slack in either hides a fault in the other.
+		p.corners = append(p.corners, "sigma2 == 0", "distance == 0 and kappa == 1")
 	}
 	if it.allows("l1") {
 		p.corners = append(p.corners, "l1 == 0")
@@ -91,7 +92,8 @@ func (it *iterates) draw(d *check.Draw) iterateCase {
 // drawKind draws the family and the constraints. It sets aside a share of the
 // cases for exact moments, which see slow and small effects that sampling cannot.
 func (it *iterates) drawKind(d *check.Draw, c *iterateCase) {
-	if it.sometimesLinear() && !it.alwaysLinear() && c.L1 == 0 && d.Int("linear", 0, 2) == 2 {
+	simplest := it.tuned() // such a method's other counterexamples have no problem file
+	if it.sometimesLinear() && !it.alwaysLinear() && c.L1 == 0 && check.Pick(d, "linear", simplest, false, !simplest) {
 		c.Family = gen.Quadratic
 		return
 	}

@@ -46,6 +46,14 @@ type iterateCase struct {
 	Parameters map[string]float64 `json:"parameters,omitempty"`
 }
 
+// plain returns a non-quadratic case with L = α as the quadratic that it is.
+func (c iterateCase) plain() iterateCase {
+	if c.Family == gen.NonQuadratic && c.Kappa == 1 {
+		c.Family, c.Huber, c.Sharpness, c.Bend = gen.Quadratic, false, 0, nil
+	}
+	return c
+}
+
 func newIterates(d Definition) (*iterates, error) {
 	var err error
 	if d.Method, err = choose("method", d.Method, sim.MethodNames()); err != nil {
@@ -91,7 +99,7 @@ func (it *iterates) takesSteps() bool { return !it.online() && it.Method != "rep
 
 // linear reports whether a case has exact moments.
 func (it *iterates) linear(c iterateCase) bool {
-	return c.Family == gen.Quadratic && it.Method != "clipped" && c.L1+c.Box+c.Ball == 0
+	return c.plain().Family == gen.Quadratic && it.Method != "clipped" && c.L1+c.Box+c.Ball == 0
 }
 
 // sometimesLinear reports whether the conjecture speaks of any such case. The

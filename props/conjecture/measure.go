@@ -28,6 +28,7 @@ type trial struct {
 }
 
 func (it *iterates) run(p *check.Pass, c iterateCase) error {
+	c = c.plain()
 	tr, err := it.newTrial(p, c)
 	if err != nil {
 		return err
@@ -63,7 +64,7 @@ func (it *iterates) prepare(c iterateCase) (*gen.Setup, sim.Run, error) {
 	longest := it.maxSteps(it.linear(c))
 	err := errors.Join(
 		c.Validate(),
-		theory.Require(it.is(c.Family) || it.sometimesLinear() && c.Family == gen.Quadratic, "the "+it.Family+" family"),
+		theory.Require(it.is(c.Family) || it.is(gen.NonQuadratic) && c.Family == gen.Quadratic, "the "+it.Family+" family"),
 		theory.Require(0 <= c.Steps && c.Steps <= longest, fmt.Sprint("steps from 0 to ", longest)),
 		theory.Require(allowed("ridge", c.Ridge) && allowed("l1", c.L1) && allowed("box", c.Box) && (allowed("ball", c.Ball) || it.is(gen.Logistic)),
 			"only the regularizers that the claim lists"),
