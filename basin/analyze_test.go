@@ -100,6 +100,16 @@ func TestObservedMap(t *testing.T) {
 	assert.Equal(t, map[int]float64{0: 1}, steep.Observed.Fates.Shares(), "no step may carry a start across the well")
 }
 
+func TestStiffMap(t *testing.T) {
+	s := system(t, planar("y1 - y1^3", "1e6*(y1 - y2)", 2))
+	s.Effort = 0.02
+	observed, err := s.Observe(t.Context(), flow.RGD, certify(t, s), 16)
+	require.NoError(t, err)
+	for i, fate := range observed.Fates {
+		require.Equal(t, i%16/8, fate, "the sign of x1 decides, at %v", observed.Start(s.Domain(), i))
+	}
+}
+
 func TestEscape(t *testing.T) {
 	escape := func(d symbolic.Definition, start float64, update basin.Update) basin.Escape {
 		return analyze(t, d, basin.Options{Update: &update, Start: []float64{start}}).Escapes[0]

@@ -37,6 +37,9 @@ func TestIntervalsFillTheirBasins(t *testing.T) {
 		"kink at the minimum": {symbolic.Definition{Risk: "abs(x - 0.3)", Domain: basin.Box{{-3, 3}}}, basin.Box{{-3, 3}}},
 		"half undefined":      {symbolic.Definition{Risk: "x - log(x)", Domain: basin.Box{{-3, 3}}}, basin.Box{{0, 3}}},
 		"on the edge":         {line("y^2 - y", 0, 0.5), basin.Box{{0, 0.5}}},
+		"flat on the edge":    {line("-y^3", 0, 1), basin.Box{{0, 1}}},
+		"kink on the edge":    {line("-sign(y - 0.3)", -1, 0.3), basin.Box{{-1, 0.3}}},
+		"leaves by the edge":  {line("-y^2", 0, 1), nil},
 		"into a pole":         {line("-1/y", -1, 1), nil},
 		"no equilibrium":      {line("1 + y^2", -1, 1), nil},
 	} {
@@ -99,6 +102,26 @@ func TestPlanarRegions(t *testing.T) {
 			}
 		})
 	}
+}
+
+// Duffing's lightly damped wells admit only small ellipses, so cells must do the work.
+func TestCellsFollowASpiral(t *testing.T) {
+	duffing := planar("y2", "y1 - y1^3 - y2/4", 2)
+	attractors := certify(t, system(t, duffing))
+	require.Len(t, attractors, 2)
+	assert.Greater(t, float64(attractors[1].Radius), 0.5)
+
+	observed, err := system(t, duffing).Observe(t.Context(), flow.RGD, attractors, 48)
+	require.NoError(t, err)
+	certified := 0
+	for i, fate := range observed.Fates {
+		x := observed.Start(duffing.Domain, i)
+		require.False(t, attractors[1-fate].Contains(x), x)
+		if attractors[fate].Contains(x) {
+			certified++
+		}
+	}
+	assert.Greater(t, float64(certified), 0.7*float64(len(observed.Fates)))
 }
 
 // A spot a thousandth wide, where the flow turns outward, holds an attractor of its own.

@@ -182,28 +182,30 @@ func (m *Map) starts(domain Box, first, count int) [][]float64 {
 // starts that circle forever are given up early.
 func (s *System) pilot(ctx context.Context, run *simulation) (float64, error) {
 	var steps atomic.Int64
-	counted := run.Flow
+	counted := *run
 	counted.Until = func(x []float64) bool { steps.Add(1); return run.Until(x) }
 	m := s.newMap(16, run.attractors)
 	starts := m.starts(s.Domain(), 0, m.Columns*m.Rows)
-	ends, err := counted.Ends(ctx, starts, run.horizon)
+	ends, err := counted.ends(ctx, starts)
 	if err != nil {
 		return 0, err
 	}
 	longest, circling := 0.0, false
 	for _, end := range ends {
-		if fate := run.fate(end.X); fate != Unsettled {
+		if run.lastFate(end.X) != Unsettled {
 			longest = max(longest, end.Time)
+		} else if errors.Is(end.Err, flow.ErrBudget) {
+			circling = true
 		}
-		circling = circling || errors.Is(end.Err, flow.ErrBudget)
 	}
 	for _, a := range run.attractors {
 		longest = max(longest, -5/float64(a.Growth)) // NaN if it has no rate
 	}
 	if circling && longest > 0 {
 		run.horizon = min(4*longest, run.horizon)
+		counted.horizon = run.horizon
 		steps.Store(0)
-		_, err = counted.Ends(ctx, starts, run.horizon)
+		_, err = counted.ends(ctx, starts)
 	}
 	const stages, bookkeeping = 6, 200
 	perStep := stages*s.flows[run.Kind].velocity().Cost()/4 + bookkeeping

@@ -2,11 +2,16 @@ package basin
 
 import (
 	"context"
+	"errors"
 	"math"
+	"slices"
+	"sync"
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/loopcheck/loopcheck/basin/internal/stiff"
 	"github.com/loopcheck/loopcheck/internal/interval"
+	"github.com/loopcheck/loopcheck/internal/parallel"
 	"github.com/loopcheck/loopcheck/sim/flow"
 )
 
@@ -127,16 +132,43 @@ func (s *simulation) arrived(a *Attractor, x []float64) bool {
 
 // fates returns what becomes of each start.
 func (s *simulation) fates(ctx context.Context, starts [][]float64) ([]int, error) {
-	ends, err := s.Ends(ctx, starts, s.horizon)
+	ends, err := s.ends(ctx, starts)
 	fates := make([]int, len(ends))
 	for i, end := range ends {
-		fates[i] = s.fate(end.X)
-		// A stiff flow can run out of steps well inside a certified region.
-		for _, k := range s.candidates(end.X) {
-			if fates[i] == Unsettled && s.attractors[k].Contains(end.X) {
-				fates[i] = k
-			}
-		}
+		fates[i] = s.lastFate(end.X)
 	}
 	return fates, err
+}
+
+// lastFate is fate for the end of a trajectory, which may have run out of steps
+// well inside a certified region.
+func (s *simulation) lastFate(x []float64) int {
+	fate := s.fate(x)
+	for _, k := range s.candidates(x) {
+		if fate == Unsettled && s.attractors[k].Contains(x) {
+			return k
+		}
+	}
+	return fate
+}
+
+// ends follows the starts, and hands those that run out of steps to a method
+// for stiff flows.
+func (s *simulation) ends(ctx context.Context, starts [][]float64) ([]flow.End, error) {
+	ends, err := s.Ends(ctx, starts, s.horizon)
+	if err != nil {
+		return nil, err
+	}
+	shares := slices.Collect(slices.Chunk(ends, flow.MaxLanes))
+	return ends, parallel.For(ctx, len(shares), s.Workers, func(ctx context.Context, _, k int) error {
+		solver := sync.OnceValue(func() *stiff.Solver {
+			return stiff.NewSolver(flow.Velocity(s.Risk, s.Kind), s.Scales, s.Until)
+		})
+		for i := 0; i < len(shares[k]) && ctx.Err() == nil; i++ {
+			if end := &shares[k][i]; errors.Is(end.Err, flow.ErrBudget) && s.lastFate(end.X) == Unsettled {
+				end.Time = solver().Advance(end.X, end.Time, s.horizon)
+			}
+		}
+		return ctx.Err()
+	})
 }

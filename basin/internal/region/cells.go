@@ -17,6 +17,8 @@ type Hint struct {
 	Time      float64
 }
 
+func (h Hint) compare(other Hint) int { return cmp.Compare(h.Time, other.Time) }
+
 // A Grid divides a planar domain into cells, and knows for some which
 // ellipsoid all their trajectories enter.
 type Grid struct {
@@ -29,6 +31,7 @@ const (
 	gridSize    = 256
 	coarsest    = 16  // the side, in cells, of the first squares tried
 	longestTube = 400 // steps
+	wave        = 64  // squares whose corners are simulated together
 )
 
 // A square is a block of cells, by its lowest column and row.
@@ -38,9 +41,20 @@ func (s square) corners() [4][2]int {
 	return [4][2]int{{s.column, s.row}, {s.column + s.side, s.row}, {s.column, s.row + s.side}, {s.column + s.side, s.row + s.side}}
 }
 
+// quarters divides a square, unless it is a single cell.
+func (s square) quarters() (parts []square) {
+	if s.side /= 2; s.side > 0 {
+		for _, corner := range s.corners() {
+			parts = append(parts, square{corner[0], corner[1], s.side})
+		}
+	}
+	return parts
+}
+
 // Grow extends certified ellipsoids, of which some may be nil, by squares whose
-// flow provably enters one of them or squares already added. It goes from large
-// squares to small, and within a size from the attractors outward.
+// flow provably enters one of them or squares already added. It works from the
+// attractors outward, so that each square has only a short way to go, and divides
+// those that fail.
 func Grow(ctx context.Context, field *enclose.Field, ellipsoids []*Ellipsoid, domain interval.Box,
 	simulate func(starts [][]float64) ([]Hint, error), budget int,
 ) (*Grid, error) {
@@ -55,25 +69,19 @@ func Grow(ctx context.Context, field *enclose.Field, ellipsoids []*Ellipsoid, do
 	for k := range gridSize * gridSize / (coarsest * coarsest) {
 		squares = append(squares, square{k * coarsest % gridSize, k * coarsest / gridSize * coarsest, coarsest})
 	}
-	tube, hints, limit := newTube(field, domain), map[[2]int]Hint{}, field.Work+budget
-	for len(squares) > 0 && field.Work < limit {
-		if err := g.survey(squares, hints, simulate); err != nil {
+	var queue []candidate
+	tube, hints := newTube(field, domain), map[[2]int]Hint{}
+	for limit := field.Work + budget; field.Work < limit && len(squares)+len(queue) > 0; {
+		if err := cmp.Or(ctx.Err(), g.survey(squares, hints, simulate)); err != nil {
 			return nil, err
 		}
-		var smaller []square
-		for _, c := range candidates(squares, hints) {
-			if err := ctx.Err(); err != nil {
-				return nil, err
-			}
-			if field.Work >= limit || c.agreed && g.add(tube, c) || c.side == 1 {
-				continue
-			}
-			c.side /= 2
-			for _, corner := range c.corners() {
-				smaller = append(smaller, square{corner[0], corner[1], c.side})
+		queue, squares = append(queue, candidates(squares, hints)...), nil
+		slices.SortStableFunc(queue, func(a, b candidate) int { return a.compare(b.Hint) })
+		for ; len(queue) > 0 && len(squares) < wave && field.Work < limit; queue = queue[1:] {
+			if c := queue[0]; !(c.agreed && g.add(tube, c)) {
+				squares = append(squares, c.quarters()...)
 			}
 		}
-		squares = smaller
 	}
 	return g, nil
 }
@@ -100,24 +108,30 @@ func (g *Grid) survey(squares []square, hints map[[2]int]Hint, simulate func([][
 // A candidate is a square of which some corner seems to reach an ellipsoid.
 type candidate struct {
 	square
-	Hint        // with the longest time
+	Hint        // its Time is the square's turn
 	agreed bool // all corners reach the same one
 }
 
-func candidates(squares []square, hints map[[2]int]Hint) []candidate {
-	var list []candidate
+// candidates gives a square the turn of its first corner to arrive, so that its
+// quarters are not late for theirs. A cell has one try, and waits for its last.
+func candidates(squares []square, hints map[[2]int]Hint) (list []candidate) {
 	for _, s := range squares {
-		c := candidate{s, hints[s.corners()[0]], true}
+		var arrivals []Hint
 		for _, corner := range s.corners() {
-			hint := hints[corner]
-			c.agreed = c.agreed && hint.Ellipsoid == c.Ellipsoid
-			c.Hint = Hint{max(c.Ellipsoid, hint.Ellipsoid), max(c.Time, hint.Time)}
+			if hint := hints[corner]; hint.Ellipsoid >= 0 {
+				arrivals = append(arrivals, hint)
+			}
 		}
-		if c.Ellipsoid >= 0 {
-			list = append(list, c)
+		if len(arrivals) == 0 {
+			continue
 		}
+		turn := slices.MinFunc(arrivals, Hint.compare)
+		if s.side == 1 {
+			turn = slices.MaxFunc(arrivals, Hint.compare)
+		}
+		elsewhere := func(h Hint) bool { return h.Ellipsoid != turn.Ellipsoid }
+		list = append(list, candidate{s, turn, len(arrivals) == 4 && !slices.ContainsFunc(arrivals, elsewhere)})
 	}
-	slices.SortStableFunc(list, func(a, b candidate) int { return cmp.Compare(a.Time, b.Time) })
 	return list
 }
 
@@ -129,7 +143,7 @@ func (g *Grid) add(t *tube, c candidate) bool {
 	}
 	for steps := 0; !g.owns(c.Ellipsoid, t.box); steps++ {
 		swollen := max(t.box[0].Width()/t.units[0], t.box[1].Width()/t.units[1]) > 4*size+0.05
-		if steps == longestTube || swollen || !t.advance(size+0.004) {
+		if steps == longestTube || swollen || !t.advance(size/2+0.002) {
 			return false
 		}
 	}

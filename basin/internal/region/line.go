@@ -75,7 +75,7 @@ func clearance(found roots.Result, own roots.Root, window interval.Box) float64 
 	for _, root := range found.Roots {
 		if !root.Box.Disjoint(own.Box) {
 			matches++
-			if root.Stability == roots.Attracting {
+			if root.Stability == roots.Attracting && (root.Doubt == "" || own.Doubt != "") {
 				gap = found.Gap(root.Box, window)
 			}
 		}

@@ -101,30 +101,44 @@ func (r Result) Gap(box, domain interval.Box) interval.Interval {
 // the field stays finite and changes sign, such as the flat bottom of x⁴.
 // Trajectories cannot leave such a part if it attracts, whatever is inside.
 func (s *search) bracket() {
-	const short = 1e-3
 	var undecided []Part
 	var brackets []Root
 	for _, part := range s.Undecided {
-		own := part.Box[0]
-		if (part.Reason == Degenerate || part.Reason == Jump) && own.Width() <= short*s.domain[0].Width() {
-			gap := s.Gap(part.Box, s.domain)
-			left, right := s.sign(gap.Lo, own.Lo), s.sign(own.Hi, gap.Hi)
-			// A jump that repels is no equilibrium: the field is not zero on either side.
-			if left*right < 0 && (left > 0 || part.Reason != Jump) {
-				root := Root{Box: part.Box, Doubt: part.Reason, Stability: Attracting, Growth: math.NaN()}
-				if left < 0 {
-					root.Stability = Unstable
-				}
-				brackets = append(brackets, root)
-				continue
-			}
+		if root, ok := s.reversal(part); ok {
+			brackets = append(brackets, root)
+		} else {
+			undecided = append(undecided, part)
 		}
-		undecided = append(undecided, part)
 	}
 	s.Roots = slices.DeleteFunc(s.Roots, func(r Root) bool {
 		return slices.ContainsFunc(brackets, func(b Root) bool { return r.Box.Within(b.Box) })
 	})
 	s.Roots, s.Undecided = append(s.Roots, brackets...), undecided
+}
+
+// reversal returns a part as a root, if the field changes sign across it.
+func (s *search) reversal(part Part) (_ Root, ok bool) {
+	const short = 1e-3
+	own, domain := part.Box[0], s.domain[0]
+	if part.Reason != Degenerate && part.Reason != Jump || own.Width() > short*domain.Width() {
+		return Root{}, false
+	}
+	gap := s.Gap(part.Box, s.domain)
+	left, right := s.sign(gap.Lo, own.Lo), s.sign(own.Hi, gap.Hi)
+	// On the domain's edge, one side has not been searched: take in a little of it.
+	switch wider := own.Add(interval.Around(0, 2*own.Width())); {
+	case own.Lo <= domain.Lo:
+		own.Lo, left = wider.Lo, s.field.Over(interval.Box{interval.Rounded(wider.Lo)})[0].Sign()
+	case own.Hi >= domain.Hi:
+		own.Hi, right = wider.Hi, s.field.Over(interval.Box{interval.Rounded(wider.Hi)})[0].Sign()
+	}
+	root := Root{Box: interval.Box{own}, Doubt: part.Reason, Stability: Attracting, Growth: math.NaN()}
+	if left < 0 {
+		root.Stability = Unstable
+	}
+	// A jump that repels is no equilibrium: the field is not zero on either side.
+	reverses := left*right < 0 && (left > 0 || part.Reason != Jump)
+	return root, reverses && (own == part.Box[0] || s.field.Over(root.Box).Bounded())
 }
 
 // sign returns the sign of the field on an open stretch without equilibria,
