@@ -17,11 +17,11 @@ import (
 	"github.com/loopcheck/loopcheck/sim/flow"
 )
 
-// Defaults and limits of an [Update].
 const (
-	DefaultSteps    = 1000
-	DefaultReplicas = 10_000
-	MaxReplicas     = 10_000_000
+	defaultSteps    = 1000
+	defaultReplicas = 10_000
+	// MaxReplicas limits an [Update].
+	MaxReplicas = 10_000_000
 	// Confidence is the least chance that an [Escape]'s interval holds the probability.
 	Confidence = 0.95
 )
@@ -34,8 +34,8 @@ type Update struct {
 	// coordinate. Otherwise repeated gradient descent on a problem with outcomes
 	// draws one outcome a step, and any other update has no noise.
 	Deviation float64 `json:"deviation"`
-	Steps     int     `json:"steps"`    // zero means DefaultSteps
-	Replicas  int     `json:"replicas"` // zero means DefaultReplicas
+	Steps     int     `json:"steps"`    // zero means 1,000
+	Replicas  int     `json:"replicas"` // zero means 10,000
 	Seed      uint64  `json:"seed"`
 }
 
@@ -86,7 +86,7 @@ func (s *System) Escape(ctx context.Context, kind flow.Kind, attractors []Attrac
 	if len(attractors) == 0 {
 		return Escape{}, errors.New("an escape needs an attractor")
 	}
-	update.Steps, update.Replicas = cmp.Or(update.Steps, DefaultSteps), cmp.Or(update.Replicas, DefaultReplicas)
+	update.Steps, update.Replicas = cmp.Or(update.Steps, defaultSteps), cmp.Or(update.Replicas, defaultReplicas)
 	e := Escape{Update: update, Start: start, Probability: number.Undefined(), Interval: [2]number.Float{number.Undefined(), number.Undefined()}}
 	switch {
 	case update.Deviation > 0:

@@ -78,7 +78,7 @@ func Grow(ctx context.Context, field *enclose.Field, ellipsoids []*Ellipsoid, do
 		queue, squares = append(queue, candidates(squares, hints)...), nil
 		slices.SortStableFunc(queue, func(a, b candidate) int { return a.compare(b.Hint) })
 		for ; len(queue) > 0 && len(squares) < wave && field.Work < limit; queue = queue[1:] {
-			if c := queue[0]; !(c.agreed && g.add(tube, c)) {
+			if c := queue[0]; !c.agreed || !g.add(tube, c) {
 				squares = append(squares, c.quarters()...)
 			}
 		}

@@ -6,8 +6,6 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/loopcheck/loopcheck/internal/enclose"
-	"github.com/loopcheck/loopcheck/internal/formula"
 	"github.com/loopcheck/loopcheck/internal/interval"
 )
 
@@ -30,13 +28,7 @@ func TestTubeHoldsExactSolutions(t *testing.T) {
 		}},
 	} {
 		for _, half := range []float64{1e-6, 0.1} {
-			inputs, components := []string{"a", "b"}, make([]*formula.Expr, 2)
-			for i, text := range test.field {
-				var err error
-				components[i], err = formula.Parse(text, formula.NewScope(inputs...))
-				require.NoError(t, err)
-			}
-			tube := newTube(enclose.Compile(inputs, components, formula.Number(0)).NewField(), interval.Box{{Hi: 1}, {Hi: 1}})
+			tube := newTube(fieldOf(t, test.field[:]...), interval.Box{{Hi: 1}, {Hi: 1}})
 			require.True(t, tube.start(interval.Box{interval.Around(0.9, half), interval.Around(0.8, half)}))
 			const h = 0.02
 			for step := 1.0; step <= 25; step++ {

@@ -35,7 +35,7 @@ func stability(field *enclose.Field, box, domain interval.Box) (Stability, float
 		slope := jacobian[0][0]
 		return [...]Stability{Attracting, Undetermined, Unstable}[slope.Sign()+1], slope.Mid()
 	}
-	parts := RealParts(jacobian.Mid())
+	parts := realParts(jacobian.Mid())
 	growth, shift := slices.Max(parts), 0.0
 	if growth > 0 {
 		// A shift just under the largest real part keeps the equation solvable.
@@ -82,9 +82,9 @@ func ScaledJacobian(field *enclose.Field, box, domain interval.Box) interval.Mat
 	return scaled
 }
 
-// RealParts returns the real parts of the eigenvalues of a finite matrix, or
+// realParts returns the real parts of the eigenvalues of a finite matrix, or
 // one NaN if they cannot be computed.
-func RealParts(a *mat.Dense) []float64 {
+func realParts(a *mat.Dense) []float64 {
 	var eigen mat.Eigen
 	if !eigen.Factorize(a, mat.EigenNone) {
 		return []float64{math.NaN()}
