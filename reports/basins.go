@@ -100,7 +100,7 @@ func regionSection(r *basin.Result) Section {
 	}
 	s.Add(abridged(t)...)
 	s.Add(Note("Every start in the region, or within the radius, flows to the attractor. " +
-		"The last two columns estimate the radii that the theorems give."))
+		"The radii under Theorem 1 and thm1-sharp are estimates of what those theorems give."))
 	return s
 }
 
@@ -213,7 +213,7 @@ func guaranteeText(g basin.Guarantee) string {
 	if !g.Applies {
 		return g.Why
 	}
-	return fmt.Sprintf("at best radius %s, rate %s, ultimate bound %s", Digits(g.Radius, 4), Digits(g.Rate, 4), Digits(g.UltimateBound, 4))
+	return fmt.Sprintf("at best: radius %s, rate %s, ultimate bound %s", Digits(g.Radius, 4), Digits(g.Rate, 4), Digits(g.UltimateBound, 4))
 }
 
 func observedSection(r *basin.Result) Section {

@@ -13,9 +13,9 @@ import (
 // BasinPanel draws the observed basins with the certified regions over them.
 // Above two dimensions it shows the slice that was observed.
 func BasinPanel(r *basin.Result) figures.Panel {
-	panel := figures.Panel{Title: strings.ToUpper(r.Flow) + " flow", X: figures.Axis{Label: "x", Min: r.Domain[0][0], Max: r.Domain[0][1]}}
+	panel := figures.Panel{Title: strings.ToUpper(r.Flow) + " flow", X: figures.Axis{Min: r.Domain[0][0], Max: r.Domain[0][1]}}
 	if len(r.Domain) == 1 {
-		panel.Y, panel.Layers = figures.Axis{Label: "limit of x(t)"}, lineLayers(r)
+		panel.X.Label, panel.Y, panel.Layers = "start", figures.Axis{Label: "where it ends"}, lineLayers(r)
 		panel.Y.Min, panel.Y.Max = panel.X.Min-(panel.X.Max-panel.X.Min)/8, panel.X.Max
 		return panel
 	}
@@ -58,7 +58,7 @@ func lineLayers(r *basin.Result) (layers []figures.Layer) {
 			layers = append(layers, figures.Span{Label: certifiedWord(r), From: a.Interval[0], To: a.Interval[1], Color: figures.Nth(k), Lane: 1})
 		}
 		if radius := float64(a.Theorem1Radius); radius > 0 {
-			layers = append(layers, figures.Span{Label: "Theorem 1", From: a.X[0] - radius, To: a.X[0] + radius, Color: figures.Ink, Lane: 2})
+			layers = append(layers, figures.Span{Label: "Theorem 1", From: a.X[0] - radius, To: a.X[0] + radius, Color: figures.Red, Lane: 2})
 		}
 	}
 	for _, part := range r.Undecided {
@@ -123,7 +123,7 @@ func regionLayers(r *basin.Result) (layers []figures.Layer) {
 		edges.X, edges.Y = append(edges.X, xs...), append(edges.Y, ys...)
 		if radius := float64(a.Theorem1Radius); radius > 0 && len(a.X) == 2 {
 			xs, ys := figures.Circle(a.X[0], a.X[1], radius)
-			layers = append(layers, figures.Outline{Label: "Theorem 1", X: xs, Y: ys, Color: figures.Red, Dashed: true})
+			layers = append(layers, figures.Line{Label: "Theorem 1", X: xs, Y: ys, Color: figures.Red, Dashed: true})
 		}
 	}
 	if len(edges.X) > 0 {

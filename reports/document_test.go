@@ -119,6 +119,19 @@ func TestTextFitsTheTerminal(t *testing.T) {
 	}
 }
 
+func TestLongNamesKeepTheirColumnsAligned(t *testing.T) {
+	table := Table{Columns: []Column{{Title: "name", Kind: Names}, {Title: "n", Kind: Numbers}}}
+	table.Add(Plain, strings.Repeat("a", 99), "1")
+	table.Add(Plain, strings.Repeat("b", 110), "2")
+	for line := range strings.Lines(textOf(t, Document{Blocks: []Block{table}}, TextOptions{})) {
+		assert.Len(t, line, 110+len("  n\n"))
+	}
+}
+
+func TestOnlyVariablesAreItalic(t *testing.T) {
+	assert.Equal(t, "<var>s</var> &lt; Theorem 1&#39;s bound, for a convex <var>ρ</var>", italicize("s < Theorem 1's bound, for a convex ρ"))
+}
+
 func TestColorChangesNothingElse(t *testing.T) {
 	colored := textOf(t, everyBlock(), TextOptions{Color: true})
 	assert.Contains(t, colored, "\x1b[1;31m✗")

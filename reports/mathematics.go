@@ -27,8 +27,9 @@ func withScripts(text string, escape func(string) string) string {
 	return b.String()
 }
 
-// mathToken matches a Latin word, a single other letter, or a run of anything else.
-var mathToken = regexp.MustCompile(`[A-Za-z]+(?:['’]s|\.[a-z]\.)?\pM*|\pL\pM*|\PL+`)
+// mathToken matches a Latin word, a possessive ending, a single other letter,
+// or any other character.
+var mathToken = regexp.MustCompile(`[A-Za-z]+(?:['’]s|\.[a-z]\.)?\pM*|['’]s\b|\pL\pM*|\PL`)
 
 // italicize escapes text for HTML and sets its variables in italics: the Latin
 // letters that stand alone, and the small Greek ones.

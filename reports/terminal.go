@@ -146,6 +146,9 @@ func showsInText(blocks []Block) bool {
 }
 
 func (t *terminal) facts(facts Facts) {
+	if len(facts) == 0 {
+		return
+	}
 	rows := make([][]string, len(facts))
 	for i, fact := range facts {
 		rows[i] = []string{oneLine(fact.Name), visible(fact.Value)}

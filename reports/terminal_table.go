@@ -80,15 +80,21 @@ func fitColumns(columns []Column, rows [][]string, room int) []int {
 	widths, least := make([]int, len(columns)), make([]int, len(columns))
 	excess := len(columnGap)*(len(columns)-1) - room
 	for c := range columns {
-		for _, row := range rows {
+		longest := make([]int, len(rows)) // word of each row
+		for r, row := range rows {
 			for line := range strings.SplitSeq(row[c], "\n") {
 				widths[c] = max(widths[c], min(screen.StringWidth(line), room))
 			}
 			for word := range strings.FieldsSeq(row[c]) {
-				// One outsize word overflows its own row, and spares the rest.
-				least[c] = max(least[c], min(screen.StringWidth(word), room*2/3))
+				longest[r] = max(longest[r], screen.StringWidth(word))
 			}
 		}
+		// A rare outsize word overflows its own row and spares the rest. Common ones widen the table.
+		slices.Sort(longest)
+		if least[c] = longest[len(rows)-1]; longest[len(rows)/2] <= room*2/3 {
+			least[c] = min(least[c], room*2/3)
+		}
+		widths[c] = max(widths[c], least[c])
 		excess += widths[c]
 	}
 	const comfortable = 24 // narrower columns of words are hard to read

@@ -49,16 +49,16 @@ type history struct {
 	format func(float64) string
 }
 
-// ends returns the earliest and the latest value.
-func (h history) ends() (first, last float64) {
-	known := slices.DeleteFunc(slices.Clone(h.values), math.IsNaN)
-	return known[0], known[len(known)-1]
-}
+// known returns the values that were measured, oldest first.
+func (h history) known() []float64 { return slices.DeleteFunc(slices.Clone(h.values), math.IsNaN) }
 
-// swing returns how far the plotted values lie apart.
+// swing returns how far the plotted values lie apart, or zero if they all print alike.
 func (h history) swing() float64 {
-	known := slices.DeleteFunc(slices.Clone(h.values), math.IsNaN)
-	return (slices.Max(known) - slices.Min(known)) / h.unit
+	least, most := slices.Min(h.known()), slices.Max(h.known())
+	if h.format(least) == h.format(most) {
+		return 0
+	}
+	return (most - least) / h.unit
 }
 
 // A ledger gathers histories in the order of their first appearance.
@@ -134,7 +134,9 @@ func trendOf(title, axis string, histories []history) []Block {
 	}
 	const named = 5
 	slices.SortStableFunc(histories, func(a, b history) int { return cmp.Compare(b.swing(), a.swing()) })
-	table := Table{Columns: []Column{{Title: "moved most", Kind: Names}, {Title: "earliest", Kind: Numbers}, {Title: "latest", Kind: Numbers}}}
+	table := Table{Columns: []Column{
+		{Title: "moved most", Kind: Names}, {Title: "least", Kind: Numbers}, {Title: "most", Kind: Numbers}, {Title: "latest", Kind: Numbers},
+	}}
 	var others, movers []figures.Layer
 	for i, h := range histories {
 		line := figures.Line{Color: figures.Gray, Thin: true}
@@ -147,10 +149,11 @@ func trendOf(title, axis string, histories []history) []Block {
 			others = append(others, line)
 			continue
 		}
-		line.Label, line.Color, line.Thin, line.Marker = h.name, figures.Nth(i), false, figures.Dot+figures.Marker(i)
+		// The legend has no room for names, which may differ only at their ends.
+		letter, known := string(rune('A'+i)), h.known()
+		line.Label, line.Color, line.Thin, line.Marker = letter, figures.Nth(i), false, figures.Dot+figures.Marker(i)
 		movers = append(movers, line)
-		first, last := h.ends()
-		table.Add(Plain, h.name, h.format(first), h.format(last))
+		table.Add(Plain, letter+": "+h.name, h.format(slices.Min(known)), h.format(slices.Max(known)), h.format(known[len(known)-1]))
 	}
 	var account Block = table
 	if len(movers) == 0 {

@@ -22,12 +22,12 @@ func Verify(result *check.Result, program Command) Document {
 	}
 	// A page is read from the top and a terminal from the bottom, so what needs
 	// attention comes first on one and last on the other.
-	d.Add(Detail(slices.Concat(v.findings(v.fullEntry), v.survivors(), []Block{v.settings()}, v.caveats())))
-	d.Add(Brief{v.table()}, Detail{Section{Title: "Claims", Blocks: []Block{v.table()}}})
+	d.Add(Detail(slices.Concat([]Block{v.settings()}, v.caveats(), v.findings(v.fullEntry), v.survivors())))
+	d.Add(Brief{v.table()}, Detail{Section{Title: "Claims", Blocks: append(v.glossary(), v.table())}})
 	d.Add(v.refutations()...)
 	d.Add(v.faults()...)
 	d.Add(Detail(v.entries()))
-	d.Add(Brief(slices.Concat(v.findings(v.briefEntry), v.survivors(), v.caveats())))
+	d.Add(Brief(slices.Concat(v.findings(v.briefEntry), v.survivors(), v.caveats(), v.glossary())))
 	return d
 }
 
@@ -147,7 +147,7 @@ func (v verification) flags() string {
 func (v verification) settings() Facts {
 	return Facts{
 		{"Checked", Plural(len(v.Claims), "claim") + " on " + Plural(v.cases(), "valid case")},
-		{"To repeat", v.flags()},
+		{"Flags", v.flags()},
 	}
 }
 
@@ -162,11 +162,15 @@ func (v verification) caveats() (notes []Block) {
 	if v.Budgeted {
 		notes = append(notes, Brief{Paragraph("To repeat this run: " + v.flags())})
 	}
-	if len(v.withStatus(Good)) > 0 {
-		notes = append(notes, Note("Held means that no violation was found in the cases tried, which is not a proof.\n"+
-			"The worst ratio is the largest observed value over its bound: near 1, the bound is tight."))
-	}
 	return notes
+}
+
+func (v verification) glossary() []Block {
+	if len(v.withStatus(Good)) == 0 {
+		return nil
+	}
+	return []Block{Note("Held means that no violation was found in the cases tried, which is not a proof.\n" +
+		"The worst ratio is the largest observed value over its bound: near 1, the bound is tight.")}
 }
 
 func (v verification) table() Table {

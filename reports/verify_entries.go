@@ -61,7 +61,7 @@ func failureFacts(failure *check.Counterexample) Facts {
 func measurements(c check.ClaimResult) Facts {
 	cases := Count(c.Cases) + " valid"
 	if !c.Fuzzed {
-		cases = Count(c.Cases) + " worked"
+		cases = Plural(c.Cases, "worked example")
 	}
 	if c.Discarded > 0 {
 		cases += ", " + Count(c.Discarded) + " discarded"

@@ -229,6 +229,17 @@ func TestWorstCaseChoosesItsAxes(t *testing.T) {
 	require.ErrorContains(t, WorstCase(check.ClaimResult{}).Write(os.Stdout, figures.SVG), "no panels")
 }
 
+func TestPassingCaseExplainsPointsAboveItsBound(t *testing.T) {
+	const excuse = "only by numerical or sampling error"
+	plot := func(last number.Float, failure *check.Counterexample) string {
+		w := &check.Witness{Trace: []check.TracePoint{{T: 0, LHS: 1, RHS: 1}, {T: 1, LHS: last, RHS: 1e-20}}}
+		return WorstCase(check.ClaimResult{Worst: w, Failure: failure}).Panels[0].InlineSVG()
+	}
+	assert.Contains(t, plot(1e-16, nil), excuse)
+	assert.NotContains(t, plot(1e-20, nil), excuse)
+	assert.NotContains(t, plot(1e-16, &check.Counterexample{}), excuse)
+}
+
 func TestInstanceText(t *testing.T) {
 	for instance, want := range map[string]string{
 		`{"b": 0.30000000000000004, "a": [[1], []], "c": {"d": true}}`: "b = 0.30000000000000004, a = [[1], []], c = {d = true}",

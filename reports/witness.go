@@ -50,14 +50,16 @@ func witnessPanel(w *check.Witness, failure *check.Counterexample) figures.Panel
 		}}
 	}
 
-	panel := figures.Panel{Y: figures.Axis{Label: w.Bound, Log: spansDecades(slices.Concat(lhs, rhs))}}
+	// What matters is near the bound, so small observed values do not call for a logarithmic axis.
+	panel := figures.Panel{Y: figures.Axis{Label: w.Bound, Log: spansDecades(slices.Concat(rhs, []float64{slices.Max(lhs)}))}}
+	xs := rhs
 	limit := figures.Line{Label: bound, Color: figures.Orange, Dashed: true}
 	if isCourse(ts) {
 		observed := figures.Line{Label: "observed", X: ts, Y: lhs}
 		if len(ts) <= 20 {
 			observed.Marker = figures.Dot
 		}
-		limit.X, limit.Y = ts, rhs
+		xs, limit.X, limit.Y = ts, ts, rhs
 		panel.X, panel.Layers = figures.Axis{Label: "t", Log: isGeometric(ts)}, []figures.Layer{observed, limit}
 	} else {
 		// Separate comparisons are set against their bounds, which form the diagonal.
@@ -66,7 +68,9 @@ func witnessPanel(w *check.Witness, failure *check.Counterexample) figures.Panel
 		panel.X = figures.Axis{Label: bound, Log: panel.Y.Log}
 		panel.Layers = []figures.Layer{figures.Points{Label: "observed", X: rhs, Y: lhs}, limit}
 	}
-	if failure != nil && failure.Violation != nil {
+	if failure == nil {
+		panel.Layers = append(panel.Layers, excused(xs, lhs, rhs)...)
+	} else if failure.Violation != nil {
 		v := failure.Violation
 		x := v.RHS
 		if isCourse(ts) {
@@ -77,6 +81,21 @@ func witnessPanel(w *check.Witness, failure *check.Counterexample) figures.Panel
 		})
 	}
 	return panel
+}
+
+// excused marks the points of a passing case that lie visibly above their bound,
+// as they may below its rounding floor or by sampling error.
+func excused(xs, lhs, rhs []float64) []figures.Layer {
+	points := figures.Points{Label: "above it only by numerical or sampling error", Color: figures.Gray, Marker: figures.Ring}
+	for i, x := range xs {
+		if lhs[i]-rhs[i] > 0.01*math.Abs(rhs[i]) {
+			points.X, points.Y = append(points.X, x), append(points.Y, lhs[i])
+		}
+	}
+	if points.X == nil {
+		return nil
+	}
+	return []figures.Layer{points}
 }
 
 func bar(name string, value float64, lane int, color figures.Color) figures.Span {

@@ -43,12 +43,25 @@ func TestReports(t *testing.T) {
 	require.NoError(t, err, "%s", output)
 	browser := startBrowser(t)
 
-	for name, arguments := range map[string]string{
-		"verify": "verify --seed 1 --faults",
+	// The runs under nights are the history of a later one.
+	folder := t.TempDir()
+	for _, run := range []struct{ name, arguments string }{
+		{"verify", "verify --seed 1 --faults"},
+		{"nights/1", "verify thm1-* --seed 1 --cases 20"},
+		{"nights/2", "verify thm1-* --seed 2 --cases 20 --tighten 0.9"},
+		{"trend", "verify thm1-* --seed 3 --cases 20 --history " + filepath.Join(folder, "nights")},
+		{"analyze", "analyze examples/credit.toml"},
+		{"simulate", "simulate examples/chasing-the-mean.toml --method sg --step 0.1 --steps 200 --seed 1"},
+		{"audit", "audit examples/chasing-the-mean.toml examples/stale-gradient.csv --method rgd --step 0.1"},
+		{"line", "basins example:bernoulli --step 0.1"},
+		{"plane", "basins example:hahn"},
+		{"compare", "compare bench/testdata/baseline.txt bench/testdata/baseline.txt"},
+		{"figures", "figures"},
 	} {
-		t.Run(name, func(t *testing.T) {
-			out := filepath.Join(t.TempDir(), "out")
-			command := exec.Command(binary, append(strings.Fields(arguments), "--out", out)...)
+		t.Run(run.name, func(t *testing.T) {
+			out := filepath.Join(folder, run.name)
+			command := exec.Command(binary, append(strings.Fields(run.arguments), "--out", out)...)
+			command.Dir = "../.."
 			output, _ := command.CombinedOutput() // a finding is a report too
 			page := filepath.Join(out, "report.html")
 			info, err := os.Stat(page)

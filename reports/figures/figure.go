@@ -85,7 +85,7 @@ func (c Color) faded(opacity float64) color.NRGBA {
 	return faded
 }
 
-// A Layer is a [Line], [Points], [Rule], [Span], [Field], [Map] or [Outline].
+// A Layer is a [Line], [Points], [Rule], [Span], [Field] or [Map].
 type Layer interface {
 	// extent returns coordinates that the axes must cover.
 	extent() (xs, ys []float64)

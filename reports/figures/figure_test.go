@@ -33,7 +33,6 @@ func everyLayer(values []float64, log bool) Panel {
 			Points{Label: "points", X: values, Y: values, Marker: Cross},
 			Rule{Label: "level", At: first},
 			Rule{At: last, Vertical: true},
-			Outline{Label: "outline", X: values, Y: values, Filled: true},
 		},
 	}
 }
@@ -68,7 +67,7 @@ func TestAnyNumbersCanBeDrawn(t *testing.T) {
 		for _, log := range []bool{false, true} {
 			t.Run(fmt.Sprint(name, " log=", log), func(t *testing.T) {
 				svg := everyLayer(values, log).InlineSVG()
-				assert.Contains(t, svgTexts(t, svg), "outline")
+				assert.Contains(t, svgTexts(t, svg), "level")
 				assert.NotRegexp(t, `NaN|Inf`, svg)
 			})
 		}
@@ -167,7 +166,7 @@ func TestLegendNamesEachLabelOnce(t *testing.T) {
 
 func TestInlineSVGFollowsThePage(t *testing.T) {
 	xs, ys := Circle(0, 0, 1)
-	svg := Panel{Layers: []Layer{Outline{X: xs, Y: ys, Color: Ink}}}.InlineSVG()
+	svg := Panel{Layers: []Layer{Line{X: xs, Y: ys, Color: Ink}}}.InlineSVG()
 	assert.Contains(t, svg, "stroke:currentColor")
 	assert.NotRegexp(t, `#1F2328|#FFFFFF|#000000`, svg)
 }

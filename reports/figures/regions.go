@@ -57,37 +57,13 @@ func (s Span) legend() []legendEntry {
 	}}}
 }
 
-// An Outline is a closed curve, such as the edge of a certified region. A NaN
-// in X starts another curve.
-type Outline struct {
-	Label          string
-	X, Y           []float64
-	Color          Color
-	Dashed, Filled bool
-}
-
-// Circle returns the coordinates of a circle, for an [Outline].
+// Circle returns the coordinates of a circle, for a [Line].
 func Circle(x, y, radius float64) (xs, ys []float64) {
 	const corners = 120
 	_, xs = Sample(0, 2*math.Pi, corners, func(a float64) float64 { return x + radius*math.Cos(a) })
 	_, ys = Sample(0, 2*math.Pi, corners, func(a float64) float64 { return y + radius*math.Sin(a) })
 	return xs, ys
 }
-
-func (o Outline) extent() (xs, ys []float64) { return o.X, o.Y }
-
-func (o Outline) line() Line { return Line{Label: o.Label, Color: o.Color, Dashed: o.Dashed} }
-
-func (o Outline) draw(f frame) {
-	for _, run := range f.runs(o.X, o.Y) {
-		if o.Filled {
-			f.FillPolygon(o.Color.faded(tint), f.ClipPolygonXY(run))
-		}
-		f.StrokeLines(o.line().style(), f.ClipLinesXY(append(run, run[0]))...)
-	}
-}
-
-func (o Outline) legend() []legendEntry { return o.line().legend() }
 
 // A Map colors a rectangle cell by cell, and is stored as an image. It needs
 // linear axes, and sets their range.

@@ -89,7 +89,10 @@ func (s scale) ticks() plot.ConstantTicks {
 	}
 	switch decades := s.hi - s.lo; {
 	case s.log && decades >= 2:
-		step := max(1, roundStep(decades))
+		step := math.Ceil(decades / maxTicks)
+		if step > 5 {
+			step = roundStep(decades)
+		}
 		for e := math.Ceil(s.lo/step) * step; e <= s.hi+1e-9; e += step {
 			add(math.Pow(10, e), fmt.Sprintf("10^{%d}", int(e)))
 		}
