@@ -11,7 +11,7 @@ const paper = "Dong, Zhang and Ratliff, "
 
 // Hypotheses that set the notation.
 const (
-	aMinimizer = "x* is a local minimizer of the performative risk PR(x) = R(x, x); s = |x − x*| and V = PR(x) − PR(x*)"
+	aMinimizer = "x* is a local minimizer of PR(x) = R(x, x); s = |x − x*| and V = PR(x) − PR(x*)"
 	theSlopes  = "F and g are the gradients of R(x, y) in x and in y, at y = x, and G = F + g"
 	onRGD      = "x follows the RGD flow x′ = −F, where F is the gradient of R(x, y) in x at y = x"
 	onPRM      = "x follows the PRM flow x′ = −G, where G is the gradient of PR"

@@ -71,9 +71,11 @@ func landscapeFloor(l flows.Landscape) float64 {
 	return check.Rounding(10*(c.C3+c.C4+c.Epsilon)*l.Size() + 100*c.Delta2)
 }
 
-var lossHypotheses = []string{aMinimizer, "the loss is m-strongly convex and L_3-smooth in x", "the loss is L_1-Lipschitz in z"}
+var lossHypotheses = []string{aMinimizer, curvedLoss, lipschitzLoss}
 
 const (
+	curvedLoss     = "the loss is m-strongly convex and L_3-smooth in x"
+	lipschitzLoss  = "the loss is L_1-Lipschitz in z"
 	quadraticShift = "W_1(D(x), D(x*)) ≤ L_2 s² throughout the ball"
 	sensitiveShift = "W_1(D(x), D(y)) ≤ e |x − y|"
 	coupledLoss    = "the loss's gradient in x is L_4-Lipschitz in z"
@@ -150,23 +152,27 @@ var riskBoundsAsPrinted = &check.Claim[probe]{
 
 var gradientBounds = &check.Claim[flows.Shift]{
 	Info: check.Info{
-		ID:         "prop4-gradient-bounds",
-		Title:      "a sensitive distribution keeps the performative gradient between two lines",
-		Statement:  "(m − e L_4) s − 2 e L_1 ≤ |G| ≤ (L_3 + e L_4) s + 2 e L_1",
-		Hypotheses: slices.Concat(lossHypotheses, []string{coupledLoss, sensitiveShift, "G is the gradient of PR"}),
-		Source:     paper + "Proposition 4",
-		Origin:     check.Printed, Evidence: check.Exact, Tight: []string{gradientBelow, gradientAbove},
+		ID:        "prop4-gradient-bounds",
+		Title:     "a sensitive distribution keeps the performative gradient between two lines",
+		Statement: "(m − e L_4) s − 2 e L_1 ≤ |G| ≤ (L_3 + e L_4) s + 2 e L_1",
+		Hypotheses: []string{
+			aMinimizer, "G is the gradient of PR", curvedLoss, lipschitzLoss + " at x and at x*", coupledLoss, sensitiveShift,
+		},
+		Source: paper + "Proposition 4",
+		Origin: check.Printed, Evidence: check.Exact, Tight: []string{gradientBelow, gradientAbove},
 	},
 	Family: flows.Shifts,
 	Run:    runGradientBounds(unchanged),
 	Faults: []check.Fault[flows.Shift]{
 		boundFault("no-offset", "the term 2 e L1 is dropped", runGradientBounds(func(l *attraction.LossConstants) { l.L1 = 0 })),
+		boundFault("no-coupling", "the term e L4 s is dropped", runGradientBounds(func(l *attraction.LossConstants) { l.L4 = 0 })),
 	},
 }
 
 func runGradientBounds(edit func(*attraction.LossConstants)) run[flows.Shift] {
 	return func(p *check.Pass, s flows.Shift) error {
 		l := s.Constants()
+		l.L1 = s.PointwiseL1()
 		edit(&l)
 		slopes, err := l.GradientRange(s.Start.Length)
 		if err != nil {

@@ -141,7 +141,7 @@ func onlyGradientModel(t *trial) error {
 
 // sampled returns the claim that checks a rate by the betting test.
 func sampled(s statement[scenario], family check.Family[scenario], faults ...fault) check.Checker {
-	s.Note = "The statement of " + s.ID + " on problems with no exact expectation: each family that it covers and every regularizer, " +
+	s.Note = "The errors of the runs in " + s.ID + ", where they have no exact expectation: each family that it covers and every regularizer, " +
 		fmt.Sprintf("with continuous noise, at κ ≤ 3 and half the range of ρ so that runs are short. A case starts with %d replicas, "+
 			"and doubles them up to %d while their mean is above the bound, so the worst ratio is only a rough estimate. "+
 			"A schedule of more than %d samples is not run, and a case with nothing else to check is discarded.",

@@ -53,7 +53,7 @@ func (l LossConstants) RiskRange(s float64) (Range, error) {
 //
 //	(m − eL4) s − 2eL1 ≤ |G| ≤ (L3 + eL4) s + 2eL1.
 //
-// Both are tight.
+// Both are tight. Here L1 need only hold at x and at x*.
 func (l LossConstants) GradientRange(s float64) (Range, error) {
 	if err := cmp.Or(l.validate(), inBall("s", s, l.Radius)); err != nil {
 		return Range{}, err

@@ -40,6 +40,13 @@ func (s Shift) Constants() attraction.LossConstants {
 	return l
 }
 
+// PointwiseL1 returns the loss's Lipschitz constant in z at x* and at the start
+// alone, which is all that Proposition 4 needs. It can be far below the ball's.
+func (s Shift) PointwiseL1() float64 {
+	coupling, start := s.Coupling.vector(), s.Start.vector()
+	return max(math.Abs(s.Weight), math.Abs(s.Weight+coupling.dot(&start)))
+}
+
 // Shifts draws the instances of Proposition 4, which asks for nothing more.
 func Shifts(d *check.Draw) Shift {
 	s := drawShift(d, d.Bool("even"))
