@@ -67,6 +67,17 @@ func TestBernoulliIsAlignedOnlyBetweenItsRidgeAndOneHalf(t *testing.T) {
 	}
 }
 
+func TestSharpTheorem1AppliesWhereverTheorem1Does(t *testing.T) {
+	for seed := range uint64(1000) {
+		l := theorem1.Family.Example(seed)
+		envelope, err := attraction.Theorem1(l.Constants(), l.Theta, l.Start.Length)
+		require.NoError(t, err)
+		sharp, err := attraction.SharpTheorem1(l.Constants(), l.Start.Length)
+		require.NoError(t, err, "%+v", l)
+		require.LessOrEqual(t, sharp.Ultimate, envelope.Ultimate, "%+v", l)
+	}
+}
+
 func TestTightBoundsFailWhenTightened(t *testing.T) {
 	tight := slices.DeleteFunc(Claims(), func(c check.Checker) bool { return len(c.Describe().Tight) == 0 })
 	require.Len(t, tight, 8)

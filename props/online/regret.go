@@ -84,13 +84,19 @@ var ftrlRegret = &check.Claim[game]{
 		Statement:  "x_{t+1} = prox_{r/α}(mean over i ≤ t of x_i − ∇ℓ_i(x_i)/α)\n" + regretDefinition + "\n" + regretBound,
 		Hypotheses: regretHypotheses,
 		Source:     talk + ", online convex optimization, after McMahan (2011)",
-		Note:       regretNote,
+		Note:       regretNote + " The leader of the full losses has the same bound, and is followed for the first rounds.",
 		Origin:     check.Derived,
 		Evidence:   check.Numeric,
 		Tight:      []string{"regret"},
 	},
 	Family: games(anyProblem),
-	Run:    regretCheck{ftrl, startAsDrawn, logarithmicRegret}.run,
+	Run: func(p *check.Pass, g game) error {
+		if err := (regretCheck{ftrl, startAsDrawn, logarithmicRegret}).run(p, g); err != nil {
+			return err
+		}
+		g.Rounds = min(g.Rounds, leaderRounds)
+		return regretCheck{followTheLeader, startAsDrawn, logarithmicRegret}.runAs("regret of the leader", p, g)
+	},
 	Faults: []check.Fault[game]{
 		{
 			Name: "prox-skipped", Kind: check.AlgorithmFault, Title: "skips the proximal step",
@@ -158,7 +164,9 @@ type regretCheck struct {
 	bound  func(c theory.Constants, gradient, excess float64, t int) (float64, error)
 }
 
-func (r regretCheck) run(p *check.Pass, g game) error {
+func (r regretCheck) run(p *check.Pass, g game) error { return r.runAs("regret", p, g) }
+
+func (r regretCheck) runAs(name string, p *check.Pass, g game) error {
 	s, err := g.Build()
 	if err != nil {
 		return err
@@ -182,7 +190,7 @@ func (r regretCheck) run(p *check.Pass, g game) error {
 		if err != nil {
 			return err
 		}
-		if b := p.Bound("regret", scored.floor); t == 1 {
+		if b := p.Bound(name, scored.floor); t == 1 {
 			b.Identity(1, max(scored.regret, 0), bound) // the method has not moved yet
 		} else {
 			b.AtMost(float64(t), max(scored.regret, 0), bound)

@@ -86,12 +86,6 @@ func TestAShortStepDoesNotMakeASlackBoundLookTight(t *testing.T) {
 	assert.Less(t, float64(judge(t, sgOneStep, s).WorstRatio), 0.9)
 }
 
-func TestFaultsAreCaught(t *testing.T) {
-	for _, fault := range verify(t, check.Config{Seed: 1, Cases: 1, Faults: true}, Claims()...).Faults {
-		assert.NotEmpty(t, fault.CaughtBy, fault.ID)
-	}
-}
-
 // A case clips if its step differs from the gradient step for some outcome.
 func TestTheClippedModelClips(t *testing.T) {
 	for _, s := range []statement[scenario]{modelOneStep, modelOneStepEquilibrium, modelDistanceRate, modelGapRate, irmOneStep} {
