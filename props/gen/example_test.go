@@ -7,6 +7,7 @@ import (
 
 	"github.com/loopcheck/loopcheck/check"
 	"github.com/loopcheck/loopcheck/props/gen"
+	"github.com/loopcheck/loopcheck/sim"
 )
 
 // Is the gap at least α/2 times the squared distance, on every family?
@@ -32,7 +33,7 @@ func Example() {
 	// Output: held, worst ratio 1.000
 }
 
-func ExampleSetup_Matrices() {
+func ExampleInstance_Build() {
 	quarterTurn := gen.Instance{
 		Family: gen.Quadratic, Dim: 2, Turns: []float64{90},
 		Scalars: gen.Scalars{Alpha: 1, Kappa: 4, Rho: 0.5, Distance: 1},
@@ -41,10 +42,6 @@ func ExampleSetup_Matrices() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	m, err := s.Matrices()
-	if err != nil {
-		log.Fatal(err)
-	}
-	fmt.Println(m.Hessian, m.Feedback)
+	fmt.Println(s.Problem.Loss.(sim.Quadratic).Hessian, s.Problem.Map.(sim.Location).Feedback)
 	// Output: [[1 0] [0 4]] [[0 -0.5] [0.125 0]]
 }

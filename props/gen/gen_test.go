@@ -174,13 +174,6 @@ func TestBadInstancesAreRefused(t *testing.T) {
 	}
 }
 
-func TestOnlyQuadraticsHaveMatrices(t *testing.T) {
-	for _, family := range families[1:] {
-		_, err := build(t, examples(gen.Space{Families: []gen.Family{family}}.Draw, 1)[0]).Matrices()
-		require.ErrorIs(t, err, theory.ErrHypothesis)
-	}
-}
-
 func BenchmarkBuild(b *testing.B) {
 	for _, family := range families {
 		instances := examples(gen.Space{Families: []gen.Family{family}}.Draw, 256)

@@ -156,20 +156,3 @@ func (s *Setup) Distance2Floor(distance2 float64) float64 {
 func (s *Setup) GapFloor(distance2 float64) float64 {
 	return s.GradientFloor()*(2*math.Sqrt(distance2)+s.DistanceFloor()) + s.slope*check.Rounding(s.size)
 }
-
-// Matrices are the loss (x−z)ᵀH(x−z)/2 and the moments of z = Mean + Feedback·x + ξ.
-type Matrices struct {
-	Hessian, Feedback, Covariance [][]float64
-	Mean                          []float64
-}
-
-// Matrices returns the matrices of a quadratic instance. For any other family
-// the error matches [theory.ErrHypothesis].
-func (s *Setup) Matrices() (Matrices, error) {
-	loss, quadratic := s.Problem.Loss.(sim.Quadratic)
-	m, location := s.Problem.Map.(sim.Location)
-	if err := theory.Require(quadratic && location, "the quadratic family"); err != nil {
-		return Matrices{}, err
-	}
-	return Matrices{Hessian: loss.Hessian, Feedback: m.Feedback, Covariance: m.CovarianceAt(nil), Mean: m.Mean}, nil
-}
