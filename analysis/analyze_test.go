@@ -72,7 +72,7 @@ func TestUnmetHypothesesAreNamed(t *testing.T) {
 		a := analyze(t, p, analysis.AnalyzeOptions{Target: 0.1})
 		assert.Contains(t, a.Theorems[0].Why, want)
 		assert.False(t, slices.ContainsFunc(a.Theorems, func(t analysis.Theorem) bool {
-			return applies(t) && t.Basis != analysis.Estimate && t.ID != "clipped-inactive"
+			return applies(t) && t.Basis != analysis.Estimate
 		}), want)
 		assert.Empty(t, a.Plans, want)
 	}

@@ -123,7 +123,7 @@ func Audit(ctx context.Context, p *problem.Problem, trace *problem.Trace, option
 	if result.Checks, err = a.checkSteps(ctx); err != nil {
 		return nil, err
 	}
-	guessedStep := options.Step == 0 && options.Schedule != Staged && sim.UsesStepSize(a.procedure.plain)
+	guessedStep := options.Step == 0 && a.procedure.plan == nil && sim.UsesStepSize(a.procedure.plain)
 	if guessedStep && slices.ContainsFunc(result.Checks, Check.violated) {
 		return nil, fmt.Errorf("%s does not follow %s at the default step size, %.6g; give the step size that it used", trace.Name, options.Method, result.Step)
 	}

@@ -74,7 +74,7 @@ func TestAuditPassesWhatSimulateWrites(t *testing.T) {
 	problems := map[string]*problem.Problem{
 		"linear": parse(t, weakFeedback+ridge), "corners": parse(t, weakFeedback+corners), "noiseless": parse(t, silentFeedback+corners),
 		"singular noise": parse(t, silentFeedback+"covariance = [[1, 1], [1, 1]]"), "unstable": line(t, -math.Pi),
-		"formula": parse(t, coinFlips), "strategic": load(t, syntheticCredit),
+		"formula": parse(t, coinFlips+ridge+"center = 0.5"), "strategic": load(t, syntheticCredit),
 	}
 	for name, p := range problems {
 		for _, setup := range setups {
@@ -92,7 +92,7 @@ func TestAuditPassesWhatSimulateWrites(t *testing.T) {
 				for _, format := range formats {
 					result := audit(t, p, reprint(trace, format), setup)
 					want := analysis.Held
-					if p.Kind != problem.Quadratic && (setup.Method == "ftrl" || setup.Inner == "asg") || name == "unstable" && setup.Inner == "asg" {
+					if name == "unstable" && setup.Inner == "asg" {
 						want = analysis.Inconclusive // no bound applies, and the state is hidden
 					}
 					assert.Equal(t, want, result.Status, "%s %+v %s: %s", name, setup, format, result.Why)

@@ -2,6 +2,7 @@ package analysis
 
 import (
 	"fmt"
+	"math"
 
 	"github.com/loopcheck/loopcheck/check"
 	"github.com/loopcheck/loopcheck/problem"
@@ -43,6 +44,9 @@ func (p *panel) bet(run problem.TraceRun, t, i int, high, low float64) {
 	}
 }
 
+// resolution is about how many standard errors a fault must reach to be caught.
+const resolution = 10
+
 // conclude returns the check, given how many steps had digits enough to count.
 func (p *panel) conclude(steps, discerning int) Check {
 	switch {
@@ -51,6 +55,8 @@ func (p *panel) conclude(steps, discerning int) Check {
 		p.Status, p.Why = Inconclusive, fmt.Sprintf("too few runs to tell: a noisy method takes %d steps in all, and the trace has %d", EnoughSteps, steps)
 	case discerning < min(EnoughSteps, steps/2):
 		p.Status, p.Why = Inconclusive, "the rounding of the iterates hides their noise; log more digits"
+	case p.Status == Held:
+		p.Why += fmt.Sprintf(", to within about %.2g of a step's deviation", resolution/math.Sqrt(float64(steps)))
 	}
 	return p.Check
 }

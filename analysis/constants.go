@@ -2,12 +2,12 @@ package analysis
 
 import (
 	"cmp"
+	"iter"
 	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
-	"gonum.org/v1/gonum/stat"
 
 	"github.com/loopcheck/loopcheck/internal/dense"
 	"github.com/loopcheck/loopcheck/number"
@@ -68,6 +68,7 @@ func (s *subject) prove() proof {
 	c, err := s.Constants()
 	loss, isStrategic := s.Loss.(sim.Logistic)
 	if !isStrategic {
+		c.L = max(c.L, -c.Alpha) // of an indefinite Hessian
 		return proof{constants: c, basis: Exact, how: "Closed forms in the problem's matrices.", unproved: err, noiseUnproved: err}
 	}
 	p := proof{constants: c, basis: Bounded, unproved: err, noiseUnproved: err, confined: true}
@@ -159,7 +160,7 @@ func (s *subject) derivatives(x, y []float64) (hessian, cross dense.Matrix, ok b
 		hessian, cross = dense.FromRows(xx), dense.FromRows(xy)
 	default:
 		sim.Hessian(hessian.Data, s.risk, x, y)
-		sim.Sensitivity(cross.Data, s.risk, x, y)
+		cross = s.strategicRisk().cross(hessian, x, y)
 	}
 	return hessian, cross, finite(square(norm(hessian.Data)), square(norm(cross.Data)))
 }
@@ -192,28 +193,46 @@ func spectralNorm(m dense.Matrix) float64 {
 	return svd.Values(nil)[0]
 }
 
-// estimateVariance returns the largest sample variance of the gradient at the points.
+// estimateVariance returns the largest variance of a sampled gradient at the points.
 func (s *subject) estimateVariance(points [][]float64) float64 {
-	draws := max(1000, 50_000/len(points))
-	_, outcome := s.Map.Dims()
-	random, sample := sim.NewStream(0, 0), sim.Sampler(s.Map, 1)
-	z, g, gradients := make([]float64, outcome), make([]float64, s.Dim()), dense.New(s.Dim(), draws)
 	largest := math.NaN()
+	mean, g := make([]float64, s.Dim()), make([]float64, s.Dim())
 	for _, x := range points[:min(len(points), 64)] {
-		for k := range draws {
-			sample(z, x, random)
-			s.Loss.Gradient(g, x, z)
-			for i, v := range g {
-				gradients.Row(i)[k] = v
-			}
-		}
+		s.risk.Gradient(mean, x, x)
 		variance := 0.0
-		for i := range g {
-			variance += stat.Variance(gradients.Row(i), nil)
+		for probability, z := range s.outcomes(x) {
+			s.Loss.Gradient(g, x, z)
+			floats.Sub(g, mean)
+			variance += probability * floats.Dot(g, g)
 		}
 		if finite(variance) && !(variance <= largest) {
 			largest = variance
 		}
 	}
 	return largest
+}
+
+// outcomes yields those of D(y) with their probabilities or, if they cannot be
+// listed, a sample. It is drawn from the same random numbers for every y, so that
+// a maximum over y does not pick out a lucky one.
+func (s *subject) outcomes(y []float64) iter.Seq2[float64, []float64] {
+	const draws = 5000
+	return func(yield func(float64, []float64) bool) {
+		var atoms []sim.Atom
+		if listed, ok := s.Map.(sim.FiniteMap); ok {
+			atoms = listed.Support(y)
+		}
+		for _, atom := range atoms {
+			if !yield(atom.Probability, atom.Outcome) {
+				return
+			}
+		}
+		_, outcome := s.Map.Dims()
+		random, sample, z := sim.NewStream(0, 0), sim.Sampler(s.Map, 1), make([]float64, outcome)
+		for k := 0; k < draws && atoms == nil; k++ {
+			if sample(z, y, random); !yield(1.0/draws, z) {
+				return
+			}
+		}
+	}
 }

@@ -64,9 +64,18 @@ func (s *subject) survey(ctx context.Context) (survey, error) {
 	case s.unique():
 		found.search = Unique
 		found.add(s, s.equilibrium)
-	case s.Kind != problem.Formula:
+	case s.Kind == problem.Strategic:
 		found.add(s, s.equilibrium)
-	case err == nil:
+		for _, find := range s.finders() {
+			x, err := find(ctx, s.start)
+			if err != nil {
+				return found, err
+			}
+			found.add(s, x)
+		}
+	case s.linear(): // there is none, or a whole subspace of them
+		found.add(s, s.equilibrium)
+	case err == nil && s.Kind == problem.Formula:
 		if err := found.enclose(ctx, s, system); err != nil || found.search == Exhaustive {
 			return found, err
 		}
@@ -100,18 +109,36 @@ func (v *survey) enclose(ctx context.Context, s *subject, system *basin.System) 
 	return err
 }
 
-// probe adds those that Newton's method finds in the domain from many starts.
+// probe adds those that Newton's method finds from many starts.
 func (v *survey) probe(ctx context.Context, s *subject) error {
-	domain := basin.Box(s.Model.Definition().Domain)
-	for _, start := range spread(domain, 32) {
-		x, err := s.equilibriumFrom(ctx, start)
+	const budget = 320 // starts times the dimension
+	region := s.searchRegion()
+	for _, start := range spread(region, min(max(budget/s.Dim(), 3), 32)) {
+		x, err := s.equilibriumFrom(ctx, s.Project(start))
 		if err != nil {
 			return err
 		}
-		if x != nil && domain.Contains(x) {
+		if x != nil && (s.Kind != problem.Formula || region.Contains(x)) {
 			v.add(s, x)
 		}
 	}
 	slices.SortFunc(v.equilibria, func(a, b Equilibrium) int { return slices.Compare(a.X, b.X) })
 	return nil
+}
+
+// searchRegion returns a formula's domain, or a cube about the default start
+// that covers the regularizer's box or ball.
+func (s *subject) searchRegion() basin.Box {
+	if s.Kind == problem.Formula {
+		return s.Model.Definition().Domain
+	}
+	reach := s.penalty.Reach(s.Dim()) + norm(s.start)
+	if !finite(reach) {
+		reach = 10 * (1 + norm(s.equilibrium))
+	}
+	region := make(basin.Box, s.Dim())
+	for i, center := range s.start {
+		region[i] = [2]float64{center - reach, center + reach}
+	}
+	return region
 }

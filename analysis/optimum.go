@@ -22,7 +22,8 @@ type Optimum struct {
 	Basis Basis `json:"basis"`
 }
 
-// performativeRisk is f_x(x), as a loss that ignores its outcome.
+// performativeRisk is f_x(x) of a quadratic or a formula, as a loss that ignores
+// its outcome.
 type performativeRisk struct{ *subject }
 
 func (r performativeRisk) Value(x, _ []float64) float64 { return r.risk.Value(x, x) }
@@ -31,23 +32,24 @@ func (r performativeRisk) Value(x, _ []float64) float64 { return r.risk.Value(x,
 func (r performativeRisk) Gradient(g, x, _ []float64) {
 	r.risk.Gradient(g, x, x)
 	reaction := make([]float64, len(x))
-	switch loss := r.Loss.(type) {
-	case sim.Quadratic: // the risk depends on x − Ay alone
+	if r.Kind == problem.Formula {
+		r.Model.Perturbation(reaction, x)
+	} else { // the risk depends on x − Ay alone
 		location, _ := r.Map.(sim.Location)
 		for i, row := range location.Feedback {
 			floats.AddScaled(reaction, -g[i], row)
 		}
-	case sim.Logistic: // the move only adds to the intercept
-		last := len(x) - 1
-		residual := g[last]
-		if !loss.FreeIntercept {
-			residual -= loss.Ridge * x[last]
-		}
-		floats.Scale(-residual, floats.MulTo(reaction, r.Shift(), x))
-	default:
-		r.Model.Perturbation(reaction, x)
 	}
 	floats.Add(g, reaction)
+}
+
+// descend returns the local minimizer of the performative risk downhill from x.
+func (s *subject) descend(ctx context.Context, x []float64) ([]float64, error) {
+	descent := sim.Problem{Loss: performativeRisk{s}, Map: sim.Echo{Dim: s.Dim()}, Regularizer: s.Regularizer}
+	if s.Kind == problem.Strategic {
+		descent.Loss = s.strategicRisk()
+	}
+	return descent.Retrain(ctx, x)
 }
 
 func (s *subject) totalRisk(x []float64) float64 { return s.risk.Value(x, x) + s.penalty.Value(x) }
@@ -74,10 +76,9 @@ func (s *subject) optimum(ctx context.Context, found survey) (*Optimum, error) {
 		}
 	}
 
-	descent := sim.Problem{Loss: performativeRisk{s}, Map: sim.Echo{Dim: s.Dim()}, Regularizer: s.Regularizer}
 	var best *Optimum
 	for _, start := range append(starts[:min(len(starts), 64)], s.start) {
-		x, err := descent.Retrain(ctx, start)
+		x, err := s.descend(ctx, start)
 		if errors.Is(err, sim.ErrNoConvergence) {
 			x, err = start, nil
 			if basis == Exact || len(found.minimizers) == 0 {

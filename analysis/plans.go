@@ -41,7 +41,7 @@ var plannedSetups = []Setup{
 func (s *subject) plans(x []float64, target float64) []Plan {
 	plans := []Plan{}
 	for _, setup := range plannedSetups {
-		setup.Schedule, setup.Target = Staged, target
+		setup.Target = target
 		if p, err := s.newProcedure(setup, x); err == nil {
 			plans = append(plans, *p.plan)
 		}

@@ -22,15 +22,16 @@ type replayer struct {
 
 // replay requires each iterate to be the method's step from the one before.
 func (a *auditor) replay(ctx context.Context) ([]Check, error) {
+	c := newCheck("step", check.Exact, "each iterate is the method's step from the one before")
 	if a.hidesState() {
-		return hiddenState(), nil
+		c.Status, c.Why = Inapplicable, "the method has a state that its iterates do not reveal"
+		return []Check{c}, nil
 	}
 	stepper, err := a.newStepper(1)
 	if err != nil {
 		return nil, err
 	}
 	r := replayer{a, stepper, make([]float64, a.dim), make([][]float64, len(a.runs)), make([]float64, len(a.runs))}
-	c := newCheck("step", check.Exact, "each iterate is the method's step from the one before")
 	expected, discerning := make([]float64, a.dim), false
 	for t, k := range a.steps {
 		allowed, err := r.predict(ctx, expected, k, t)
@@ -69,11 +70,7 @@ func (r replayer) predict(ctx context.Context, expected []float64, k, t int) (al
 	if r.remembers() { // every earlier error has its share in the mean
 		r.inherits[k] += before
 		c := r.constants()
-		curvature := c.Alpha
-		if _, ok := r.procedure.plain.(sim.DualAveraging); ok {
-			curvature = c.Lambda
-		}
-		return after + (1+(c.L+c.GammaBeta)/curvature)*r.inherits[k]/float64(t), nil
+		return after + (1+(c.L+c.GammaBeta)/r.onlineCurvature())*r.inherits[k]/float64(t), nil
 	}
 	if distance(expected, r.at(k, t)) <= after+before {
 		return after + before, nil

@@ -34,9 +34,6 @@ type resampler struct {
 }
 
 func (a *auditor) resample(ctx context.Context) ([]Check, error) {
-	if a.hidesState() || a.remembers() {
-		return hiddenState(), nil
-	}
 	const width = pilots + rivals
 	stepper, err := a.newStepper(width)
 	if err != nil {
@@ -46,10 +43,14 @@ func (a *auditor) resample(ctx context.Context) ([]Check, error) {
 		auditor: a, mean: newMeanPanel(a.dim), noise: newNoisePanel(0), draws: dense.New(width+1, a.dim),
 		center: make([]float64, a.dim), direction: make([]float64, a.dim), measures: make([]float64, width+1),
 	}
-	steps, v := 0, make([]float64, a.dim)
+	steps, hidden, v, memory := 0, 0, make([]float64, a.dim), make([]float64, a.dim)
 	for t, k := range a.steps {
+		if !a.recall(memory, k, t-1) {
+			hidden++
+			continue
+		}
 		a.momentum(v, k, t-1)
-		block, err := stepper.step(ctx, t, a.at(k, t-1), v, nil)
+		block, err := stepper.step(ctx, t, a.at(k, t-1), v, memory)
 		if err != nil && !errors.Is(err, sim.ErrNoConvergence) {
 			return nil, err
 		}
@@ -66,7 +67,13 @@ func (a *auditor) resample(ctx context.Context) ([]Check, error) {
 		r.examine(k, t)
 		steps++
 	}
-	return []Check{r.mean.conclude(steps, r.discerning), r.noise.conclude(steps, r.discerning)}, nil
+	checks := []Check{r.mean.conclude(steps, r.discerning), r.noise.conclude(steps, r.discerning)}
+	for i := range checks {
+		if hidden > 0 && !checks[i].violated() {
+			checks[i].Why += fmt.Sprintf("; %d of %d steps were left out, since the iterate does not reveal the method's state", hidden, hidden+steps)
+		}
+	}
+	return checks, nil
 }
 
 func (r *resampler) examine(k, t int) {
@@ -108,7 +115,7 @@ func (r *resampler) magnification(t int) float64 {
 	c := r.constants()
 	eta, _ := r.procedure.stepAt(t - 1)
 	if !sim.UsesStepSize(r.procedure.plain) {
-		eta = 1 / (c.Alpha * float64(t))
+		eta = 1 / (r.onlineCurvature() * float64(t))
 	}
 	if factor := 1 + eta*(c.L+c.GammaBeta); finite(factor) {
 		return 2 * factor

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"slices"
 
 	"github.com/loopcheck/loopcheck/number"
 	"github.com/loopcheck/loopcheck/problem"
@@ -19,7 +20,8 @@ const (
 	Observed Convergence = "observed" // seen from the start, to a stable equilibrium
 	Locally  Convergence = "locally"  // some equilibrium is stable; the start may matter
 	No       Convergence = "no"       // no equilibrium that was found is stable, or a run from the start cycles
-	Unknown  Convergence = "unknown"
+	Marginal Convergence = "marginal" // the least spectral radius is 1, which decides nothing
+	Unknown  Convergence = "unknown"  // no equilibrium was found that is a strict minimizer of its own risk
 )
 
 // Retraining is what becomes of repeated minimization.
@@ -34,7 +36,8 @@ type Retraining struct {
 	CriticalSensitivity number.Float `json:"critical_sensitivity"`
 	Sweep               []SweepPoint `json:"sweep,omitempty"`
 
-	// Instead is a method that does converge, where retraining does not.
+	// Instead is a method that does converge, where retraining does not or its
+	// trial was slow.
 	Instead *Trial `json:"instead,omitempty"`
 }
 
@@ -42,6 +45,9 @@ type Retraining struct {
 type Trial struct {
 	Stability
 
+	// Start is set if the trial could not set out from the analysis's start, which
+	// is the equilibrium itself.
+	Start     []float64    `json:"start,omitempty"`
 	Stop      Stop         `json:"stop"`
 	Rounds    int          `json:"rounds"`
 	Remaining number.Float `json:"remaining"` // the last distance to the equilibrium, over the first
@@ -61,49 +67,75 @@ const (
 )
 
 func (s *subject) judgeRetraining(ctx context.Context, start []float64, equilibria []Equilibrium) (Retraining, error) {
-	r := Retraining{Converges: Unknown, Radius: number.Undefined(), CriticalSensitivity: number.Undefined()}
-	var err error
+	r := Retraining{Radius: number.Undefined(), CriticalSensitivity: number.Undefined()}
 	for _, e := range equilibria {
-		if radius := number.Float(e.local.radius(sim.RepeatedMinimization{}, 1)); radius.Defined() && !(r.Radius <= radius) {
+		if radius := e.local.retraining().Radius; radius.Defined() && !(r.Radius <= radius) {
 			r.Radius = radius
 		}
 	}
-	_, unproved := s.startAt(start)
-	switch stable := r.Radius < 1-marginal; {
-	case unproved == nil, stable && s.linear():
-		r.Converges = Always
-	case stable:
-		r.Converges = Locally
-	case r.Radius.Defined(), s.linear() && s.proof.constants.Alpha > 0:
-		r.Converges = No
-	}
-	if s.Kind == problem.Strategic && len(equilibria) > 0 {
-		if r.Trial, err = s.try(ctx, Stability{retraining, number.Undefined(), r.Radius, r.Radius < 1}, start, equilibria[0].X, retrainingRounds); err != nil {
+	r.Converges = s.convergence(float64(r.Radius))
+	var err error
+	if s.Kind == problem.Strategic {
+		if err = s.observeRetraining(ctx, &r, start, equilibria); err != nil {
 			return r, err
 		}
-		if r.Converges == Locally && r.Trial.Stop == Converged {
-			r.Converges = Observed
-		} else if r.Trial.Stop == Cycle {
-			r.Converges = No
-		}
-	}
-	if s.Kind == problem.Strategic {
 		if r.Sweep, r.CriticalSensitivity, err = s.sweep(ctx); err != nil {
 			return r, err
 		}
 	}
-	if r.Converges == No {
-		r.Instead, err = s.remedy(ctx, start, equilibria)
+	switch {
+	case r.Converges == No, r.Converges == Marginal:
+		r.Instead, err = s.remedy(ctx, start, equilibria, 1)
+	case r.Trial != nil && r.Trial.Stop != Converged:
+		r.Instead, err = s.remedy(ctx, start, equilibria, r.Radius*r.Radius) // twice as fast
 	}
 	return r, err
 }
 
+// convergence judges retraining by the theorem, or else by its least spectral radius.
+func (s *subject) convergence(radius float64) Convergence {
+	_, unproved := s.startAt(s.start)
+	switch stable := radius < 1-marginal; {
+	case unproved == nil, stable && s.linear():
+		return Always
+	case stable:
+		return Locally
+	case radius > 1+marginal:
+		return No
+	case s.linear() && s.proof.constants.Alpha > 0 && (s.equilibrium == nil || s.unique()):
+		return No // it drifts, or circles, for ever
+	case finite(radius):
+		return Marginal
+	}
+	return Unknown
+}
+
+// observeRetraining runs a trial toward the default equilibrium, and lets it
+// settle what the spectral radius leaves open.
+func (s *subject) observeRetraining(ctx context.Context, r *Retraining, start []float64, equilibria []Equilibrium) (err error) {
+	if len(equilibria) == 0 {
+		return nil
+	}
+	e := equilibria[0]
+	if r.Trial, err = s.try(ctx, e.local.retraining(), start, e.X, retrainingRounds); err != nil {
+		return err
+	}
+	switch {
+	case r.Converges == Locally && r.Trial.Stop == Converged:
+		r.Converges = Observed
+	case r.Trial.Stop == Cycle:
+		r.Converges = No
+	}
+	return nil
+}
+
 // remedy returns the method and step that are fastest near an equilibrium, of
-// those that also approach it from the start, or nil.
-func (s *subject) remedy(ctx context.Context, start []float64, equilibria []Equilibrium) (*Trial, error) {
+// those with a spectral radius below a limit that also approach it from the
+// start. It is nil if there is none.
+func (s *subject) remedy(ctx context.Context, start []float64, equilibria []Equilibrium, limit number.Float) (*Trial, error) {
 	const mostTrials = 8
 	for _, e := range equilibria {
-		candidates := e.local.stableSteps(ctx)
+		candidates := slices.DeleteFunc(e.local.stableSteps(ctx), func(s Stability) bool { return s.Radius >= limit })
 		for _, candidate := range candidates[:min(len(candidates), mostTrials)] {
 			trial, err := s.try(ctx, candidate, start, e.X, trialRounds)
 			if err != nil || trial.approaches() {
@@ -117,7 +149,7 @@ func (s *subject) remedy(ctx context.Context, start []float64, equilibria []Equi
 // try runs a method until its fate is clear, or for the given rounds.
 func (s *subject) try(ctx context.Context, method Stability, start, equilibrium []float64, rounds int) (*Trial, error) {
 	const stride = 10 // rounds between looks
-	setup := Setup{Method: method.Method, Schedule: Constant}
+	setup := Setup{Method: method.Method}
 	if method.Step.Defined() {
 		setup.Step = float64(method.Step)
 	}
@@ -126,6 +158,14 @@ func (s *subject) try(ctx context.Context, method Stability, start, equilibrium 
 		return nil, err
 	}
 	trial := &Trial{Stability: method, Stop: Budget, Remaining: number.Undefined()}
+	if nudge := 0.01 * max(norm(equilibrium), 1); distance(start, equilibrium) < arrival*nudge {
+		start = slices.Clone(start)
+		for i := range start {
+			start[i] += nudge / float64(i+1) // along no axis or diagonal, where a symmetry might hold it
+		}
+		start = s.Project(start)
+		trial.Start = start
+	}
 	run := sim.Run{Problem: s.Problem.Problem, Method: p.plain, Schedule: p.schedule, Start: start, Steps: stride, Equilibrium: equilibrium, Mean: true}
 	var whole sim.Result
 	for trial.Stop == Budget && trial.Rounds < rounds {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/loopcheck/loopcheck/internal/text"
 	"github.com/loopcheck/loopcheck/sim"
 	"github.com/loopcheck/loopcheck/theory"
 )
@@ -46,17 +47,20 @@ type Setup struct {
 	InnerSteps int    // zero means [sim.DefaultInnerSteps]
 }
 
-// validate refuses what is wrong whatever the problem, and settles the schedule.
-func (u *Setup) validate() error {
-	if u.Schedule == "" {
-		u.Schedule = Constant
-		if u.Target != 0 {
-			u.Schedule = Staged
-		}
+// rule returns the schedule, or the one that "" stands for.
+func (u Setup) rule() Schedule {
+	if u.Target != 0 {
+		return cmp.Or(u.Schedule, Staged)
 	}
+	return cmp.Or(u.Schedule, Constant)
+}
+
+// validate refuses what is wrong whatever the problem.
+func (u Setup) validate() error {
+	u.Schedule = u.rule()
 	switch names := sim.MethodNames(); {
 	case !slices.Contains(names, u.Method):
-		return fmt.Errorf("unknown method %q; the methods are %s", u.Method, strings.Join(names, ", "))
+		return fmt.Errorf("unknown method %q; the methods are %s%s", u.Method, strings.Join(names, ", "), text.Suggest(u.Method, names))
 	case !slices.Contains([]Schedule{Constant, Decaying, Staged}, u.Schedule):
 		return fmt.Errorf("unknown schedule %q; the schedules are constant, decaying and staged", u.Schedule)
 	case (u.Schedule == Staged) != (u.Target != 0):
@@ -89,6 +93,7 @@ type procedure struct {
 }
 
 func (s *subject) newProcedure(setup Setup, start []float64) (*procedure, error) {
+	setup.Schedule = setup.rule()
 	p := &procedure{Setup: setup}
 	options := sim.Options{Inner: setup.Inner, InnerSteps: setup.InnerSteps}
 	if setup.Average || !slices.Contains([]string{retraining, proxPoint, gradientDescent}, setup.Method) {

@@ -98,7 +98,7 @@ func (o SimulateOptions) Validate() error {
 
 // Simulate runs a method on a problem. Divergence is a result, not an error.
 func Simulate(ctx context.Context, p *problem.Problem, options SimulateOptions) (*Simulation, error) {
-	if err := cmp.Or(options.validate(), options.Validate()); err != nil {
+	if err := options.Validate(); err != nil {
 		return nil, err
 	}
 	s, err := newSubject(ctx, p)

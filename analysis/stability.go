@@ -149,11 +149,17 @@ func (l linearization) stability(name string, method sim.Method, eta float64) St
 	return Stability{name, number.Float(eta), number.Float(radius), radius < 1-marginal}
 }
 
+func (l linearization) retraining() Stability {
+	stability := l.stability(retraining, sim.RepeatedMinimization{}, 1)
+	stability.Step = number.Undefined()
+	return stability
+}
+
 // stabilities describes each method that is defined for the problem.
 func (s *subject) stabilities(l linearization, eta float64) []Stability {
 	var all []Stability
 	for _, name := range sim.MethodNames() {
-		p, err := s.newProcedure(Setup{Method: name, Step: eta, Schedule: Constant}, s.start)
+		p, err := s.newProcedure(Setup{Method: name, Step: eta}, s.start)
 		switch {
 		case err != nil:
 		case name == clipped:
@@ -161,9 +167,7 @@ func (s *subject) stabilities(l linearization, eta float64) []Stability {
 				all = append(all, l.stability(name, sim.SG{}, eta))
 			}
 		case name == retraining:
-			row := l.stability(name, p.plain, 1)
-			row.Step = number.Undefined()
-			all = append(all, row)
+			all = append(all, l.retraining())
 		case sim.UsesStepSize(p.plain):
 			all = append(all, l.stability(name, p.plain, eta))
 		default:

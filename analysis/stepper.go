@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"context"
 	"math"
+	"slices"
 
-	"github.com/loopcheck/loopcheck/check"
 	"github.com/loopcheck/loopcheck/sim"
 )
 
@@ -94,15 +94,65 @@ func (a *auditor) remembers() bool {
 	return false
 }
 
+// recall sets the memory of a method that remembers to what iterate t of run k
+// implies, and reports whether that is all of the method's state. It is not if
+// the iterate touches a corner or an edge, which forgets how hard it was hit.
+func (a *auditor) recall(memory []float64, k, t int) bool {
+	switch {
+	case t == 0:
+		return true
+	case a.hidesState():
+		return false
+	case !a.remembers():
+		return true
+	}
+	r, x, margin := a.penalty, a.at(k, t), 2*a.errors[k][t]
+	if !a.inside(x, margin) {
+		return false
+	}
+	ftrl, isFTRL := a.procedure.plain.(sim.FTRL)
+	for i, v := range x {
+		offset := v
+		if r.Origin != nil {
+			offset -= r.Origin[i]
+		}
+		if r.L1 > 0 && math.Abs(offset) <= margin {
+			return false
+		}
+		slope := r.Ridge*offset + math.Copysign(r.L1, offset)
+		if memory[i] = -slope; isFTRL {
+			memory[i] = v + slope/ftrl.Alpha
+		}
+	}
+	return true
+}
+
+// inside reports whether x lies deeper than margin within the box and ball.
+func (s *subject) inside(x []float64, margin float64) bool {
+	margin *= math.Sqrt(float64(len(x))) // as the way out of a ball may follow no axis
+	moved := slices.Clone(x)
+	for i, v := range x {
+		for _, end := range []float64{v - margin, v + margin} {
+			if moved[i] = end; !slices.Equal(s.Project(moved), moved) {
+				return false
+			}
+		}
+		moved[i] = v
+	}
+	return true
+}
+
+// onlineCurvature returns the c for which an online method's step t is 1/(ct).
+func (a *auditor) onlineCurvature() float64 {
+	if _, ok := a.procedure.core().(sim.DualAveraging); ok {
+		return a.constants().Lambda
+	}
+	return a.constants().Alpha
+}
+
 // hidesState reports whether a step depends on inner steps that were not logged.
 func (a *auditor) hidesState() bool {
 	_, inexact := a.procedure.plain.(sim.Inexact)
 	_, accelerates := a.procedure.core().(sim.ASG)
 	return inexact && (accelerates || !sim.UsesStepSize(a.procedure.core()) && !sim.Deterministic(a.procedure.core()))
-}
-
-func hiddenState() []Check {
-	c := newCheck("step", check.Exact, "the method has a state that its iterates do not reveal")
-	c.Status = Inapplicable
-	return []Check{c}
 }

@@ -23,7 +23,7 @@ type subject struct {
 	penalty     sim.Penalty
 	risk        sim.Risk
 	start       []float64 // the default one
-	equilibrium []float64 // the one found from there; nil if none was
+	equilibrium []float64 // the default one; nil if none was found
 
 	proof proof
 	// constants are those of proof where it has them, and otherwise estimates.
@@ -44,12 +44,26 @@ func newSubject(ctx context.Context, p *problem.Problem) (*subject, error) {
 	if s.start, err = p.DefaultStart(ctx); err != nil {
 		return nil, err
 	}
-	if s.equilibrium, err = s.equilibriumFrom(ctx, s.start); err != nil {
+	if s.equilibrium, err = s.defaultEquilibrium(ctx); err != nil {
 		return nil, err
 	}
 	s.proof = s.prove()
 	s.constants = sync.OnceValue(s.completeConstants)
 	return s, nil
+}
+
+// defaultEquilibrium returns the one found from the default start, unless a
+// strategic problem has another that attracts where that one does not.
+func (s *subject) defaultEquilibrium(ctx context.Context) ([]float64, error) {
+	near, err := s.equilibriumFrom(ctx, s.start)
+	if err != nil || s.Kind != problem.Strategic || near != nil && s.linearize(near).attracting() {
+		return near, err
+	}
+	far, err := s.equilibriumByOptimum(ctx, s.start)
+	if far == nil {
+		return near, err
+	}
+	return far, nil
 }
 
 // equilibriumFrom returns nil if the search from x finds no equilibrium.

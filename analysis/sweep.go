@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/loopcheck/loopcheck/number"
-	"github.com/loopcheck/loopcheck/sim"
 )
 
 // A SweepPoint gives retraining's spectral radius at one sensitivity.
@@ -67,16 +66,30 @@ func (s *subject) narrow(ctx context.Context, points []SweepPoint, stable, unsta
 	return points, number.Float(stable.Sensitivity + share*(unstable.Sensitivity-stable.Sensitivity)), nil
 }
 
+// sweepPoint looks for an equilibrium at which retraining is stable. Failing
+// that, it returns the least unstable one.
 func (s *subject) sweepPoint(ctx context.Context, sensitivity float64, guess []float64) (SweepPoint, error) {
 	point := SweepPoint{Sensitivity: sensitivity, Radius: number.Undefined()}
 	other, err := s.withSensitivity(sensitivity)
 	if err != nil {
 		return point, err
 	}
-	if point.equilibrium, err = other.equilibriumFrom(ctx, guess); point.equilibrium != nil {
-		point.Radius = number.Float(other.linearize(point.equilibrium).radius(sim.RepeatedMinimization{}, 1))
+	for _, find := range other.finders() {
+		x, err := find(ctx, guess)
+		if err != nil {
+			return point, err
+		}
+		if x == nil {
+			continue
+		}
+		if radius := other.linearize(x).retraining().Radius; radius.Defined() && !(point.Radius <= radius) {
+			point.equilibrium, point.Radius = x, radius
+		}
+		if point.Radius < 1 {
+			break
+		}
 	}
-	return point, err
+	return point, nil
 }
 
 // withSensitivity returns enough of a subject to find and linearize an equilibrium.

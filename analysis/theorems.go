@@ -61,6 +61,9 @@ func (s *subject) globalTheorems(eta float64) []Theorem {
 			}
 		}
 	}
+	if !theorems[0].Applies { // then sg has no bound for clipped to inherit
+		return theorems
+	}
 	return append(theorems, s.theorem("clipped-inactive", "clipped takes the steps of sg", s.clipInactive(eta)))
 }
 

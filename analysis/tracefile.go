@@ -9,13 +9,19 @@ import (
 	"github.com/loopcheck/loopcheck/sim"
 )
 
-// maxTraced is about the most numbers that a trace of several runs holds.
+// maxTraced is about the most numbers that a trace holds beyond its first run.
 const maxTraced = 1_000_000
 
-// TracedRuns returns how many runs [Simulation.WriteTrace] writes: all of the
-// simulation's if they come to a million numbers or fewer, and at least one.
-func (r *Simulation) TracedRuns() int {
-	return max(1, min(r.Replicas, maxTraced/((r.iterates.Steps+1)*len(r.iterates.Start))))
+// Traced returns how many runs [Simulation.WriteTrace] writes, and the steps of
+// each but the first, which is always whole. Where the simulation does not fit,
+// runs are cut short before they become too few for an audit.
+func (r *Simulation) Traced() (runs, steps int) {
+	dim := len(r.iterates.Start)
+	runs = min(r.Replicas, max(EnoughRuns, maxTraced/((r.iterates.Steps+1)*dim)))
+	if runs == 1 {
+		return 1, r.iterates.Steps
+	}
+	return runs, min(r.iterates.Steps, max(maxTraced/(runs*dim)-1, 1))
 }
 
 // WriteTrace writes iterates, never their averages, as a CSV file that
@@ -38,21 +44,36 @@ func (r *Simulation) WriteTrace(ctx context.Context, w io.Writer) error {
 		_, _ = out.Write(line)
 	}
 
-	for _, point := range r.only {
-		write(1, point.T, point.Mean)
+	if r.only != nil {
+		for _, point := range r.only {
+			write(1, point.T, point.Mean)
+		}
+		return out.Flush()
 	}
-	if r.only == nil {
-		run := r.iterates
-		run.Replicas, run.Paths = r.TracedRuns(), true
+	written := 0
+	for _, run := range r.tracedRuns() {
 		result, err := sim.Simulate(ctx, run)
 		if err != nil {
 			return err
 		}
-		for k, replica := range result.Replicas {
+		for _, replica := range result.Replicas {
+			written++
 			for t, x := range replica.Path {
-				write(k+1, t, x)
+				write(written, t, x)
 			}
 		}
 	}
 	return out.Flush()
+}
+
+// tracedRuns returns the simulations whose paths make up the trace.
+func (r *Simulation) tracedRuns() []sim.Run {
+	rest := r.iterates
+	rest.Paths = true
+	first := rest
+	if rest.Replicas, rest.Steps = r.Traced(); rest.Steps == first.Steps {
+		return []sim.Run{rest}
+	}
+	first.Replicas, rest.Replicas, rest.Seed = 1, rest.Replicas-1, rest.Seed+1
+	return []sim.Run{first, rest}
 }

@@ -52,6 +52,8 @@ func (s section) selection() selection {
 		path: s.text("data"), label: s.text("label"), positive: cmp.Or(s.text("positive"), "1"),
 		features: s.texts("features"), maxNegatives: s.integer("max_negatives", math.MaxInt32),
 	}
+	s.check(selected.path != "", "data", "must name a file")
+	s.check(selected.label != "", "label", "must name a column")
 	if !filepath.IsAbs(selected.path) {
 		// A relative path typed on Windows should open anywhere.
 		selected.path = filepath.Join(filepath.Dir(s.path), strings.ReplaceAll(selected.path, `\`, "/"))

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/loopcheck/loopcheck/analysis"
+	"github.com/loopcheck/loopcheck/number"
 	"github.com/loopcheck/loopcheck/problem"
 	"github.com/loopcheck/loopcheck/reports/figures"
 )
@@ -103,8 +104,8 @@ func stabilitySection(e analysis.Equilibrium) Section {
 
 func theoremBlocks(a *analysis.Analysis) []Block {
 	blocks := []Block{theoremTable(a.Theorems), Note("Theorems that need a step size are judged at " + Number(a.Step) + ".")}
-	if !slices.ContainsFunc(a.Theorems, func(t analysis.Theorem) bool { return t.Applies }) {
-		summary := "No theorem applies."
+	if !slices.ContainsFunc(a.Theorems, func(t analysis.Theorem) bool { return t.Applies && t.Basis != analysis.Estimate }) {
+		summary := "No theorem applies with proved constants."
 		if a.Retraining.Radius.Defined() {
 			summary += " What is known is local: the spectral radius of retraining is " + Number(a.Retraining.Radius) + "."
 		}
@@ -160,7 +161,7 @@ func plansSection(a *analysis.Analysis) Section {
 			stages.Add(Plain, Number(stage.Step), Count(stage.Deployments), Count(stage.Inner))
 		}
 		section.Add(Paragraph("The schedule with the fewest samples, from "+Vector(a.Start)+":"), stages,
-			simulateCommand(a, append(planMethod(cheapest), "--target", exactly(float64(a.Target)))...))
+			simulateCommand(a, nil, append(planMethod(cheapest), "--target", exactly(float64(a.Target)))...))
 	}
 	return section
 }
@@ -179,14 +180,18 @@ func planMethod(plan analysis.Plan) []string {
 func exactly(v float64) string { return strconv.FormatFloat(v, 'g', -1, 64) }
 
 // simulateCommand returns the command that runs a method on the analyzed problem.
-func simulateCommand(a *analysis.Analysis, method ...string) Command {
+// A nil start means the analysis's own.
+func simulateCommand(a *analysis.Analysis, start []float64, method ...string) Command {
 	command := append(Command{"loopcheck", "simulate", a.Problem, "--method"}, method...)
 	if a.Sensitivity.Defined() {
 		command = append(command, "--sensitivity", exactly(float64(a.Sensitivity)))
 	}
-	if a.ChosenStart {
-		coordinates := make([]string, len(a.Start))
-		for i, v := range a.Start {
+	if start == nil && a.ChosenStart {
+		start = a.Start
+	}
+	if start != nil {
+		coordinates := make([]string, len(start))
+		for i, v := range start {
 			coordinates[i] = exactly(v)
 		}
 		command = append(command, "--start", strings.Join(coordinates, ","))
@@ -209,7 +214,7 @@ func retrainingSection(a *analysis.Analysis) Section {
 	}
 	if t := r.Instead; t != nil {
 		section.Add(Paragraph("Instead, "+t.Method+" with step "+Number(t.Step)+" has a spectral radius of "+Number(t.Radius)+"; a trial run "+trialSummary(t)+":"),
-			simulateCommand(a, t.Method, "--step", exactly(float64(t.Step)), "--steps", strconv.Itoa(t.Rounds)))
+			simulateCommand(a, t.Start, t.Method, "--step", exactly(float64(t.Step)), "--steps", strconv.Itoa(t.Rounds)))
 	}
 	if a.Kind == problem.Formula && r.Converges == analysis.Locally {
 		section.Add(Paragraph("For the starts from which the gradient flow reaches each equilibrium:"), Command{"loopcheck", "basins", a.Problem})
@@ -233,7 +238,7 @@ func trialSummary(t *analysis.Trial) string {
 
 func sensitivitySummary(r analysis.Retraining) string {
 	if r.CriticalSensitivity.Defined() {
-		return "by a numerical estimate, retraining stops converging at " + Digits(r.CriticalSensitivity, 3)
+		return "by a numerical estimate, retraining stops converging at " + roughly(r.CriticalSensitivity)
 	}
 	return "retraining was stable at each one tried, up to " + Number(r.Sweep[len(r.Sweep)-1].Sensitivity)
 }
@@ -252,26 +257,46 @@ func sweepFigure(a *analysis.Analysis) figures.Figure {
 	})
 }
 
+var convergenceVerdicts = map[analysis.Convergence]Verdict{
+	analysis.Always:   {Good, "Retraining converges from every start."},
+	analysis.Observed: {Good, "Retraining converged in a trial run; no theorem guarantees it."},
+	analysis.Locally:  {Noted, "Retraining converges from near a stable equilibrium; no theorem covers every start."},
+	analysis.No:       {Noted, "Retraining does not converge."},
+	analysis.Marginal: {Noted, "Retraining is at the edge of stability: a spectral radius of 1 does not tell whether it converges."},
+	analysis.Unknown:  {Warning, "No equilibrium was found at which retraining could be judged."},
+}
+
 func retrainingVerdict(a *analysis.Analysis) Verdict {
 	r := a.Retraining
-	v := map[analysis.Convergence]Verdict{
-		analysis.Always:   {Good, "Retraining converges from every start."},
-		analysis.Observed: {Good, "Retraining converged in a trial run; no theorem guarantees it."},
-		analysis.Locally:  {Noted, "Retraining converges from near a stable equilibrium; no theorem covers every start."},
-		analysis.No:       {Noted, "Retraining does not converge."},
-		analysis.Unknown:  {Warning, "No equilibrium was found at which retraining could be judged."},
-	}[r.Converges]
+	v := convergenceVerdicts[r.Converges]
+	switch {
+	case r.Converges == analysis.No && a.Search == analysis.Partial && r.Trial == nil && len(a.Equilibria) > 0:
+		v.Text = "Retraining does not converge to any equilibrium that was found."
+	case r.Converges == analysis.Locally && r.Trial != nil:
+		v.Text += slowness(r.Trial)
+	}
 	if r.CriticalSensitivity.Defined() {
-		v.Text += " It stops converging at a sensitivity of about " + Digits(r.CriticalSensitivity, 3) + "."
+		v.Text += " It stops converging at a sensitivity of about " + roughly(r.CriticalSensitivity) + "."
 	}
 	switch {
 	case r.Instead != nil:
-		v.Text += " Run " + r.Instead.Method + " with step " + Number(r.Instead.Step) + " instead."
-		if r.Instead.Stop != analysis.Converged {
-			v.Text += " That is slow: each tenfold gain takes about " + Plural(int(math.Ceil(-1/math.Log10(float64(r.Instead.Radius)))), "round") + "."
-		}
+		v.Text += " Run " + r.Instead.Method + " with step " + Number(r.Instead.Step) + " instead." + slowness(r.Instead)
 	case r.Converges == analysis.No && !slices.ContainsFunc(a.Equilibria, func(e analysis.Equilibrium) bool { return e.Attracting }):
 		v.Text += " Shorter steps do not help: no equilibrium was found that attracts the gradient flow."
 	}
 	return v
+}
+
+// slowness is a sentence about a stable method whose trial did not converge.
+func slowness(t *analysis.Trial) string {
+	if t.Stop == analysis.Converged || !t.Stable {
+		return ""
+	}
+	return " That is slow: each tenfold gain takes about " + Plural(int(math.Ceil(-1/math.Log10(float64(t.Radius)))), "round") + "."
+}
+
+// roughly keeps three digits, and writes 3950 rather than 3.95e3.
+func roughly(v number.Float) string {
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(float64(v), 'g', 3, 64), 64)
+	return Number(rounded)
 }

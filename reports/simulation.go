@@ -34,23 +34,34 @@ func Simulation(s *analysis.Simulation) Document {
 		Figure{"The errors, beside the least bound that applies, and the mean decision.", func() figures.Figure { return stepsFigure(s.Steps) }},
 		stepsTable(s.Steps), theoremTable(s.Bounds))
 	if s.Trace != "" {
-		d.Add(Facts{{"Trace", s.Trace + " (" + Plural(s.TracedRuns(), "run") + ")"}})
+		runs, steps := s.Traced()
+		extent := Plural(runs, "run")
+		if steps < len(s.Steps)-1 {
+			extent += ", all but the first cut to " + Plural(steps, "step")
+		}
+		d.Add(Facts{{"Trace", s.Trace + " (" + extent + ")"}})
 	}
 	return d
 }
 
 func stopVerdict(s *analysis.Simulation) Verdict {
-	steps := Plural(s.Steps[len(s.Steps)-1].T, "step")
-	switch s.Stop {
-	case analysis.Converged:
+	first, last := s.Steps[0], s.Steps[len(s.Steps)-1]
+	steps := Plural(last.T, "step")
+	switch {
+	case s.Stop == analysis.Converged && first.Dist2 == 0:
+		return Verdict{Noted, "converged, but only in that it started at the equilibrium; choose another --start."}
+	case s.Stop == analysis.Converged:
 		return Verdict{Good, "converged: at the equilibrium after " + steps + "."}
-	case analysis.Cycle:
+	case s.Stop == analysis.Cycle:
 		return Verdict{Noted, "cycle: repeating every " + Plural(s.Period, "step") + " after " + steps + "."}
-	case analysis.Diverged:
+	case s.Stop == analysis.Diverged:
 		return Verdict{Noted, "diverged: growing without bound after " + steps + "."}
-	default:
-		return Verdict{Noted, "budget: not at an equilibrium after " + steps + "."}
 	}
+	text := "budget: not at an equilibrium after " + steps
+	if last.Dist2.Defined() {
+		text += "; dist2 went from " + Digits(first.Dist2, 3) + " to " + Digits(last.Dist2, 3)
+	}
+	return Verdict{Noted, text + "."}
 }
 
 // A stepSeries is one of the numbers in a step.
