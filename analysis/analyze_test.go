@@ -48,6 +48,9 @@ func TestRetrainingVerdicts(t *testing.T) {
 		"two wells":                  {parse(t, twoWells), analysis.Locally, 0.166372, false},
 		"contracting formula":        {parse(t, "[formula]\nrisk = '(x - sin(y)/2)^2/2'\ndomain = [-1, 1]"), analysis.Always, 0.5, false},
 		"pinned to a corner":         {parse(t, "[quadratic]\nhessian = 1\nfeedback = 2\nmean = 5\n[regularizer]\nbox = 1"), analysis.Locally, 0, false},
+		"repelled to the box's ends": {parse(t, "[quadratic]\nhessian = 1\nfeedback = 2\n[regularizer]\nbox = 1"), analysis.Locally, 0, false},
+		"alternates for ever":        {line(t, -1), analysis.No, 1, true},
+		"a line of equilibria":       {parse(t, "[quadratic]\nhessian = [[1, 0], [0, 1]]\nfeedback = [[1, 0], [0, 0.5]]"), analysis.Marginal, 1, false},
 		// On the unit circle, retraining turns by 0.5/(3 + 0.5) of the angle.
 		"on a ball": {parse(t, "[quadratic]\nhessian = [[1, 0], [0, 1]]\nfeedback = [[0.5, 0], [0, 0.5]]\nmean = [3, 0]\n[regularizer]\nball = 1"), analysis.Always, 1.0 / 7, false},
 	} {
@@ -56,6 +59,24 @@ func TestRetrainingVerdicts(t *testing.T) {
 		assert.InDelta(t, test.radius, float64(r.Radius), 1e-5, name)
 		assert.Equal(t, test.remedy, r.Instead != nil, name)
 	}
+}
+
+func TestARemedyIsNotTriedFromTheEquilibrium(t *testing.T) {
+	instead := analyze(t, parse(t, "[quadratic]\nhessian = 1\nfeedback = -2"), analysis.AnalyzeOptions{}).Retraining.Instead
+	require.NotNil(t, instead)
+	assert.Equal(t, []float64{0.01}, instead.Start)
+	assert.Less(t, float64(instead.Remaining), 1e-6)
+}
+
+func TestNoEquilibriumWhereTheRiskHasNoValue(t *testing.T) {
+	assert.Empty(t, analyze(t, parse(t, "[formula]\nrisk = 'log(-1 - x^2)'\ndomain = [-1, 1]"), analysis.AnalyzeOptions{}).Equilibria)
+}
+
+func TestEstimatedVariance(t *testing.T) {
+	p := parse(t, "[formula]\nloss = '(x - z)^2/2'\noutcome = 'normal(y/4, 3)'\ndomain = [-5, 5]")
+	c := analyze(t, p, analysis.AnalyzeOptions{}).Constants
+	assert.InEpsilon(t, 9, float64(c.Sigma2), 0.05)
+	assert.Equal(t, analysis.Estimate, c.Basis["sigma2"])
 }
 
 func TestUnmetHypothesesAreNamed(t *testing.T) {
@@ -116,24 +137,6 @@ func TestAStartAtTheEquilibriumNeedsNoSample(t *testing.T) {
 	for _, plan := range plans {
 		assert.Zero(t, plan.Samples+plan.Deployments, plan.Theorem)
 	}
-}
-
-func TestStrategicOptimumIsAMinimum(t *testing.T) {
-	p := load(t, syntheticCredit)
-	a := analyze(t, p, analysis.AnalyzeOptions{})
-	risk, err := p.Population()
-	require.NoError(t, err)
-	for i := range a.Optimum.X {
-		for _, h := range []float64{-1e-5, 1e-5} {
-			x := slices.Clone(a.Optimum.X)
-			x[i] += h
-			assert.Greater(t, risk.Value(x, x), float64(a.Optimum.Risk))
-		}
-	}
-
-	critical, err := p.WithSensitivity(float64(a.Retraining.CriticalSensitivity))
-	require.NoError(t, err)
-	assert.InDelta(t, 1, float64(analyze(t, critical, analysis.AnalyzeOptions{}).Retraining.Radius), 1e-3)
 }
 
 func TestAnalyzeRefusesABadTarget(t *testing.T) {

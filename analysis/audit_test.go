@@ -86,7 +86,7 @@ func TestAuditPassesWhatSimulateWrites(t *testing.T) {
 				}
 				trace := traceOf(t, s)
 				formats := []string{"%.6g"}
-				if !s.Sampled || *seeds > 1 {
+				if !s.Sampled || *seeds > 1 || name == "corners" {
 					formats = append(formats, "%v", "%.4f")
 				}
 				for _, format := range formats {
@@ -232,6 +232,23 @@ func TestAuditFollowsAStagedSchedule(t *testing.T) {
 	result := audit(t, p, traceOf(t, simulate(t, p, analysis.SimulateOptions{Setup: setup})), setup)
 	assert.Equal(t, analysis.Held, checkOf(t, result, "sg-distance-rate").Status)
 	assert.Equal(t, analysis.Held, result.Status)
+}
+
+func TestALongSimulationKeepsEnoughRunsForAVerdict(t *testing.T) {
+	s := simulate(t, parse(t, weakFeedback), analysis.SimulateOptions{Setup: analysis.Setup{Method: "sg"}, Steps: 600})
+	runs := loadTrace(t, traceOf(t, s), 2).Runs
+	require.Len(t, runs, analysis.EnoughRuns)
+	assert.Len(t, runs[0].Iterates, 2*601)
+	assert.Len(t, runs[1].Iterates, 2*500)
+}
+
+func TestAuditSeesNoiseThroughAHiddenState(t *testing.T) {
+	louder := strings.Replace(weakFeedback, "[[1, 0.3], [0.3, 0.5]]", "[[4, 1.2], [1.2, 2]]", 1)
+	for _, setup := range []analysis.Setup{{Method: "ftrl"}, {Method: "dual-averaging"}, {Method: "inexact-rm", Inner: "asg", Step: 0.1}} {
+		s := simulate(t, parse(t, louder+corners), analysis.SimulateOptions{Setup: setup, Steps: 3})
+		result := audit(t, parse(t, weakFeedback+corners), traceOf(t, s), setup)
+		assert.Equal(t, analysis.Violated, result.Status, setup.Method)
+	}
 }
 
 func TestAuditRefuses(t *testing.T) {

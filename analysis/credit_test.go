@@ -88,6 +88,14 @@ func TestCreditDataMatchesTheReference(t *testing.T) {
 	assert.Less(t, worst, 1e-8)
 }
 
+func TestTheWeaklyPenalizedFitIsSolvedToTheEnd(t *testing.T) {
+	p := loadCredit(t, "sensitivity = 1\nmax_negatives = 10000")
+	p.Loss = sim.Logistic{Ridge: strongRidge / 1000, FreeIntercept: true}
+	fit, err := p.DefaultStart(t.Context())
+	require.NoError(t, err)
+	assert.InDelta(t, 0.002469, fit[8], 1e-6, "stopping when the loss stalls gives 0.1305")
+}
+
 func TestCreditAnalysisSaysWhatToRunInstead(t *testing.T) {
 	p := loadCredit(t, "sensitivity = 1000\nmax_negatives = 10000")
 	r := analyze(t, p, analysis.AnalyzeOptions{}).Retraining
@@ -105,6 +113,11 @@ func TestCreditAnalysisSaysWhatToRunInstead(t *testing.T) {
 		steps := simulate(t, near, analysis.SimulateOptions{Setup: retrain, Steps: 100}).Steps
 		assert.Equal(t, converges, steps[100].Dist2 < steps[50].Dist2/2, factor)
 	}
+}
+
+func TestRetrainingOnAllRowsReachesTheEquilibrium(t *testing.T) {
+	s := simulate(t, loadCredit(t, "sensitivity = 10"), analysis.SimulateOptions{Setup: retrain, Steps: 20})
+	assert.Less(t, float64(s.Steps[20].Dist2), 1e-3*float64(s.Steps[0].Dist2))
 }
 
 func BenchmarkCredit(b *testing.B) {

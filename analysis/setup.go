@@ -92,6 +92,9 @@ type procedure struct {
 	plan     *Plan // behind a staged schedule
 }
 
+// leastCurvature is about the least at which a gradient has all its digits.
+const leastCurvature = 1e-290
+
 func (s *subject) newProcedure(setup Setup, start []float64) (*procedure, error) {
 	setup.Schedule = setup.rule()
 	p := &procedure{Setup: setup}
@@ -107,7 +110,10 @@ func (s *subject) newProcedure(setup Setup, start []float64) (*procedure, error)
 	if p.method, err = sim.NewMethod(setup.Method, s.Problem.Problem, options); err != nil {
 		return nil, err
 	}
-	switch {
+	_, retrains := p.core().(sim.RepeatedMinimization)
+	switch curvature := s.proof.constants.Alpha + s.penalty.Ridge; {
+	case retrains && 0 < curvature && curvature < leastCurvature:
+		err = fmt.Errorf("the curvature of %s is %g, so its gradients underflow; scale the loss up", s.Name, curvature)
 	case setup.Schedule == Staged:
 		err = s.followPlan(p, start)
 	case sim.UsesStepSize(p.plain):
@@ -149,6 +155,15 @@ func (s *subject) chooseSteps(p *procedure) error {
 func (p *procedure) stepAt(t int) (eta float64, inner int) {
 	stage := p.schedule.From(t)
 	return stage.Step, stage.Inner
+}
+
+// stepsShrink reports whether the steps tend to zero.
+func (p *procedure) stepsShrink() bool {
+	switch p.core().(type) {
+	case sim.OnlineProxGradient, sim.FTRL, sim.DualAveraging:
+		return true
+	}
+	return p.Schedule == Decaying
 }
 
 // core returns the method that takes the steps: within inexact-rm, the inner one.

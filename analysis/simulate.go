@@ -90,8 +90,6 @@ func (o SimulateOptions) Validate() error {
 		return fmt.Errorf("there are %d steps, but the limit is 0 to %d", o.Steps, MaxSteps)
 	case o.Replicas < 0 || o.Replicas > MaxReplicas:
 		return fmt.Errorf("there are %d replicas, but the limit is 1 to %d", o.Replicas, MaxReplicas)
-	case !(norm(o.Start) <= 1e50):
-		return errors.New("the start must be finite, and of length at most 1e50")
 	}
 	return nil
 }
@@ -117,9 +115,9 @@ func Simulate(ctx context.Context, p *problem.Problem, options SimulateOptions) 
 	if err != nil {
 		return nil, err
 	}
-	sampled := !options.Exact && !s.noiseless(run.Method)
-	engine := sim.Simulate
-	if options.Exact && !s.noiseless(run.Method) {
+	noisy := !s.noiseless(run.Method)
+	exactMoments, engine := noisy && options.Exact, sim.Simulate
+	if exactMoments {
 		engine = simulateExactly
 	}
 	result, err := s.measureRun(ctx, engine, &run)
@@ -130,11 +128,11 @@ func Simulate(ctx context.Context, p *problem.Problem, options SimulateOptions) 
 	simulation := &Simulation{
 		Format: format, Problem: p.Name, Data: p.Data,
 		Method: options.Method, Step: procedure.firstStep(), Schedule: procedure.Schedule, Plan: procedure.plan, Average: options.Average,
-		Sampled: sampled, Replicas: run.Replicas, Seed: options.Seed,
+		Sampled: noisy && !exactMoments, Replicas: run.Replicas, Seed: options.Seed,
 		Equilibrium: run.Equilibrium, Steps: newSteps(result.Points),
 		iterates: sim.Run{Problem: run.Problem, Method: procedure.plain, Schedule: run.Schedule, Start: start, Steps: result.Last().T, Replicas: run.Replicas, Seed: run.Seed},
 	}
-	if run.Replicas == 1 && !options.Average && (sampled || s.noiseless(run.Method)) {
+	if run.Replicas == 1 && !options.Average && !exactMoments {
 		simulation.only = result.Points
 	}
 	simulation.Stop, simulation.Period = s.stop(procedure, result, run.Equilibrium)
@@ -156,8 +154,8 @@ func (s *subject) chooseStart(start []float64) ([]float64, error) {
 		return s.start, nil
 	case len(start) != s.Dim():
 		return nil, fmt.Errorf("the start has %d coordinates, but a decision of %s has %d", len(start), s.Name, s.Dim())
-	case !finite(start...):
-		return nil, errors.New("the start must be finite")
+	case !(norm(start) <= 1e50):
+		return nil, errors.New("the start must be finite, and of length at most 1e50")
 	case !s.penalty.Contains(start):
 		return nil, fmt.Errorf("the start lies outside the box or ball of %s", s.Name)
 	}

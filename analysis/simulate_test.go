@@ -2,7 +2,9 @@ package analysis_test
 
 import (
 	"context"
+	"encoding/json"
 	"math"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -21,18 +23,19 @@ func TestStopReasons(t *testing.T) {
 		options analysis.SimulateOptions
 		want    analysis.Stop
 	}{
-		"arrives":           {line(t, 0.5), analysis.SimulateOptions{Setup: retrain, Steps: 30}, analysis.Converged},
-		"starts there":      {line(t, 0.5), analysis.SimulateOptions{Setup: retrain, Steps: 3, Start: []float64{2}}, analysis.Converged},
-		"too few steps":     {line(t, 0.5), analysis.SimulateOptions{Setup: retrain, Steps: 5}, analysis.Budget},
-		"tiny steps":        {line(t, 0.5), analysis.SimulateOptions{Setup: analysis.Setup{Method: "rgd", Step: 1e-14}, Steps: 50}, analysis.Budget},
-		"no equilibrium":    {line(t, 1), analysis.SimulateOptions{Setup: retrain, Steps: 50}, analysis.Budget},
-		"slowly alternates": {line(t, -0.9999), analysis.SimulateOptions{Setup: retrain, Steps: 50}, analysis.Budget},
-		"alternates":        {line(t, -1), analysis.SimulateOptions{Setup: retrain, Steps: 50}, analysis.Cycle},
-		"grows":             {line(t, 1.25), analysis.SimulateOptions{Setup: retrain, Steps: 20}, analysis.Diverged},
-		"overflows":         {line(t, 1e10), analysis.SimulateOptions{Setup: retrain, Steps: 100}, analysis.Diverged},
-		"noise floor":       {parse(t, weakFeedback), analysis.SimulateOptions{Setup: analysis.Setup{Method: "sg"}, Steps: 500, Exact: true}, analysis.Budget},
-		"other well":        {parse(t, twoWells), analysis.SimulateOptions{Setup: retrain, Steps: 50, Start: []float64{-0.01}}, analysis.Converged},
-		"nonlinear cycle":   {load(t, syntheticCredit), analysis.SimulateOptions{Setup: retrain, Steps: 200}, analysis.Cycle},
+		"arrives":                   {line(t, 0.5), analysis.SimulateOptions{Setup: retrain, Steps: 30}, analysis.Converged},
+		"starts there":              {line(t, 0.5), analysis.SimulateOptions{Setup: retrain, Steps: 3, Start: []float64{2}}, analysis.Converged},
+		"too few steps":             {line(t, 0.5), analysis.SimulateOptions{Setup: retrain, Steps: 5}, analysis.Budget},
+		"tiny steps":                {line(t, 0.5), analysis.SimulateOptions{Setup: analysis.Setup{Method: "rgd", Step: 1e-14}, Steps: 50}, analysis.Budget},
+		"no equilibrium":            {line(t, 1), analysis.SimulateOptions{Setup: retrain, Steps: 50}, analysis.Budget},
+		"slowly alternates":         {line(t, -0.9999), analysis.SimulateOptions{Setup: retrain, Steps: 50}, analysis.Budget},
+		"alternates":                {line(t, -1), analysis.SimulateOptions{Setup: retrain, Steps: 50}, analysis.Cycle},
+		"grows":                     {line(t, 1.25), analysis.SimulateOptions{Setup: retrain, Steps: 20}, analysis.Diverged},
+		"overflows":                 {line(t, 1e10), analysis.SimulateOptions{Setup: retrain, Steps: 100}, analysis.Diverged},
+		"noise floor":               {parse(t, weakFeedback), analysis.SimulateOptions{Setup: analysis.Setup{Method: "sg"}, Steps: 500, Exact: true}, analysis.Budget},
+		"thrown out by early steps": {parse(t, "[quadratic]\nhessian = [[1, 0], [0, 99.5]]\nfeedback = [[0, 0], [0, 0]]\nmean = [1, 1]"), analysis.SimulateOptions{Setup: analysis.Setup{Method: "online-prox-gradient"}, Steps: 50}, analysis.Budget},
+		"other well":                {parse(t, twoWells), analysis.SimulateOptions{Setup: retrain, Steps: 50, Start: []float64{-0.01}}, analysis.Converged},
+		"nonlinear cycle":           {load(t, syntheticCredit), analysis.SimulateOptions{Setup: retrain, Steps: 200}, analysis.Cycle},
 	} {
 		assert.Equal(t, test.want, simulate(t, test.problem, test.options).Stop, name)
 	}
@@ -78,19 +81,13 @@ func TestNoBoundIsDrawnFromEstimates(t *testing.T) {
 	}
 }
 
-func TestAMovedProblemHasTheSameErrors(t *testing.T) {
-	const regularizer = "\n[regularizer]\nl1 = 0.1\nridge = 1\nball = 2\n"
-	// Moving x and z by (3, -7) adds (I − A)(3, -7) to the mean.
-	here := parse(t, "[quadratic]\nhessian = [[2, 0], [0, 1]]\nfeedback = [[0, 0.25], [0, 0]]\nmean = [1, 5]"+regularizer)
-	there := parse(t, "[quadratic]\nhessian = [[2, 0], [0, 1]]\nfeedback = [[0, 0.25], [0, 0]]\nmean = [5.75, -2]"+regularizer+"center = [3, -7]")
-	setup := analysis.Setup{Method: "rgd"}
-	a := simulate(t, here, analysis.SimulateOptions{Setup: setup, Steps: 40, Start: []float64{1, 0}})
-	b := simulate(t, there, analysis.SimulateOptions{Setup: setup, Steps: 40, Start: []float64{4, -7}})
-	assert.Equal(t, a.Stop, b.Stop)
-	for i := range a.Steps {
-		assert.InDelta(t, float64(a.Steps[i].Dist2), float64(b.Steps[i].Dist2), 1e-10)
-		assert.InDelta(t, float64(a.Steps[i].Gap), float64(b.Steps[i].Gap), 1e-10)
-	}
+func TestWriteJSONWritesTheDocument(t *testing.T) {
+	s := simulate(t, parse(t, weakFeedback), analysis.SimulateOptions{Setup: analysis.Setup{Method: "sg"}, Steps: 3})
+	whole, err := json.Marshal(s)
+	require.NoError(t, err)
+	var streamed strings.Builder
+	require.NoError(t, s.WriteJSON(&streamed))
+	assert.JSONEq(t, string(whole), streamed.String())
 }
 
 func TestSimulateRefuses(t *testing.T) {

@@ -41,6 +41,7 @@ func (s *subject) stop(p *procedure, result *sim.Result, equilibrium []float64) 
 		return Diverged, 0
 	case equilibrium != nil && final <= arrival*min(initial, 1)+rounding:
 		return Converged, 0
+	case p.stepsShrink(): // long early steps can throw it far out, and yet it returns
 	case final > escape*max(initial, 1), final > initial && s.unstable(p, last.T):
 		return Diverged, 0
 	}
@@ -53,7 +54,7 @@ func (s *subject) stop(p *procedure, result *sim.Result, equilibrium []float64) 
 // unstable reports whether a linear method is certain to grow without bound if
 // it goes on as it is at step t.
 func (s *subject) unstable(p *procedure, t int) bool {
-	if !s.linear() || p.Schedule == Decaying || !sim.UsesStepSize(p.plain) && p.Method != retraining {
+	if !s.linear() {
 		return false
 	}
 	eta, _ := p.stepAt(t)

@@ -74,7 +74,8 @@ func (s *subject) equilibriumFrom(ctx context.Context, x []float64) ([]float64, 
 		}
 	}
 	found, err := s.Equilibrium(ctx, x)
-	if errors.Is(err, sim.ErrNoConvergence) {
+	// A formula's gradient may vanish where the formula has no value.
+	if errors.Is(err, sim.ErrNoConvergence) || err == nil && !finite(s.risk.Value(found, found)) {
 		return nil, nil
 	}
 	return found, err

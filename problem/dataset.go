@@ -134,7 +134,7 @@ func positiveLevels(rows *table.Table, complete []int, s selection) (map[int]boo
 		return nil, fmt.Errorf("%s: label %q has only one class, %.40q, in the complete rows; it must have two", s.path, s.label, classes[0])
 	}
 	if !sameLabel(classes[0], s.positive) && !sameLabel(classes[1], s.positive) {
-		return nil, fmt.Errorf("%s: label %q is never %q; its classes are %.40q and %.40q", s.path, s.label, s.positive, classes[0], classes[1])
+		return nil, fmt.Errorf("%s: label %q is never %q; its classes are %.40q and %.40q, so set positive to one of them", s.path, s.label, s.positive, classes[0], classes[1])
 	}
 	return positive, nil
 }

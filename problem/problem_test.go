@@ -114,6 +114,7 @@ var badProblems = map[string]string{
 	plane + "[regularizer]\nridge = .5":                   "needs a digit on each side",
 	plane + "[regularizer]\nridge: 1":                     "write key = value",
 	plane + "[regularizer]\nball = 0":                     "the radius must be above 0",
+	plane + "[regularizer]\nbox = [1, 1]":                 "for a half-width, write box = 1",
 	plane + "[regularizer]\nbox = -1":                     "the half-width must be above 0",
 	plane + "[regularizer]\nbox = [1, -1]":                "range 1 is [1 -1], but must be [low, high]",
 	plane + "[regularizer]\nbox = [[0,1], [0,1], [0,1]]":  "has 3 ranges",

@@ -38,6 +38,7 @@ func (s section) box(dim int) [][2]float64 {
 	}
 	sides := s.ranges("box")
 	if len(sides) == 1 {
+		s.check(sides[0][0] < sides[0][1], "box", "[%g, %[1]g] is a range of one point; for a half-width, write box = %[1]g", sides[0][0])
 		return slices.Repeat(sides, dim)
 	}
 	s.check(sides == nil || len(sides) == dim, "box", "has %d ranges, but a decision has %d coordinates", len(sides), dim)

@@ -8,12 +8,16 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"strings"
 )
 
-func main() {
+func main() { fmt.Print(applicants()) }
+
+func applicants() string {
+	var table strings.Builder
 	random := rand.New(rand.NewPCG(1, 2))
-	fmt.Println("# Synthetic data from examples/synthesize: no real person is in it")
-	fmt.Println("age,income,debt_ratio,accounts,defaulted")
+	fmt.Fprintln(&table, "# Synthetic data from examples/synthesize: no real person is in it")
+	fmt.Fprintln(&table, "age,income,debt_ratio,accounts,defaulted")
 	for range 400 {
 		age, wealth, debt, accounts := 21+random.IntN(50), random.NormFloat64(), random.Float64(), random.IntN(12)
 		odds := math.Exp(0.03*float64(45-age) - 0.6*wealth + 3*(debt-0.5) + 0.15*float64(accounts-6) - 0.3)
@@ -25,6 +29,7 @@ func main() {
 		if random.IntN(40) == 0 {
 			income = "NA"
 		}
-		fmt.Printf("%d,%s,%.2f,%d,%s\n", age, income, debt, accounts, defaulted)
+		fmt.Fprintf(&table, "%d,%s,%.2f,%d,%s\n", age, income, debt, accounts, defaulted)
 	}
+	return table.String()
 }

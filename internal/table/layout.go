@@ -17,7 +17,7 @@ import (
 // The header, or the first row of data, must lie within this much of the top.
 const (
 	headRows  = 100
-	headBytes = text.MiB
+	headBytes = maxLineBytes
 )
 
 // separators are in order of preference: a comma or a space is more likely
@@ -87,8 +87,8 @@ func findLayout(path string, data []byte, wants []Want) (layout, error) {
 	if err != nil {
 		return layout{}, err
 	}
-	if found.width > MaxColumns {
-		return layout{}, fmt.Errorf("%s: the table has more than the limit of %d columns", path, MaxColumns)
+	if found.width > maxColumns {
+		return layout{}, fmt.Errorf("%s: the table has more than the limit of %d columns", path, maxColumns)
 	}
 	for i, position := range found.positions {
 		if first := slices.Index(found.positions, position); position >= 0 && first < i {

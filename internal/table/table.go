@@ -7,6 +7,7 @@
 package table
 
 import (
+	"bytes"
 	"encoding/csv"
 	"errors"
 	"fmt"
@@ -20,9 +21,10 @@ import (
 
 // Limits on a table.
 const (
-	MaxBytes   = 512 * text.MiB
-	MaxColumns = 10_000
-	MaxCells   = 100_000_000 // in the wanted columns
+	maxBytes     = 512 * text.MiB
+	maxLineBytes = text.MiB
+	maxColumns   = 10_000
+	maxCells     = 100_000_000 // in the wanted columns
 )
 
 // A Want asks for one column. If every required name is a whole number, the
@@ -68,7 +70,7 @@ func errorAt(path string, line int, format string, args ...any) error {
 
 // Read reads the wanted columns of a file.
 func Read(path string, wants []Want) (*Table, error) {
-	data, err := text.Read(path, MaxBytes)
+	data, err := text.Read(path, maxBytes)
 	if err != nil {
 		return nil, err
 	}
@@ -76,6 +78,9 @@ func Read(path string, wants []Want) (*Table, error) {
 }
 
 func parse(path string, data []byte, wants []Want) (*Table, error) {
+	if err := checkSize(path, data, len(wants)); err != nil {
+		return nil, err
+	}
 	layout, err := findLayout(path, data, wants)
 	if err != nil {
 		return nil, err
@@ -95,6 +100,23 @@ func parse(path string, data []byte, wants []Want) (*Table, error) {
 	// Cells such as 1,234 were read as fractions, and others proved them thousands.
 	second := &scanner{path: path, layout: layout, wants: wants, notation: notation{groupMark: grouping}}
 	return second.scan(data)
+}
+
+// checkSize refuses a table before its cells claim any memory.
+func checkSize(path string, data []byte, wanted int) error {
+	line, rows := 0, 0
+	for content := range bytes.Lines(data) {
+		if line++; len(content) > maxLineBytes {
+			return errorAt(path, line, "the line is longer than the limit of %d MiB", maxLineBytes/text.MiB)
+		}
+		if len(content) > 1 {
+			rows++
+		}
+		if rows*wanted > maxCells {
+			return fmt.Errorf("%s: the columns in use hold more than the limit of %d cells", path, maxCells)
+		}
+	}
+	return nil
 }
 
 // A scanner makes one pass over the data rows.
@@ -137,7 +159,7 @@ func (s *scanner) scan(data []byte) (*Table, error) {
 func (s *scanner) allocate(body []byte) {
 	// A row has a separator or a line end for each column, which bounds the
 	// room that a file of blank lines can claim.
-	rows := min(countLines(body)+1, len(body)/s.layout.width+1, MaxCells/len(s.wants))
+	rows := min(countLines(body)+1, len(body)/s.layout.width+1, maxCells/len(s.wants))
 	s.table = &Table{path: s.path, header: s.layout.header, Columns: make([]*Column, len(s.wants)), lines: make([]int32, 0, rows)}
 	s.levels = make([]map[string]int, len(s.wants))
 	for i, position := range s.layout.positions {
@@ -154,9 +176,6 @@ func (s *scanner) addRow(record []string, line int) error {
 	}
 	if err := s.checkWidth(record); err != nil {
 		return err
-	}
-	if (s.table.Rows()+1)*len(s.wants) > MaxCells {
-		return fmt.Errorf("the columns in use hold more than the limit of %d cells", MaxCells)
 	}
 	for i, position := range s.layout.positions {
 		if position < 0 {

@@ -85,7 +85,9 @@ func TestBadTablesAreRefusedWithTheirPlace(t *testing.T) {
 		{"5,6\n", byPosition, "none of the first 100 rows has 3 columns"},
 		{"5,6\n", []Want{{Name: "0"}}, "numbered from 1"},
 		{"a,b\n1,2\n", []Want{{Name: "a"}, {Name: "A"}}, "are the same column"},
-		{"a" + strings.Repeat(",b", MaxColumns), []Want{{Name: "a"}}, "limit of 10000 columns"},
+		{header + strings.Repeat(",", maxLineBytes+1), byName, "f.csv:2: the line is longer than the limit of 1 MiB"},
+		{strings.Repeat("1\n", maxCells/1000+1), make([]Want, 1000), "limit of 100000000 cells"},
+		{"a" + strings.Repeat(",b", maxColumns), []Want{{Name: "a"}}, "limit of 10000 columns"},
 	} {
 		_, err := parse("f.csv", []byte(test.content), test.wants)
 		assert.ErrorContains(t, err, test.want, "%.60q", test.content)

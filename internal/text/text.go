@@ -47,9 +47,14 @@ func read(path string, limit int64) ([]byte, error) {
 	if info.Size() > limit {
 		return nil, tooLarge(limit)
 	}
-	// A pipe has no size, so the limit also applies while reading.
+	// A pipe has no size, so the limit also applies while reading. Room that is
+	// never filled costs less than a buffer that doubles.
+	size := info.Size()
+	if !info.Mode().IsRegular() {
+		size = limit
+	}
 	source := &io.LimitedReader{R: file, N: limit + 1}
-	buffer := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
+	buffer := bytes.NewBuffer(make([]byte, 0, size+1+bytes.MinRead))
 	if _, err := buffer.ReadFrom(transform.NewReader(source, unicode.BOMOverride(unicode.UTF8.NewDecoder()))); err != nil {
 		return nil, err
 	}

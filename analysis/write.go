@@ -2,12 +2,40 @@ package analysis
 
 import (
 	"bufio"
+	"bytes"
 	"context"
+	"encoding/json"
 	"io"
 	"strconv"
 
 	"github.com/loopcheck/loopcheck/sim"
 )
+
+// WriteJSON writes the document with one step to a line. Unlike encoding it at
+// once, that takes no memory in proportion to the steps.
+func (r *Simulation) WriteJSON(w io.Writer) error {
+	head := *r
+	head.Steps = []Step{}
+	text, err := json.MarshalIndent(head, "", "  ")
+	if err != nil {
+		return err
+	}
+	end := bytes.LastIndexByte(text, ']') // Steps is the last field
+	out := bufio.NewWriter(w)             // it keeps its first error for Flush
+	_, _ = out.Write(text[:end])
+	separator := "\n    "
+	for i := range r.Steps {
+		line, err := json.Marshal(&r.Steps[i])
+		if err != nil {
+			return err
+		}
+		_, _ = out.WriteString(separator)
+		_, _ = out.Write(line)
+		separator = ",\n    "
+	}
+	_, _ = out.WriteString("\n  " + string(text[end:]) + "\n")
+	return out.Flush()
+}
 
 // maxTraced is about the most numbers that a trace holds beyond its first run.
 const maxTraced = 1_000_000

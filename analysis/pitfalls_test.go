@@ -1,0 +1,65 @@
+package analysis_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/loopcheck/loopcheck/analysis"
+	"github.com/loopcheck/loopcheck/problem"
+)
+
+// These inputs are known to break tools of this kind.
+
+func TestTheResponseIsAppliedOnce(t *testing.T) {
+	for _, p := range []*problem.Problem{line(t, 0.5), parse(t, "[formula]\nrisk = '(x - 1 - y/2)^2/2'\ndomain = [-5, 5]")} {
+		p.Regularizer = parse(t, "[quadratic]\nhessian = 1\nfeedback = 0\n[regularizer]\nbox = 1").Regularizer
+		e := analyze(t, p, analysis.AnalyzeOptions{}).Equilibria[0] // which the box holds at 1
+		assert.InDeltaSlice(t, []float64{1, 0.125}, []float64{e.X[0], float64(e.Risk)}, 1e-12)
+	}
+}
+
+func TestOneRetrainingReachesTheMinimizer(t *testing.T) {
+	for _, source := range []string{"[quadratic]\nhessian = 1\nfeedback = 0\nmean = 1", "[formula]\nrisk = '(x - 1)^2/2'\ndomain = [-5, 5]"} {
+		s := simulate(t, parse(t, source+"\n[regularizer]\nbox = 5"), analysis.SimulateOptions{Setup: retrain, Steps: 1})
+		assert.InDeltaSlice(t, []float64{0, 1}, []float64{s.Steps[0].Mean[0], s.Steps[1].Mean[0]}, 1e-12)
+	}
+}
+
+func TestAMovedProblemHasTheSameErrors(t *testing.T) {
+	const regularizer = "\n[regularizer]\nl1 = 0.1\nridge = 1\nball = 2\n"
+	here := parse(t, "[quadratic]\nhessian = [[2, 0], [0, 1]]\nfeedback = [[0, 0.25], [0, 0]]\nmean = [1, 5]"+regularizer)
+	for _, moved := range []string{
+		// Moving x and z by (3, -7) adds (I − A)(3, -7) to the mean.
+		"[quadratic]\nhessian = [[2, 0], [0, 1]]\nfeedback = [[0, 0.25], [0, 0]]\nmean = [5.75, -2]",
+		"[formula]\nrisk = '(x1 - 5.75 - y2/4)^2 + (x2 + 2)^2/2 + 100'\ndomain = [[0, 6], [-10, -4]]",
+	} {
+		there := parse(t, moved+regularizer+"center = [3, -7]")
+		for _, method := range []string{"repeated-minimization", "prox-point", "rgd"} {
+			setup := analysis.Setup{Method: method}
+			a := simulate(t, here, analysis.SimulateOptions{Setup: setup, Steps: 40, Start: []float64{1, 0}})
+			b := simulate(t, there, analysis.SimulateOptions{Setup: setup, Steps: 40, Start: []float64{4, -7}})
+			assert.Equal(t, a.Stop, b.Stop)
+			for i, step := range a.Steps {
+				assert.InDeltaSlice(t, errorsOf(step), errorsOf(b.Steps[i]), 1e-9, method)
+			}
+		}
+	}
+}
+
+func errorsOf(s analysis.Step) []float64 {
+	return []float64{float64(s.Dist2), float64(s.Gap), float64(s.Dist2Bound)}
+}
+
+func TestUnderflowIsNoViolation(t *testing.T) {
+	const halving = "[quadratic]\nfeedback = 0.5\nhessian = "
+	s := simulate(t, parse(t, halving+"1"), analysis.SimulateOptions{Setup: retrain, Steps: 1200, Start: []float64{1}})
+	require.Equal(t, analysis.Converged, s.Stop)
+	for _, hessian := range []string{"1", "1e-280"} {
+		result := audit(t, parse(t, halving+hessian), traceOf(t, s), retrain)
+		assert.Equal(t, analysis.Held, result.Status, "%s: %s", hessian, result.Why)
+	}
+	_, err := analysis.Audit(t.Context(), parse(t, halving+"5e-324"), loadTrace(t, traceOf(t, s), 1), analysis.AuditOptions{Setup: retrain})
+	assert.ErrorContains(t, err, "its gradients underflow")
+}

@@ -1,0 +1,67 @@
+package analysis_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/loopcheck/loopcheck/analysis"
+	"github.com/loopcheck/loopcheck/problem"
+)
+
+func TestStrategicOptimumIsAMinimum(t *testing.T) {
+	p := load(t, syntheticCredit)
+	optimum := analyze(t, p, analysis.AnalyzeOptions{}).Optimum
+	risk, err := p.Population()
+	require.NoError(t, err)
+	for i := range optimum.X {
+		for _, h := range []float64{-1e-5, 1e-5} {
+			x := slices.Clone(optimum.X)
+			x[i] += h
+			assert.Greater(t, risk.Value(x, x), float64(optimum.Risk))
+		}
+	}
+}
+
+// rarePositives has one positive row in ten, and so an intercept far below zero.
+func rarePositives(t *testing.T) *problem.Problem {
+	t.Helper()
+	random, content := rand.New(rand.NewPCG(1, 1)), []byte("a,b,y\n")
+	for row := range 500 {
+		label := max(1-row%10, 0)
+		content = fmt.Appendf(content, "%.4f,%.4f,%d\n", random.NormFloat64()+float64(label), random.NormFloat64()+0.1*float64(label), label)
+	}
+	path := filepath.Join(t.TempDir(), "rare.csv")
+	require.NoError(t, os.WriteFile(path, content, 0o600))
+	return parse(t, fmt.Sprintf("[strategic]\ndata = '%s'\nlabel = 'y'\nfeatures = ['a', 'b']\nstrategic = ['b']\nsensitivity = 10\nridge = 0.05", path))
+}
+
+func TestTheEquilibriumIsTheOneThatRetrainingReaches(t *testing.T) {
+	p := rarePositives(t)
+	a := analyze(t, p, analysis.AnalyzeOptions{})
+	assert.Equal(t, analysis.Observed, a.Retraining.Converges)
+	require.Len(t, a.Equilibria, 2)
+	assert.True(t, a.Equilibria[0].Attracting)
+	assert.False(t, a.Equilibria[1].Attracting, "the saddle beside the first fit")
+
+	early := simulate(t, p, analysis.SimulateOptions{Setup: retrain, Steps: 2})
+	assert.Equal(t, a.Equilibria[0].X, early.Equilibrium)
+}
+
+func TestRetrainingStopsConvergingAtTheCriticalSensitivity(t *testing.T) {
+	for _, p := range []*problem.Problem{load(t, syntheticCredit), rarePositives(t)} {
+		critical := float64(analyze(t, p, analysis.AnalyzeOptions{}).Retraining.CriticalSensitivity)
+		for factor, converges := range map[float64]bool{0.8: true, 1.25: false} {
+			near, err := p.WithSensitivity(factor * critical)
+			require.NoError(t, err)
+			steps := simulate(t, near, analysis.SimulateOptions{Setup: retrain, Steps: 2000}).Steps
+			assert.Equal(t, converges, steps[2000].Dist2 < steps[1000].Dist2/2+1e-20, "at %g times %g", factor, critical)
+		}
+	}
+}
