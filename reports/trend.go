@@ -161,6 +161,6 @@ func trendOf(title, axis string, histories []history) []Block {
 	}
 	panel := figures.Panel{X: figures.Axis{Label: "night"}, Y: figures.Axis{Label: axis}, Layers: append(others, movers...)}
 	return []Block{Section{Title: title, Summary: Count(len(histories)) + " followed", Blocks: []Block{
-		Beside{Figure{Draw: func() figures.Figure { return figures.Of(panel) }}, account},
+		Figure{Draw: func() figures.Figure { return figures.Of(panel) }}, account,
 	}}}
 }
