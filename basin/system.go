@@ -168,7 +168,7 @@ func (s *System) Evidence() Evidence {
 }
 
 // budget returns the work allowed to one search on a field: on a small formula,
-// about a third of a second on the line and in the plane, and ten times that
+// about a fifth of a second on the line and in the plane, and ten times that
 // above. A large formula gets enough for a few thousand boxes.
 func (s *System) budget(velocity *enclose.Formulas) int {
 	work := 2e7 + 2e3*float64(velocity.Cost())
