@@ -25,6 +25,7 @@ type trial struct {
 	precision float64 // the relative error of the constants, and of one step
 	drift     float64 // the absolute error that one step adds to the iterate
 	lost      float64 // the share of the distance that is rounding left over from larger ones
+	peak float64 // the largest squared distance so far, if later ones inherit its rounding error
 }
 
 func (it *iterates) run(p *check.Pass, c iterateCase) error {
@@ -143,6 +144,11 @@ func (tr *trial) follow(simulate func(context.Context, sim.Run) (*sim.Result, er
 		if tr.done() {
 			break
 		}
+		if tr.conjecture.online() {
+			// The long first steps swell a steep direction, which later shrinks again.
+			// Its rounding errors stay behind in the flat ones.
+			tr.peak = max(tr.peak, point.Dist2)
+		}
 		tr.move(point, previous)
 		tr.compare()
 		previous = point.Dist2
@@ -173,7 +179,7 @@ func (tr *trial) move(point sim.Point, previous float64) {
 func (tr *trial) measure(distanceName, gapName string, at theory.Start, steps, off float64) {
 	const underflow = 1e-290
 	k, relative := tr.setup.Constants, 10*tr.precision*(1+steps)
-	squared := off*(2*math.Sqrt(at.Distance2)+off) + underflow
+	squared := off*(2*math.Sqrt(at.Distance2)+off) + tr.precision*steps*tr.peak + underflow
 	tr.set(distanceName, at.Distance2, relative*at.Distance2+squared)
 	gapError := relative*at.Gap + (k.L+k.Lambda)*squared + underflow
 	if tr.drift > 0 { // the equilibrium may sit on a kink, where the gap has a slope

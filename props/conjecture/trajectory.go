@@ -83,7 +83,7 @@ func (c *flowCase) integrate(kind flow.Kind, tolerance float64, budget int) (leg
 		}
 		steps := len(l.Times()) - 1
 		legs, x, t, budget = append(legs, l), l.Point(steps), t+l.Duration(), budget-steps
-		if err != nil || !shrunk(x) || t >= c.Horizon || budget <= 0 || l.scale < vanished*c.Radius {
+		if !shrunk(x) || t >= c.Horizon || budget <= 0 || l.scale < vanished*c.Radius {
 			return legs, nil
 		}
 	}
