@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/expr-lang/expr/ast"
 
@@ -244,7 +245,12 @@ func suggest(name string, known []string) string {
 	if len(known) == 0 {
 		return "; only numbers can be used here"
 	}
-	return cmp.Or(text.Suggest(name, known), "; the choices are "+strings.Join(known, ", "))
+	choices := "; the choices are " + strings.Join(known, ", ")
+	sameLetters := func(k string) bool { return strings.EqualFold(k, name) }
+	if utf8.RuneCountInString(name) <= 2 && !slices.ContainsFunc(known, sameLetters) {
+		return choices // any short name is near any other
+	}
+	return cmp.Or(text.Suggest(name, known), choices)
 }
 
 var validName = regexp.MustCompile(`^\pL[\pL\p{Nd}_]*$`)

@@ -3,6 +3,7 @@ package formula
 import (
 	"errors"
 	"fmt"
+	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -116,6 +117,8 @@ func (s *source) reword(err *file.Error) error {
 		return s.errorAt(len(s.plain), "the formula ends too soon; is an operand or a closing parenthesis missing?")
 	case badNumber:
 		return s.errorAt(err.From, "%s is not a number; write products with *, as in 2*x", word)
+	case strings.HasSuffix(err.Message, strconv.ErrRange.Error()):
+		return s.errorAt(err.From, "this number is too large; write one above 1e18 with an exponent, up to 1e308")
 	case !unexpected:
 		return s.errorAt(err.From, "%s", strings.TrimPrefix(err.Message, "compilation failed: "))
 	case found == "=":

@@ -16,7 +16,6 @@ import (
 	"strings"
 
 	"github.com/loopcheck/loopcheck/check"
-	"github.com/loopcheck/loopcheck/internal/text"
 )
 
 // Limits on a [Definition].
@@ -117,9 +116,10 @@ func choose(field, typed string, choices []string) (string, error) {
 	if i := slices.IndexFunc(choices, func(c string) bool { return strings.EqualFold(plain(c), plain(typed)) }); i >= 0 {
 		return choices[i], nil
 	}
-	hint := cmp.Or(text.Suggest(typed, choices), "; expected one of "+strings.Join(choices, ", "))
+	// The list is short, and the nearest spelling often means something else, as rgd does for sgd.
+	fault := fmt.Sprintf("%.80q is not known", typed)
 	if typed == "" {
-		return "", &FieldError{field, fmt.Errorf("a value is required%s", hint)}
+		fault = "a value is required"
 	}
-	return "", &FieldError{field, fmt.Errorf("%.80q is not known%s", typed, hint)}
+	return "", &FieldError{field, fmt.Errorf("%s; expected one of %s", fault, strings.Join(choices, ", "))}
 }

@@ -184,5 +184,5 @@ func (f *flows) run(p *check.Pass, c flowCase) error {
 	if err := c.follow(j, f.kind); err != nil {
 		return err
 	}
-	return j.outcome(c.Horizon)
+	return j.outcome(c.Horizon, f.space)
 }

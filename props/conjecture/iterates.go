@@ -21,7 +21,9 @@ const (
 var iterateNames = vocabulary{
 	measured:  []string{dist2, gap},
 	constants: []string{"dist2_0", "gap_0", "eta", "alpha", "L", "kappa", "gamma_beta", "rho", "sigma2", "ridge", "l1"},
-	aliases:   map[string]string{"lambda": "ridge", "λ": "ridge", "η": "eta", "α": "alpha", "κ": "kappa", "ρ": "rho"},
+	aliases: map[string]string{
+		"lambda": "ridge", "λ": "ridge", "η": "eta", "α": "alpha", "κ": "kappa", "ρ": "rho", "sigma": "sqrt(sigma2)", "σ": "sqrt(sigma2)",
+	},
 }
 
 // Limits on the length of a run.

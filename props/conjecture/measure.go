@@ -25,7 +25,7 @@ type trial struct {
 	precision float64 // the relative error of the constants, and of one step
 	drift     float64 // the absolute error that one step adds to the iterate
 	lost      float64 // the share of the distance that is rounding left over from larger ones
-	peak float64 // the largest squared distance so far, if later ones inherit its rounding error
+	peak      float64 // the largest squared distance so far, if later ones inherit its rounding error
 }
 
 func (it *iterates) run(p *check.Pass, c iterateCase) error {
@@ -47,7 +47,7 @@ func (it *iterates) run(p *check.Pass, c iterateCase) error {
 	}
 	switch {
 	case err == nil || tr.done():
-		return tr.outcome(float64(c.Steps))
+		return tr.outcome(float64(c.Steps), it.space)
 	case errors.Is(err, sim.ErrNoConvergence):
 		return unjudged("steps that the solver can take", err)
 	}

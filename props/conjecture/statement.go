@@ -17,8 +17,8 @@ const step = "t"
 // A vocabulary holds the names that a family gives to formulas, besides step.
 type vocabulary struct {
 	constants []string
-	measured  []string // those that a run determines at each step
-	aliases   map[string]string
+	measured  []string          // those that a run determines at each step
+	aliases   map[string]string // further names, as formulas of those
 }
 
 // A statement is the compiled assumptions and bound of a conjecture.
@@ -29,6 +29,7 @@ type statement struct {
 	free   []region.Parameter
 
 	assumptions []assumption
+	operations  int // in all their programs
 	comparisons []comparison
 }
 
@@ -51,8 +52,8 @@ type comparison struct {
 func newStatement(d Definition, v vocabulary) (*statement, error) {
 	s := &statement{vocabulary: v, inputs: slices.Concat([]string{step}, v.measured, v.constants), index: map[string]int{}}
 	scope := formula.NewScope(s.inputs...)
-	for alias, name := range v.aliases {
-		scope[alias] = scope[name]
+	for alias, meaning := range v.aliases {
+		scope[alias] = must(formula.Parse(meaning, scope))
 	}
 	if len(d.Parameters) > MaxParameters {
 		return nil, &FieldError{"parameters", fmt.Errorf("there are %d; the limit is %d", len(d.Parameters), MaxParameters)}
@@ -106,8 +107,8 @@ func (s *statement) assume(text string, scope formula.Scope) error {
 			return fmt.Errorf("there are more than %d conditions in all", MaxAssumptions)
 		}
 		program := formula.Compile(s.inputs, region.Tolerant(part))
-		if len(program.Code) > maxOperations {
-			return errors.New("it is too long to solve; split it into several")
+		if s.operations += len(program.Code); s.operations > maxOperations {
+			return fmt.Errorf("the conditions up to here take more than %d operations, too many to solve", maxOperations)
 		}
 		variables := part.Variables()
 		s.assumptions = append(s.assumptions, assumption{
@@ -117,8 +118,8 @@ func (s *statement) assume(text string, scope formula.Scope) error {
 	return nil
 }
 
-// maxOperations keeps the solving of an assumption quick.
-const maxOperations = 500
+// maxOperations keeps the solving of the assumptions quick.
+const maxOperations = 1500
 
 func (s *statement) conclude(text string, scope formula.Scope) error {
 	condition, err := formula.ParseCondition(text, scope)

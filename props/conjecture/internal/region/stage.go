@@ -7,9 +7,12 @@ import (
 	"github.com/loopcheck/loopcheck/internal/formula"
 )
 
-// maxLandmarks bounds the work of solving one parameter's conditions. With
-// more, only the last ones are used, and a very thin part may be missed.
-const maxLandmarks = 48
+// These bound the work of solving one parameter's conditions. Beyond them, a
+// very thin part may be missed.
+const (
+	maxLandmarks = 48  // of more, only the last ones are used
+	maxGrid      = 160 // an oscillating condition would multiply the points at every landmark
+)
 
 // A stage is a parameter with the conditions that are solved for it.
 type stage struct {
@@ -134,6 +137,9 @@ func (s *stageSolver) allowed(point []float64) []span {
 	point = slices.Clone(point)
 	grid := s.grid
 	for _, mark := range s.landmarks {
+		if len(grid) > maxGrid {
+			break
+		}
 		grid = refine(grid, func(value float64) int {
 			var result [1]float64
 			point[s.index] = value
