@@ -90,13 +90,17 @@ func New(d Definition) (*Conjecture, error) {
 		if err != nil {
 			return nil, err
 		}
-		return &Conjecture{claim: &check.Claim[flowCase]{Info: f.info(), Family: f.draw, Run: f.run}}, nil
+		return &Conjecture{claim: newClaim(f.info(), f.space, f.draw, f.run)}, nil
 	}
 	it, err := newIterates(d)
 	if err != nil {
 		return nil, err
 	}
-	return &Conjecture{&check.Claim[iterateCase]{Info: it.info(), Family: it.draw, Run: it.run}, it}, nil
+	return &Conjecture{newClaim(it.info(), it.space, it.draw, it.run), it}, nil
+}
+
+func newClaim[I any](info check.Info, s *space, draw check.Family[I], run func(*check.Pass, I) error) check.Checker {
+	return &check.Claim[I]{Info: info, Family: draw, Run: func(p *check.Pass, instance I) error { return s.explain(run(p, instance)) }}
 }
 
 // Claim returns the claim that the conjecture holds.

@@ -179,10 +179,10 @@ func (f *flows) run(p *check.Pass, c flowCase) error {
 		j.set(name, value, 1e-14*value)
 	}
 	if err := j.admit(c.Parameters); err != nil {
-		return f.space.explain(err)
+		return err
 	}
 	if err := c.follow(j, f.kind); err != nil {
 		return err
 	}
-	return j.outcome(c.Horizon, f.space)
+	return j.outcome(c.Horizon)
 }

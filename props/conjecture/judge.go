@@ -153,11 +153,11 @@ func (j *judge) bound(c *course, floor float64) *check.Bound {
 }
 
 // outcome returns what a claim's Run should, after a run of the given length.
-func (j *judge) outcome(length float64, s *space) error {
+func (j *judge) outcome(length float64) error {
 	if j.done() {
 		return j.err
 	}
-	return s.explain(theory.Require(j.decided || length == 0, "a step after the start at which the assumptions hold and the bound is finite"))
+	return theory.Require(j.decided || length == 0, "a step after the start at which the assumptions hold and the bound is finite")
 }
 
 // A reading is the two sides of a comparison at one step.

@@ -47,7 +47,7 @@ func (it *iterates) run(p *check.Pass, c iterateCase) error {
 	}
 	switch {
 	case err == nil || tr.done():
-		return tr.outcome(float64(c.Steps), it.space)
+		return tr.outcome(float64(c.Steps))
 	case errors.Is(err, sim.ErrNoConvergence):
 		return unjudged("steps that the solver can take", err)
 	}
@@ -129,7 +129,7 @@ func (it *iterates) newTrial(p *check.Pass, c iterateCase) (*trial, error) {
 	}
 	tr.set("sigma2", k.Sigma2, tr.precision*conditioning*k.Sigma2)
 	tr.move(sim.Point{Dist2: tr.initial.Distance2, Gap: tr.initial.Gap}, 0)
-	return tr, it.space.explain(tr.admit(c.Parameters))
+	return tr, tr.admit(c.Parameters)
 }
 
 // follow compares a run whose points are the expectations themselves. A run

@@ -90,12 +90,12 @@ func (tr *trial) closest(c *course, points []sim.Point, known int) (best sim.Poi
 		if point.T <= known || !tr.applies() {
 			continue
 		}
-		left, right := c.at(tr.values)
-		score := (left - right) / (math.Abs(left) + math.Abs(right))
+		r := tr.read(c)
+		score := (r.left - r.right - r.floor) / (math.Abs(r.left) + math.Abs(r.right) + r.floor)
 		if score > 0 {
 			score /= math.Pow(float64(point.T), 0.1)
 		}
-		if score > highest && left > tr.errors[tr.index[dist2]] {
+		if r.usable && score > highest {
 			best, highest, found = point, score, true
 		}
 	}

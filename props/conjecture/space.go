@@ -1,6 +1,7 @@
 package conjecture
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -119,7 +120,7 @@ func (s *space) horizon(d *check.Draw, values map[string]float64, usual float64)
 // explain takes the reason why a case is outside the assumptions, and replaces
 // it if all cases are.
 func (s *space) explain(err error) error {
-	if err == nil || !s.regions()[0].Empty() {
+	if !errors.Is(err, theory.ErrHypothesis) || !s.regions()[0].Empty() {
 		return err
 	}
 	const contradiction = "no instance was found that meets all the assumptions"

@@ -1,0 +1,175 @@
+package problem
+
+import (
+	"encoding/json"
+	"errors"
+	"flag"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"unicode/utf16"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/loopcheck/loopcheck/check"
+	"github.com/loopcheck/loopcheck/props/conjecture"
+)
+
+var claimSeeds = flag.Uint64("claim-seeds", 0, "give each stored claim a full run on this many seeds, in place of a short one")
+
+const falseConjecture = "../examples/false-conjecture.toml"
+
+func verifyClaim(t *testing.T, c *conjecture.Conjecture, config check.Config) check.ClaimResult {
+	t.Helper()
+	result, err := check.Verify(t.Context(), []check.Checker{c.Claim()}, config)
+	require.NoError(t, err)
+	return result.Claims[0]
+}
+
+func loadClaim(t *testing.T, path string) *conjecture.Conjecture {
+	t.Helper()
+	c, err := LoadClaim(path)
+	require.NoError(t, err)
+	return c
+}
+
+// Each file's name says whether its claim is true. The false ones fail only in a corner.
+func TestStoredClaimsGetTheRightVerdict(t *testing.T) {
+	paths, err := filepath.Glob("testdata/claims/*.toml")
+	require.NoError(t, err)
+	require.Len(t, paths, 10)
+	for _, path := range paths {
+		t.Run(filepath.Base(path), func(t *testing.T) {
+			c, config, want := loadClaim(t, path), check.Config{}, check.Violated
+			if strings.HasPrefix(filepath.Base(path), "true") {
+				if want = check.Held; *claimSeeds == 0 {
+					config.Cases = 50
+				}
+			}
+			for seed := range max(*claimSeeds, 1) {
+				config.Seed = seed + 1
+				assert.Equal(t, want, verifyClaim(t, c, config).Status, "seed %d", config.Seed)
+			}
+		})
+	}
+}
+
+func TestFalseExampleIsRefutedInShortNumbers(t *testing.T) {
+	c := loadClaim(t, falseConjecture)
+	for seed := range uint64(5) {
+		result := verifyClaim(t, c, check.Config{Seed: seed})
+		require.Equal(t, check.Violated, result.Status)
+		assert.NotRegexp(t, `[1-9]\.?\d\.?\d\.?[1-9]`, string(result.Failure.Instance))
+	}
+}
+
+func TestTrueExampleIsTight(t *testing.T) {
+	result := verifyClaim(t, loadClaim(t, "../examples/true-conjecture.toml"), check.Config{Seed: 1, Cases: 100})
+	assert.Equal(t, check.Held, result.Status)
+	assert.Greater(t, float64(result.WorstRatio), 0.99)
+}
+
+func TestStoredCounterexampleReplaysAndReproduces(t *testing.T) {
+	stored, err := check.LoadCounterexample("testdata/claims/counterexample.json")
+	require.NoError(t, err)
+	c, err := ParseClaim("definition", stored.Definition)
+	require.NoError(t, err)
+	replayed, err := check.Replay(c.Claim(), *stored)
+	require.NoError(t, err)
+	require.NotNil(t, replayed.Failure)
+	assert.Equal(t, "dist2 at t = 2: 18.1 exceeds 10", replayed.Failure.Message)
+
+	reproduction, err := Reproduce(*stored)
+	require.NoError(t, err)
+	assert.Equal(t, "--method sg --steps 2 --start 0 --step 1 --exact", strings.Join(reproduction.Arguments, " "))
+	p, err := Parse("problem.toml", reproduction.Problem)
+	require.NoError(t, err)
+	constants, err := p.Constants()
+	require.NoError(t, err)
+	assert.InDeltaSlice(t, []float64{1, 0.9, 10}, []float64{constants.L, constants.GammaBeta, constants.Sigma2}, 1e-12)
+
+	stored.Definition = ""
+	_, err = Reproduce(*stored)
+	assert.ErrorIs(t, err, errors.ErrUnsupported)
+}
+
+func TestReproduceWritesFormulas(t *testing.T) {
+	reproduction, err := Reproduce(check.Counterexample{
+		Definition: "[claim]\nid = 'a'\nfamily = 'logistic'\nmethod = 'inexact-rm'\naverage = true\nbound = 'gap <= 0'",
+		Instance:   json.RawMessage(`{"family":"logistic","dim":1,"alpha":1,"kappa":2,"ball":3,"atoms":[[-1],[1]],"labels":[1,1],"eta":0.5,"steps":4}`),
+	})
+	require.NoError(t, err)
+	assert.Equal(t, "--method inexact-rm --steps 4 --start 0 --step 0.5 --average --replicas 32768", strings.Join(reproduction.Arguments, " "))
+	p, err := Parse("problem.toml", reproduction.Problem)
+	require.NoError(t, err)
+	penalty, _ := p.Penalty()
+	assert.InDelta(t, 3, penalty.Radius, 0)
+	assert.Contains(t, p.Model.Definition().Outcome, "mixture(0.5, ")
+}
+
+func TestClaimFilesAsPeopleSaveThem(t *testing.T) {
+	source, err := os.ReadFile(falseConjecture)
+	require.NoError(t, err)
+	clean, wide := string(source), []byte{0xFF, 0xFE}
+	for _, unit := range utf16.Encode([]rune(clean)) {
+		wide = append(wide, byte(unit), byte(unit>>8))
+	}
+	want := verifyClaim(t, loadClaim(t, falseConjecture), check.Config{Seed: 1}).Failure
+	for name, content := range map[string]string{
+		"BOM and CRLF":   "\uFEFF" + strings.ReplaceAll(clean, "\n", "\r\n"),
+		"bare CR":        strings.ReplaceAll(clean, "\n", "\r"),
+		"UTF-16":         string(wide),
+		"capitals":       strings.NewReplacer("[claim]", "[Claim]", "family", "FAMILY", `"sg"`, `" SG "`).Replace(clean),
+		"one assumption": strings.NewReplacer(`["rho < 1", "eta <= 1/L"]`, `"rho < 1 and eta <= 1/L"`).Replace(clean),
+		"from a paper":   strings.NewReplacer("<=", "≤", " - ", " − ", "eta", "η", "rho", "ρ", "alpha", "α", "*", "·").Replace(clean),
+	} {
+		got := verifyClaim(t, loadClaim(t, writeTemp(t, "claim.toml", content)), check.Config{Seed: 1}).Failure
+		require.NotNil(t, got, name)
+		assert.JSONEq(t, string(want.Instance), string(got.Instance), name)
+	}
+}
+
+const claimHead = "[claim]\nid = 'a'\nfamily = 'quadratic'\nmethod = 'sg'\n"
+
+var badClaims = map[string]string{
+	"":                                   "c.toml: claim: this key is required",
+	claimHead:                            "c.toml:1:2: claim.bound: this key is required",
+	claimHead + "bound = dist2 <= 1":     "put text and formulas in quotes",
+	claimHead + "bound = 'dist <= 1'":    `c.toml:5:1: claim.bound: column 1: unknown name "dist"; did you mean "dist2"?`,
+	claimHead + "bounds = 'dist2 <= 1'":  `claim.bounds: unknown key; did you mean "bound"?`,
+	claimHead + "bound = ['dist2 <= 1']": "expected text in quotes",
+	claimHead + "bound = 'gap <= 1'\n[regularizer]\nridge = 1":  `regularizers = ["ridge"]`,
+	claimHead + "bound = 'gap <= 1'\nparameters = {c = [2, 1]}": "c.toml:6:15: claim.parameters.c: the range is [2, 1]",
+	claimHead + "bound = 'gap <= 1'\nparameters = {c = []}":     "expected a number, or a range",
+	claimHead + "bound = 'gap <= 1'\nparameters = {c = nan}":    "finite numbers",
+}
+
+func TestBadClaimsNameThePlaceAndCause(t *testing.T) {
+	for source, want := range badClaims {
+		_, err := ParseClaim("c.toml", source)
+		assert.ErrorContains(t, err, want, source)
+	}
+	_, err := LoadClaim("absent.toml")
+	assert.ErrorContains(t, err, "absent.toml")
+}
+
+// FuzzParseClaim also runs a case of each claim that it can read.
+func FuzzParseClaim(f *testing.F) {
+	for source := range badClaims {
+		f.Add(source)
+	}
+	f.Add(claimHead + "assume = ['c*rho < 1', 't >= 2']\nbound = 'gap <= (t < 9 ? c : 1/t)'\nparameters = {c = [0, 2]}\nregularizers = ['l1']")
+	f.Add("[claim]\nid = 'f'\nfamily = 'flow'\nassume = 't <= 1/c3'\nbound = 's <= 2*r + delta'")
+	f.Fuzz(func(t *testing.T, source string) {
+		c, err := ParseClaim("c.toml", source)
+		if err != nil {
+			require.True(t, strings.HasPrefix(err.Error(), "c.toml"), err)
+			return
+		}
+		if failure := verifyClaim(t, c, check.Config{Cases: 1}).Failure; failure != nil {
+			require.NotContains(t, failure.Message, "panic")
+		}
+	})
+}
