@@ -40,6 +40,7 @@ type Bound struct {
 	floor       float64
 	countsBelow float64
 	worst       float64 // NaN until a comparison counts
+	steps       int     // comparisons that belong to an iteration or a time
 	trace       []TracePoint
 }
 
@@ -105,6 +106,9 @@ func (b *Bound) tightened(rhs float64) (_ float64, counts bool) {
 // infinite left side can: it is a divergence.
 func (b *Bound) admit(t, lhs, rhs float64) bool {
 	b.pass.compared = true
+	if !math.IsNaN(t) {
+		b.steps++
+	}
 	if b.pass.tracing {
 		b.trace = append(b.trace, TracePoint{number.Float(t), number.Float(lhs), number.Float(rhs)})
 	}

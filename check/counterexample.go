@@ -35,6 +35,20 @@ type Witness struct {
 	Trace    []TracePoint    `json:"trace"` // thinned; empty for a qualitative finding
 }
 
+// outranks orders witnesses by ratio, and ties by content, so that the choice
+// among several does not depend on their order.
+func (w *Witness) outranks(other *Witness) bool {
+	if w == nil || other == nil {
+		return w != nil
+	}
+	if order := cmp.Compare(w.Ratio, other.Ratio); order != 0 {
+		return order > 0
+	}
+	a, _ := json.Marshal(w) // a stored witness may be indented, which this undoes
+	b, _ := json.Marshal(other)
+	return bytes.Compare(a, b) < 0
+}
+
 // A TracePoint is one comparison. T is undefined if the claim has no steps.
 type TracePoint struct {
 	T   number.Float `json:"t"`

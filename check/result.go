@@ -40,6 +40,9 @@ type ClaimResult struct {
 	Bounds []BoundResult `json:"bounds,omitempty"`
 	Worst  *Witness      `json:"worst,omitempty"` // the failure, or the case with the worst ratio
 	Batch  int           `json:"batch"`           // where Worst was found
+	// Trajectory is the worst of the cases that follow a bound over several steps,
+	// which Worst need not do. It is nil after a failure.
+	Trajectory *Witness `json:"trajectory,omitempty"`
 
 	Failure *Counterexample `json:"failure,omitempty"`
 	Path    Optional        `json:"counterexample"` // where [Result.Save] put Failure
@@ -161,6 +164,9 @@ func combine(a, b ClaimResult) ClaimResult {
 	}
 	if b.Worst != nil && (a.Worst == nil || b.WorstRatio > a.WorstRatio) {
 		a.WorstRatio, a.Worst, a.Batch = b.WorstRatio, b.Worst, b.Batch
+	}
+	if b.Trajectory.outranks(a.Trajectory) {
+		a.Trajectory = b.Trajectory
 	}
 	a.Bounds = combineBounds(a.Bounds, b.Bounds)
 	return a

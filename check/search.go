@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"math/rand/v2"
@@ -16,6 +17,7 @@ const BatchSize = 250
 const (
 	attemptsPerCase = 10 // a batch gives up when it discards more than nine cases in ten
 	maxWorked       = 1000
+	trajectorySteps = 4 // fewer make no curve
 	// trialsPerBatch spaces the batches' case numbers, which set the levels of sampled tests.
 	trialsPerBatch = maxWorked + BatchSize*attemptsPerCase + BatchSize
 )
@@ -42,6 +44,7 @@ type search[I any] struct {
 	discardReason            error
 	sampled                  bool
 	leaders                  []leader[I]
+	trajectory               *leader[I] // the worst of the bounds that were followed over several steps
 	failure                  *trial[I]
 }
 
@@ -129,6 +132,9 @@ func (s *search[I]) observe(t trial[I]) {
 		s.failure = &t
 	}
 	for _, b := range t.pass.bounds {
+		if b.steps >= trajectorySteps && (s.trajectory == nil || cmp.Less(s.trajectory.ratio, b.worst)) {
+			s.trajectory = &leader[I]{b.name, b.worst, t}
+		}
 		if math.IsNaN(b.worst) {
 			continue
 		}
@@ -163,14 +169,18 @@ func (s *search[I]) result(ctx context.Context) ClaimResult {
 	if worst != nil {
 		r.WorstRatio = number.Float(worst.ratio)
 	}
-	switch {
-	case s.failure != nil:
+	if s.failure != nil {
 		simple := simplify(ctx, s.run, s.claim.Family, *s.failure, s.random)
 		r.Cases += s.batch.index * BatchSize
 		r.Failure, r.Worst = s.claim.counterexample(simple), s.claim.witness(simple, "")
 		r.WorstRatio = worse(r.WorstRatio, r.Worst.Ratio)
-	case worst != nil:
+		return r
+	}
+	if worst != nil {
 		r.Worst = s.claim.witness(worst.trial, worst.bound)
+	}
+	if s.trajectory != nil {
+		r.Trajectory = s.claim.witness(s.trajectory.trial, s.trajectory.bound)
 	}
 	return r
 }

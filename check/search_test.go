@@ -21,6 +21,20 @@ func TestTrueClaimHolds(t *testing.T) {
 	assert.Len(t, r.Worst.Trace, 20)
 }
 
+func TestTrajectoryIsKeptBesideAWorseSingleComparison(t *testing.T) {
+	r := verify(t, check.Config{}, scalarClaim("two bounds", func(p *check.Pass, x float64) error {
+		p.Bound("once", 0).AtMost(check.NoStep, x, 1)
+		for step := range 10 {
+			p.Bound("course", 0).AtMost(float64(step), x, 2)
+		}
+		return nil
+	})).Claims[0]
+	assert.Equal(t, "once", r.Worst.Bound)
+	assert.Equal(t, "course", r.Trajectory.Bound)
+	assert.EqualValues(t, 0.5, r.Trajectory.Ratio)
+	assert.Len(t, r.Trajectory.Trace, 10)
+}
+
 func TestFailureIsSimplified(t *testing.T) {
 	for seed := range uint64(20) {
 		r := verify(t, check.Config{Seed: seed}, decayClaim("false", 0.99)).Claims[0]

@@ -1,6 +1,7 @@
 package reports
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 	"strings"
@@ -26,7 +27,7 @@ func (v verification) fullEntry(c check.ClaimResult) Section {
 	facts := slices.Concat(outcome(c), measurements(c), provenance(c.Info, v.catalog))
 	entry.Blocks = slices.Concat(
 		statement(c.Info, v.catalog),
-		[]Block{Beside(append([]Block{facts}, witnessFigure(c.Worst, c.Failure)...))},
+		[]Block{Beside(append([]Block{facts}, witnessFigure(plotted(c), c.Failure)...))},
 		v.replay(c),
 		remark(c.Info),
 	)
@@ -79,6 +80,9 @@ func measurements(c check.ClaimResult) Facts {
 	}
 	if c.Failure == nil && c.Worst != nil {
 		facts = append(facts, Fact{"Worst case", instanceText(c.Worst.Instance)})
+	}
+	if t := c.Trajectory; t != nil && (c.Worst == nil || !bytes.Equal(t.Instance, c.Worst.Instance)) {
+		facts = append(facts, Fact{"Plotted case", instanceText(t.Instance)})
 	}
 	return facts
 }

@@ -2,6 +2,7 @@ package reports
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"math"
@@ -17,13 +18,17 @@ import (
 // The figure has no panels, and cannot be written, if the claim compares no
 // numbers.
 func WorstCase(result check.ClaimResult) figures.Figure {
-	if !hasTrace(result.Worst) {
+	w := plotted(result)
+	if !hasTrace(w) {
 		return figures.Figure{}
 	}
-	panel := witnessPanel(result.Worst, result.Failure)
+	panel := witnessPanel(w, result.Failure)
 	panel.Title = result.ID
 	return figures.Of(panel)
 }
+
+// plotted prefers a trajectory to the single comparison that may be worse.
+func plotted(result check.ClaimResult) *check.Witness { return cmp.Or(result.Trajectory, result.Worst) }
 
 func hasTrace(w *check.Witness) bool { return w != nil && len(w.Trace) > 0 }
 
