@@ -61,3 +61,15 @@ func TestTightBoundsFailWhenTightened(t *testing.T) {
 		assert.Equal(t, check.Violated, r.Status, r.ID)
 	}
 }
+
+// From the minimizer, the gradients are rounding alone, and G may be exactly 0.
+func TestAGameThatStartsAtRestRaisesNoAlarm(t *testing.T) {
+	claim := *dualAveragingRegret
+	claim.Family, claim.Worked = nil, []game{{Rounds: 100, Adversary: greedy, Instance: gen.Instance{
+		Family: gen.NonQuadratic, Dim: 1, Sharpness: 1, Bend: []float64{0.4},
+		Scalars: gen.Scalars{Alpha: 1, Kappa: 100, Distance: 1, Regularizer: gen.Regularizer{Ridge: 60}},
+	}}}
+	result, err := check.Verify(t.Context(), []check.Checker{&claim}, check.Config{Seed: 1})
+	require.NoError(t, err)
+	assert.Equal(t, check.Held, result.Claims[0].Status, "%+v", result.Claims[0].Failure)
+}

@@ -190,7 +190,9 @@ func (r regretCheck) runAs(name string, p *check.Pass, g game) error {
 		if err != nil {
 			return err
 		}
-		if b := p.Bound(name, scored.floor); t == 1 {
+		// A gradient's rounding comes from its terms, however small their sum is.
+		reach := scored.gradient / s.Constants.Alpha
+		if b := p.Bound(name, scored.floor+float64(t)*s.GapFloor(reach*reach)); t == 1 {
 			b.Identity(1, max(scored.regret, 0), bound) // the method has not moved yet
 		} else {
 			b.AtMost(float64(t), max(scored.regret, 0), bound)
