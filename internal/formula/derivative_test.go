@@ -8,6 +8,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"gonum.org/v1/gonum/diff/fd"
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/loopcheck/loopcheck/internal/formula"
 )
@@ -126,6 +127,17 @@ func TestBlocksMatchPoints(t *testing.T) {
 					assert.InDelta(t, w, got[k][j], 1e-12*(1+math.Abs(w)), "%s, output %d at (%g, %g)", text, k, x[j], y[j])
 				}
 			}
+		}
+	}
+}
+
+func TestBlockArithmeticRoundsAsPointsDo(t *testing.T) {
+	x, y := floats.Span(make([]float64, 40), -1, 2), floats.Span(make([]float64, 40), 3, 0.1)
+	for _, text := range []string{"0.1*x - 0.1*x", "0.3*x + 0.7*y", "0.3*x - 4*y", "2*x - y*0.3", "x - 3*y", "3*x + 1", "3*x*(3*x + y)"} {
+		e, got := parse(t, text), make([]float64, len(x))
+		formula.Compile(xy, e).NewEvaluator().Block([][]float64{got}, [][]float64{x, y})
+		for j := range x {
+			assert.InDelta(t, at(e, x[j], y[j]), got[j], 0, text)
 		}
 	}
 }

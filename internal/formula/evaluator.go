@@ -10,10 +10,14 @@ import (
 // so each goroutine needs its own.
 type Evaluator struct {
 	program *Program
-	values  []float64   // by instruction; those that depend on no input are filled in once
-	varies  []bool      // by instruction, whether it is one of the others
-	varying []int       // those, in order
-	rows    [][]float64 // values for blocks, allocated on first use
+	values  []float64 // by instruction; those that depend on no input are filled in once
+	varies  []bool    // by instruction, whether it is one of the others
+	varying []int     // those, in order
+
+	// Blocks need these, which are made on first use.
+	rows   [][]float64 // by instruction
+	inputs []int       // the instructions that read an input
+	steps  []rowStep
 }
 
 // NewEvaluator returns an evaluator of p.
