@@ -251,6 +251,15 @@ func TestAuditSeesNoiseThroughAHiddenState(t *testing.T) {
 	}
 }
 
+// With a fixed number of significant digits, long steps are rounded more than short ones.
+func TestRoundingThatGrowsWithAStepIsNoBias(t *testing.T) {
+	p := parse(t, "[quadratic]\nhessian = [[1, 0.3], [0.3, 14]]\nfeedback = [[0, 0], [0, 0]]\nmean = [0, -0.8]\ncovariance = [[0, 0], [0, 2]]\n[regularizer]\nl1 = 0.1")
+	setup := analysis.Setup{Method: "sg", Step: 0.035}
+	trace := traceOf(t, simulate(t, p, analysis.SimulateOptions{Setup: setup, Steps: 1, Replicas: 5000}))
+	result := audit(t, p, reprint(trace, "%.2e"), setup)
+	assert.Equal(t, analysis.Held, result.Status, result.Why)
+}
+
 func TestAuditRefuses(t *testing.T) {
 	for want, content := range map[string]string{"give the step size": "x\n0.0000\n0.1000\n", "no step to check": "x\n0\n"} {
 		_, err := analysis.Audit(t.Context(), line(t, 0.5), loadTrace(t, []byte(content), 1), analysis.AuditOptions{Setup: analysis.Setup{Method: "rgd"}})

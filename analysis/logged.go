@@ -27,15 +27,16 @@ type logged struct {
 	errors [][]float64
 	// drift bounds, for each run, the part of an error that later steps inherit.
 	drift []float64
+
+	rounding func(coordinate float64) float64
 }
 
 func newLogged(trace *problem.Trace, method sim.Method, scale, tolerance float64) logged {
-	l := logged{runs: trace.Runs, dim: trace.Dimension, shortest: math.MaxInt, drift: make([]float64, len(trace.Runs))}
-	rounding := trace.Rounding
-	if rounding == nil {
-		rounding = func(float64) float64 { return 0 }
+	l := logged{runs: trace.Runs, dim: trace.Dimension, shortest: math.MaxInt, drift: make([]float64, len(trace.Runs)), rounding: trace.Rounding}
+	if l.rounding == nil {
+		l.rounding = func(float64) float64 { return 0 }
 	}
-	accuracy := arithmetic(trace.Runs, rounding)
+	accuracy := arithmetic(trace.Runs, l.rounding)
 	switch method.(type) {
 	case sim.RepeatedMinimization, sim.ProxPoint, sim.StochasticProxPoint:
 		accuracy = solverAccuracy
@@ -45,12 +46,8 @@ func newLogged(trace *problem.Trace, method sim.Method, scale, tolerance float64
 		l.shortest, l.longest = min(l.shortest, steps), max(l.longest, steps)
 		errors, start := make([]float64, steps+1), norm(l.at(k, 0))
 		for t := range errors {
-			printing := 0.0
-			for _, v := range l.at(k, t) {
-				printing += square(rounding(v))
-			}
 			computing := tolerance + accuracy*(scale+start+norm(l.at(k, t)))
-			errors[t] = math.Sqrt(printing) + computing
+			errors[t] = l.printing(l.at(k, t)) + computing
 			if t == 0 {
 				l.drift[k] = 2 * computing
 			}
@@ -58,6 +55,15 @@ func newLogged(trace *problem.Trace, method sim.Method, scale, tolerance float64
 		l.errors = append(l.errors, errors)
 	}
 	return l
+}
+
+// printing bounds how far the trace's digits would move x.
+func (l *logged) printing(x []float64) float64 {
+	sum := 0.0
+	for _, v := range x {
+		sum += square(l.rounding(v))
+	}
+	return math.Sqrt(sum)
 }
 
 // arithmetic allows for single precision if every number could be a float32.

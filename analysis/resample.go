@@ -31,6 +31,10 @@ type resampler struct {
 	draws             dense.Matrix // a row for each pilot, then each rival, then the logged step
 	center, direction []float64
 	measures          []float64
+
+	// doubt bounds the rounding in the logged step. foreseen stands for it where
+	// a bet is sized: doubt grows with that step, which would favor one side.
+	doubt, foreseen float64
 }
 
 func (a *auditor) resample(ctx context.Context) ([]Check, error) {
@@ -85,8 +89,9 @@ func (r *resampler) examine(k, t int) {
 		floats.Sub(r.draws.Row(j), r.center)
 		r.measures[j] = math.Sqrt(floats.Dot(r.draws.Row(j), r.draws.Row(j)))
 	}
-	doubt := r.errors[k][t] + r.magnification(t)*r.stateError(k, t)
-	if spread := r.compare(r.noise, 0, k, t, doubt); spread > 10*doubt || spread < doubt/1000 {
+	inherited := r.magnification(t) * r.stateError(k, t)
+	r.doubt, r.foreseen = inherited+r.errors[k][t], inherited+r.printing(r.center)+doubleArithmetic*norm(r.center)
+	if spread := r.compare(r.noise, 0, k, t); spread > 10*r.doubt || spread < r.doubt/1000 {
 		r.discerning++
 	}
 
@@ -94,7 +99,7 @@ func (r *resampler) examine(k, t int) {
 		if length := norm(direction); length > 0 {
 			r.draws.Apply(r.measures, direction)
 			floats.Scale(1/length, r.measures)
-			r.compare(r.mean, i, k, t, doubt)
+			r.compare(r.mean, i, k, t)
 		}
 	}
 	along(alongStep, floats.SubTo(r.direction, r.center, r.at(k, t-1)))
@@ -105,7 +110,7 @@ func (r *resampler) examine(k, t int) {
 		for j := range r.measures {
 			r.measures[j] = r.draws.Row(j)[i]
 		}
-		r.compare(r.mean, leadingDirections+i, k, t, doubt)
+		r.compare(r.mean, leadingDirections+i, k, t)
 	}
 }
 
@@ -125,14 +130,14 @@ func (r *resampler) magnification(t int) float64 {
 
 // compare bets on the logged measure being above, or below, the rivals'. It
 // returns the size of the pilots' measures.
-func (r *resampler) compare(p *panel, i, k, t int, doubt float64) float64 {
+func (r *resampler) compare(p *panel, i, k, t int) float64 {
 	spread := math.Sqrt(floats.Dot(r.measures[:pilots], r.measures[:pilots]) / pilots)
 	// Each bet pays doubt/scale for rounding, so the scale stays well above that.
-	scale := max(2*spread, 100*doubt, math.SmallestNonzeroFloat64)
+	scale := max(2*spread, 100*r.foreseen, math.SmallestNonzeroFloat64)
 	lean, logged := 0.0, r.measures[pilots+rivals]
 	for _, rival := range r.measures[pilots:][:rivals] {
 		lean += min(max((logged-rival)/scale, -1), 1) / rivals
 	}
-	p.bet(r.runs[k], t, i, 1+lean-doubt/scale, 1-lean-doubt/scale)
+	p.bet(r.runs[k], t, i, 1+lean-r.doubt/scale, 1-lean-r.doubt/scale)
 	return spread
 }

@@ -8,6 +8,7 @@ import (
 	"io"
 	"strconv"
 
+	"github.com/loopcheck/loopcheck/internal/outdir"
 	"github.com/loopcheck/loopcheck/sim"
 )
 
@@ -16,10 +17,11 @@ import (
 func (r *Simulation) WriteJSON(w io.Writer) error {
 	head := *r
 	head.Steps = []Step{}
-	text, err := json.MarshalIndent(head, "", "  ")
-	if err != nil {
+	var encoded bytes.Buffer
+	if err := outdir.EncodeJSON(&encoded, head); err != nil {
 		return err
 	}
+	text := encoded.Bytes()
 	end := bytes.LastIndexByte(text, ']') // Steps is the last field
 	out := bufio.NewWriter(w)             // it keeps its first error for Flush
 	_, _ = out.Write(text[:end])
@@ -33,7 +35,7 @@ func (r *Simulation) WriteJSON(w io.Writer) error {
 		_, _ = out.Write(line)
 		separator = ",\n    "
 	}
-	_, _ = out.WriteString("\n  " + string(text[end:]) + "\n")
+	_, _ = out.WriteString("\n  " + string(text[end:]))
 	return out.Flush()
 }
 

@@ -273,26 +273,26 @@ func retrainingVerdict(a *analysis.Analysis) Verdict {
 	case r.Converges == analysis.No && a.Search == analysis.Partial && r.Trial == nil && len(a.Equilibria) > 0:
 		v.Text = "Retraining does not converge to any equilibrium that was found."
 	case r.Converges == analysis.Locally && r.Trial != nil:
-		v.Text += slowness(r.Trial)
+		v.Text += pace(" It is slow: each", r.Trial)
 	}
 	if r.CriticalSensitivity.Defined() {
 		v.Text += " It stops converging at a sensitivity of about " + roughly(r.CriticalSensitivity) + "."
 	}
 	switch {
 	case r.Instead != nil:
-		v.Text += " Run " + r.Instead.Method + " with step " + Number(r.Instead.Step) + " instead." + slowness(r.Instead)
+		v.Text += " Run " + r.Instead.Method + " with step " + Number(r.Instead.Step) + " instead." + pace(" With it, each", r.Instead)
 	case r.Converges == analysis.No && !slices.ContainsFunc(a.Equilibria, func(e analysis.Equilibrium) bool { return e.Attracting }):
 		v.Text += " Shorter steps do not help: no equilibrium was found that attracts the gradient flow."
 	}
 	return v
 }
 
-// slowness is a sentence about a stable method whose trial did not converge.
-func slowness(t *analysis.Trial) string {
+// pace ends a sentence about a stable method, unless its trial converged.
+func pace(opening string, t *analysis.Trial) string {
 	if t.Stop == analysis.Converged || !t.Stable {
 		return ""
 	}
-	return " That is slow: each tenfold gain takes about " + Plural(int(math.Ceil(-1/math.Log10(float64(t.Radius)))), "round") + "."
+	return opening + " tenfold gain takes about " + Plural(int(math.Ceil(-1/math.Log10(float64(t.Radius)))), "round") + "."
 }
 
 // roughly keeps three digits, and writes 3950 rather than 3.95e3.
