@@ -61,6 +61,18 @@ func TestRetrainingVerdicts(t *testing.T) {
 	}
 }
 
+func TestAnEquilibriumThatRetrainingReachesIsFound(t *testing.T) {
+	p := parse(t, `[quadratic]
+hessian = [[100, 30, 30], [30, 115.5, 30], [30, 30, 384.5]]
+feedback = [[0.4145, 0.4363, -0.5453], [-0.2334, 0.9558, -0.958], [-0.04757, -1.914, 1.214]]
+mean = [-1689, -446.4, -281.1]
+[regularizer]
+l1 = 33330
+ridge = 50`)
+	require.Equal(t, analysis.Converged, simulate(t, p, analysis.SimulateOptions{Setup: retrain, Steps: 500}).Stop)
+	assert.Equal(t, analysis.Locally, analyze(t, p, analysis.AnalyzeOptions{}).Retraining.Converges)
+}
+
 func TestARemedyIsNotTriedFromTheEquilibrium(t *testing.T) {
 	instead := analyze(t, parse(t, "[quadratic]\nhessian = 1\nfeedback = -2"), analysis.AnalyzeOptions{}).Retraining.Instead
 	require.NotNil(t, instead)

@@ -113,7 +113,7 @@ func (v *survey) enclose(ctx context.Context, s *subject, system *basin.System) 
 func (v *survey) probe(ctx context.Context, s *subject) error {
 	const budget = 320 // starts times the dimension
 	region := s.searchRegion()
-	for _, start := range spread(region, min(max(budget/s.Dim(), 3), 32)) {
+	for _, start := range append(spread(region, min(max(budget/s.Dim(), 3), 32)), s.retrained(ctx)) {
 		x, err := s.equilibriumFrom(ctx, s.Project(start))
 		if err != nil {
 			return err
@@ -124,6 +124,20 @@ func (v *survey) probe(ctx context.Context, s *subject) error {
 	}
 	slices.SortFunc(v.equilibria, func(a, b Equilibrium) int { return slices.Compare(a.X, b.X) })
 	return nil
+}
+
+// retrained returns where some rounds of retraining lead from the default start.
+// Newton's method alone may pass over an attracting equilibrium for another.
+func (s *subject) retrained(ctx context.Context) []float64 {
+	x := s.start
+	for range 50 {
+		next, err := s.Retrain(ctx, x)
+		if err != nil || !finite(square(norm(next))) {
+			break
+		}
+		x = next
+	}
+	return x
 }
 
 // searchRegion returns a formula's domain, or a cube about the default start

@@ -10,8 +10,8 @@ import (
 	"github.com/loopcheck/loopcheck/sim/symbolic"
 )
 
-// MaxDimension limits the length of a decision. Formulas have a lower limit of their own.
-const MaxDimension = 200
+// maxDimension limits the length of a decision. Formulas have a lower limit of their own.
+const maxDimension = 200
 
 // maxMagnitude limits the numbers in matrices and data, so that their products stay finite.
 const maxMagnitude = 1e50

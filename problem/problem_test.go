@@ -149,7 +149,7 @@ func TestOversizedProblemsAreRefused(t *testing.T) {
 	for i := range maxKeys + 1 {
 		keys.WriteString("k" + strconv.Itoa(i) + " = 1\n")
 	}
-	for want, content := range map[string]string{"limit of 1000 keys": keys.String(), "limit of 4 MiB": strings.Repeat("#", MaxFileBytes+1)} {
+	for want, content := range map[string]string{"limit of 1000 keys": keys.String(), "limit of 4 MiB": strings.Repeat("#", maxFileBytes+1)} {
 		_, err := Load(writeTemp(t, "p.toml", content))
 		assert.ErrorContains(t, err, want)
 	}

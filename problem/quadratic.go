@@ -15,7 +15,7 @@ func (p *Problem) readQuadratic(top section) error {
 	s := top.table(string(Quadratic), "hessian", "feedback", "mean", "covariance")
 	s.require("hessian", "feedback")
 	dim := len(s.matrix("hessian"))
-	s.check(dim <= MaxDimension, "hessian", "has %d rows, over the limit of %d", dim, MaxDimension)
+	s.check(dim <= maxDimension, "hessian", "has %d rows, over the limit of %d", dim, maxDimension)
 	loss := sim.Quadratic{Hessian: s.square("hessian", dim)}
 	outcomes := sim.Location{Feedback: s.square("feedback", dim), Mean: s.point("mean", dim)}
 	covariance := s.square("covariance", dim)

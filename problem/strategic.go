@@ -59,8 +59,8 @@ func (s section) selection() selection {
 		selected.path = filepath.Join(filepath.Dir(s.path), strings.ReplaceAll(selected.path, `\`, "/"))
 	}
 	count := len(selected.features)
-	s.check(0 < count && count < MaxDimension, "features", "lists %d columns, but must list 1 to %d", count, MaxDimension-1)
-	for i, name := range selected.features[:min(count, MaxDimension)] {
+	s.check(0 < count && count < maxDimension, "features", "lists %d columns, but must list 1 to %d", count, maxDimension-1)
+	for i, name := range selected.features[:min(count, maxDimension)] {
 		s.check(name != selected.label, "features", "%q is the label", name)
 		s.check(slices.Index(selected.features, name) == i, "features", "%q is listed twice", name)
 	}

@@ -16,7 +16,7 @@ import (
 
 // Limits on a problem or claim file.
 const (
-	MaxFileBytes = 4 * text.MiB
+	maxFileBytes = 4 * text.MiB
 	maxKeys      = 1000 // the TOML library takes time quadratic in the keys of a table
 )
 
@@ -38,7 +38,7 @@ type section struct {
 
 // readDocument returns the top of a TOML file, which may hold only the given keys.
 func readDocument(path string, keys ...string) (section, error) {
-	source, err := text.Read(path, MaxFileBytes)
+	source, err := text.Read(path, maxFileBytes)
 	if err != nil {
 		return section{}, err
 	}
