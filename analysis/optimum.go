@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/loopcheck/loopcheck/basin"
 	"github.com/loopcheck/loopcheck/number"
 	"github.com/loopcheck/loopcheck/problem"
@@ -22,34 +20,12 @@ type Optimum struct {
 	Basis Basis `json:"basis"`
 }
 
-// performativeRisk is f_x(x) of a quadratic or a formula, as a loss that ignores
-// its outcome.
-type performativeRisk struct{ *subject }
-
-func (r performativeRisk) Value(x, _ []float64) float64 { return r.risk.Value(x, x) }
-
-// Gradient adds to the gradient in the decision that in the deployed decision.
-func (r performativeRisk) Gradient(g, x, _ []float64) {
-	r.risk.Gradient(g, x, x)
-	reaction := make([]float64, len(x))
-	if r.Kind == problem.Formula {
-		r.Model.Perturbation(reaction, x)
-	} else { // the risk depends on x − Ay alone
-		location, _ := r.Map.(sim.Location)
-		for i, row := range location.Feedback {
-			floats.AddScaled(reaction, -g[i], row)
-		}
-	}
-	floats.Add(g, reaction)
-}
-
 // descend returns the local minimizer of the performative risk downhill from x.
 func (s *subject) descend(ctx context.Context, x []float64) ([]float64, error) {
-	descent := sim.Problem{Loss: performativeRisk{s}, Map: sim.Echo{Dim: s.Dim()}, Regularizer: s.Regularizer}
-	if s.Kind == problem.Strategic {
-		descent.Loss = s.strategicRisk()
+	if s.Kind == problem.Strategic { // its intercept gives exact derivatives in few passes over the data
+		return sim.Problem{Loss: s.strategicRisk(), Map: sim.Echo{Dim: s.Dim()}, Regularizer: s.Regularizer}.Retrain(ctx, x)
 	}
-	return descent.Retrain(ctx, x)
+	return s.Optimum(ctx, x)
 }
 
 func (s *subject) totalRisk(x []float64) float64 { return s.risk.Value(x, x) + s.penalty.Value(x) }

@@ -35,7 +35,7 @@ func try[I any](run func(*Pass, I) error, instance I, pass *Pass) trial[I] {
 	t := trial[I]{instance: instance, pass: pass}
 	err := guard(func() error { return run(pass, instance) })
 	switch {
-	case errors.Is(err, theory.ErrHypothesis):
+	case errors.Is(err, theory.ErrHypothesis): // whatever it compared was then no bound
 		t.outcome, t.reason = discarded, err
 	case pass.violation != nil:
 		t.outcome = violated

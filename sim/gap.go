@@ -55,7 +55,7 @@ func (p Problem) Difference() (func(x, base, y []float64) float64, error) {
 func (p Problem) difference(f Loss, x, base, z, slope []float64) float64 {
 	f.Gradient(slope, base, z)
 	penalty, _ := p.Penalty()
-	return divergence(f, x, base, z) + float64(penalty.Ridge*distance2(x, base)/2) + rise(p.regularizer(), x, base, slope)
+	return bregman(f, x, base, z) + float64(penalty.Ridge*distance2(x, base)/2) + rise(p.regularizer(), x, base, slope)
 }
 
 // gaps returns the gap for blocks of the given width. The gap is the risk's
@@ -69,7 +69,7 @@ func (p Problem) gaps(equilibrium []float64, width int) (func(gaps, x []float64)
 	risk.Gradient(slope, equilibrium, equilibrium)
 	divergences := func(gaps, x []float64) {
 		for k := range gaps {
-			gaps[k] = divergence(risk, xs.read(x, k), equilibrium, equilibrium)
+			gaps[k] = bregman(risk, xs.read(x, k), equilibrium, equilibrium)
 		}
 	}
 	if loss, ok := p.Loss.(Quadratic); ok && p.Risk == nil {
@@ -130,13 +130,13 @@ func (r Penalty) rises(dst, x, base, slope []float64) {
 	}
 }
 
-// divergence returns f(x) − f(base) − ⟨∇f(base), x − base⟩ for a loss or risk f
+// bregman returns f(x) − f(base) − ⟨∇f(base), x − base⟩ for a loss or risk f
 // with second argument z.
-func divergence(f Loss, x, base, z []float64) float64 {
+func bregman(f Loss, x, base, z []float64) float64 {
 	if closed, ok := f.(interface {
-		divergence(x, base, z []float64) float64
+		bregman(x, base, z []float64) float64
 	}); ok {
-		return closed.divergence(x, base, z)
+		return closed.bregman(x, base, z)
 	}
 	scratch := dense.New(3, len(x))
 	slope, g, between := scratch.Row(0), scratch.Row(1), scratch.Row(2)

@@ -30,7 +30,7 @@ func (l Logistic) ridgeValue(x []float64) float64 {
 	return float64(l.Ridge * dense.Dot(x, x) / 2)
 }
 
-func (l Logistic) ridgeDivergence(x, base []float64) float64 {
+func (l Logistic) ridgeBregman(x, base []float64) float64 {
 	n := l.penalized(len(x))
 	return float64(l.Ridge * distance2(x[:n], base[:n]) / 2)
 }
@@ -86,8 +86,8 @@ func (l Logistic) Hessian(h, x, z []float64) {
 	l.addRidgeHessian(m)
 }
 
-func (l Logistic) divergence(x, base, z []float64) float64 {
-	return softplusDivergence(dense.Dot(base, z), dotDifference(z[:len(x)], x, base)) + l.ridgeDivergence(x, base)
+func (l Logistic) bregman(x, base, z []float64) float64 {
+	return softplusBregman(dense.Dot(base, z), dotDifference(z[:len(x)], x, base)) + l.ridgeBregman(x, base)
 }
 
 func (l Logistic) validate(decision, outcome int) error {
@@ -97,14 +97,14 @@ func (l Logistic) validate(decision, outcome int) error {
 	)
 }
 
-// softplusDivergence returns s(u+h) − s(u) − h·s′(u) for s(u) = ln(1 + eᵘ), to
+// softplusBregman returns s(u+h) − s(u) − h·s′(u) for s(u) = ln(1 + eᵘ), to
 // nearly full relative accuracy however small h is.
-func softplusDivergence(u, h float64) float64 {
-	return softplusDivergenceAt(u, h, vec.SigmoidOf(-math.Abs(u)))
+func softplusBregman(u, h float64) float64 {
+	return softplusBregmanAt(u, h, vec.SigmoidOf(-math.Abs(u)))
 }
 
-// softplusDivergenceAt is softplusDivergence given p = s′(−|u|).
-func softplusDivergenceAt(u, h, p float64) float64 {
+// softplusBregmanAt is softplusBregman given p = s′(−|u|).
+func softplusBregmanAt(u, h, p float64) float64 {
 	// s(u) − s(−u) is linear, and small values of s are the accurate ones.
 	u, h = -math.Abs(u), float64(h*math.Copysign(1, -u))
 	if math.Abs(h) > 0.5 {
@@ -129,13 +129,3 @@ func expRemainder(u float64) float64 {
 	even, odd = math.FMA(even, s, 1.0/24), math.FMA(odd, s, 1.0/6)
 	return float64(s * math.FMA(odd, u, math.FMA(even, s, 0.5)))
 }
-
-func distance2(x, y []float64) float64 {
-	sum := 0.0
-	for i, v := range x {
-		sum += square(v - y[i])
-	}
-	return sum
-}
-
-func norm(x []float64) float64 { return math.Sqrt(dense.Dot(x, x)) }

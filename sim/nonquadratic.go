@@ -42,7 +42,7 @@ func (l NonQuadratic) bend(u, h float64) float64 {
 	weight := (l.L - l.Alpha) / square(l.Sharpness)
 	switch to := u + h; {
 	case !l.Huber: // ln cosh u = softplus(2u) − u − ln 2
-		return float64(weight * softplusDivergence(2*u, 2*h))
+		return float64(weight * softplusBregman(2*u, 2*h))
 	case max(math.Abs(u), math.Abs(to)) <= 1:
 		return float64(weight * square(h) / 2)
 	default:
@@ -107,7 +107,7 @@ func (l NonQuadratic) Hessian(h, x, _ []float64) {
 	}
 }
 
-func (l NonQuadratic) divergence(x, base, _ []float64) float64 {
+func (l NonQuadratic) bregman(x, base, _ []float64) float64 {
 	sum := 0.0
 	for i, q := range l.Rotation {
 		sum += float64(l.Alpha*square(x[i]-base[i])/2) +

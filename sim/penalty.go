@@ -220,6 +220,4 @@ func (r Penalty) validate(decision, _ int) error {
 	return nil
 }
 
-func square(v float64) float64 { return float64(v * v) }
-
 func softThreshold(v, threshold float64) float64 { return v - min(max(v, -threshold), threshold) }

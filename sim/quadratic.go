@@ -15,7 +15,7 @@ type Quadratic struct {
 }
 
 // Value implements [Loss].
-func (l Quadratic) Value(x, z []float64) float64 { return l.divergence(x, z, nil) + l.Offset }
+func (l Quadratic) Value(x, z []float64) float64 { return l.bregman(x, z, nil) + l.Offset }
 
 // Gradient implements [Loss].
 func (l Quadratic) Gradient(g, x, z []float64) {
@@ -58,7 +58,7 @@ func (l Quadratic) Values(width int) func(values, x, z []float64) {
 	}
 }
 
-func (l Quadratic) divergence(x, base, _ []float64) float64 {
+func (l Quadratic) bregman(x, base, _ []float64) float64 {
 	sum := 0.0
 	for i, h := range l.Hessian {
 		sum += float64((x[i] - base[i]) * dotDifference(h, x, base))
@@ -80,17 +80,4 @@ func (l Quadratic) validate(decision, outcome int) error {
 		checkLength("an outcome of the quadratic loss", outcome, decision),
 		checkFinite("the loss's offset", l.Offset),
 	)
-}
-
-// dotDifference returns ⟨a, x − y⟩.
-func dotDifference(a, x, y []float64) float64 {
-	x, y = x[:len(a)], y[:len(a)]
-	if len(a) >= dense.Long {
-		return vec.DotDifference(a, x, y)
-	}
-	sum := 0.0
-	for i, c := range a {
-		sum += float64(c * (x[i] - y[i]))
-	}
-	return sum
 }

@@ -146,8 +146,8 @@ func (r *meanRisk) Gradient(g, x, y []float64) { r.loss.Gradient(g, x, r.meanAt(
 // Hessian ignores the outcome, on which that of an affine loss does not depend.
 func (r *meanRisk) Hessian(h, x, _ []float64) { Hessian(h, r.loss, x, r.mean) }
 
-func (r *meanRisk) divergence(x, base, _ []float64) float64 {
-	return divergence(r.loss, x, base, r.mean)
+func (r *meanRisk) bregman(x, base, _ []float64) float64 {
+	return bregman(r.loss, x, base, r.mean)
 }
 
 type finiteRisk struct {
@@ -197,6 +197,6 @@ func (r *finiteRisk) Hessian(h, x, y []float64) {
 	r.expectInto(h, y, func(term, z []float64) { Hessian(term, r.loss, x, z) })
 }
 
-func (r *finiteRisk) divergence(x, base, y []float64) float64 {
-	return r.expect(y, func(z []float64) float64 { return divergence(r.loss, x, base, z) })
+func (r *finiteRisk) bregman(x, base, y []float64) float64 {
+	return r.expect(y, func(z []float64) float64 { return bregman(r.loss, x, base, z) })
 }

@@ -5,7 +5,6 @@ import (
 	"math"
 
 	"github.com/loopcheck/loopcheck/internal/vec"
-	"github.com/loopcheck/loopcheck/theory"
 )
 
 // SG is proximal stochastic gradient, x⁺ = prox_{ηr}(x − η∇ℓ(x, z)) with
@@ -61,11 +60,4 @@ func (a *accelerated) Update(_ context.Context, z []float64, eta float64) error 
 	vec.AddScaled(s.V, s.X, 1/math.Sqrt(eta*a.modulus), s.V)
 	copy(s.X, next)
 	return nil
-}
-
-func requirePositive(name string, v float64) error {
-	if v > 0 && finite(v) {
-		return nil
-	}
-	return theory.Require(false, name+" > 0", theory.Is(name, v))
 }

@@ -91,7 +91,7 @@ func (r *strategicRisk) Hessian(h, x, y []float64) {
 	r.loss.addRidgeHessian(dense.Matrix{Rows: dim, Cols: dim, Data: h})
 }
 
-func (r *strategicRisk) divergence(x, base, y []float64) float64 {
+func (r *strategicRisk) bregman(x, base, y []float64) float64 {
 	vec.Mul(r.move, r.data.shift, y)
 	var buffer [batchWidth]float64
 	difference := r.sums
@@ -100,10 +100,10 @@ func (r *strategicRisk) divergence(x, base, y []float64) float64 {
 	for _, b := range r.data.batches {
 		margins, changes := r.marginsOf(r.margins, b, base), r.marginsOf(r.other, b, difference)
 		for k, p := range lesserProbabilities(buffer[:len(margins)], margins) {
-			sum += softplusDivergenceAt(margins[k], changes[k], p)
+			sum += softplusBregmanAt(margins[k], changes[k], p)
 		}
 	}
-	return sum/r.count() + r.loss.ridgeDivergence(x, base)
+	return sum/r.count() + r.loss.ridgeBregman(x, base)
 }
 
 // lesserProbabilities sets dst to σ(−|m|) for each margin m, and returns it.

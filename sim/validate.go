@@ -3,6 +3,8 @@ package sim
 import (
 	"fmt"
 	"math"
+
+	"github.com/loopcheck/loopcheck/theory"
 )
 
 func finite(v float64) bool { return math.Abs(v) <= math.MaxFloat64 }
@@ -94,18 +96,17 @@ func checkProbabilities(name string, weights []float64, length int) error {
 	return checkLength(name, len(weights), length)
 }
 
-// entry reads a vector that may be empty, standing for zero.
-func entry(v []float64, i int) float64 {
-	if len(v) == 0 {
-		return 0
-	}
-	return v[i]
-}
-
 // columns returns the length of a matrix's first row.
 func columns(m [][]float64) int {
 	if len(m) == 0 {
 		return 0
 	}
 	return len(m[0])
+}
+
+func requirePositive(name string, v float64) error {
+	if v > 0 && finite(v) {
+		return nil
+	}
+	return theory.Require(false, name+" > 0", theory.Is(name, v))
 }

@@ -72,9 +72,9 @@ func New(d Definition) (*Model, error) {
 	m := &Model{definition: d.clone(), typed: typed}
 	risk, x, y := typed.Risk, typed.X, typed.Y
 	m.risk = newCost(risk, x, y)
-	m.problem = newProblem(typed, m.risk)
 	m.mixed = newFunction(slices.Concat(x, y), func() formulas { return secondDerivatives(risk, x, y) })
 	m.perturbation = newFunction(x, func() formulas { return each(typedrisk.Gradient(risk, y), typed.Diagonal) })
+	m.problem = newProblem(typed, reactingCost{m.risk, m.perturbation})
 	m.velocity[flow.RGD] = newFunction(x, func() formulas {
 		return each(each(typedrisk.Gradient(risk, x), typed.Diagonal), negate)
 	})

@@ -12,14 +12,15 @@ var (
 	_ sim.BlockLoss      = cost{}
 	_ sim.BlockValueLoss = cost{}
 	_ sim.CurvedLoss     = cost{}
+	_ sim.ReactingRisk   = reactingCost{}
 	_ sim.BlockResponse  = response{}
 	_ sim.BlockMap       = sampler{}
 )
 
-func newProblem(typed *typedrisk.Model, risk cost) sim.Problem {
+func newProblem(typed *typedrisk.Model, risk reactingCost) sim.Problem {
 	dim := len(typed.X)
 	if typed.Loss == nil {
-		return sim.Problem{Loss: risk, Map: sim.Echo{Dim: dim}, Risk: risk}
+		return sim.Problem{Loss: risk.cost, Map: sim.Echo{Dim: dim}, Risk: risk}
 	}
 	p := sim.Problem{Loss: newCost(typed.Loss, typed.X, []string{typedrisk.Z}), Risk: risk}
 	if typed.Probability != nil {
@@ -51,6 +52,14 @@ func (c cost) Gradient(g, x, z []float64)            { c.gradient.at(g, x, z) }
 func (c cost) Hessian(h, x, z []float64)             { c.hessian.at(h, x, z) }
 func (c cost) Values(int) func(v, x, z []float64)    { return c.value.overBlocks() }
 func (c cost) Gradients(int) func(g, x, z []float64) { return c.gradient.overBlocks() }
+
+// A reactingCost is a risk with its gradient in the deployed decision.
+type reactingCost struct {
+	cost
+	reaction *function
+}
+
+func (c reactingCost) Reaction(g, x []float64) { c.reaction.at(g, x, nil) }
 
 type response struct{ f *function }
 
