@@ -52,20 +52,5 @@ func (c *simulateCommand) Run(s *session) error {
 	if err != nil {
 		return err
 	}
-	return c.publish(s, result)
-}
-
-// publish streams the result, which may be far longer than any other command's.
-func (c *simulateCommand) publish(s *session, result *analysis.Simulation) error {
-	if _, err := outdir.Write(c.Out, check.ResultFile, result.WriteJSON); err != nil {
-		return err
-	}
-	if !c.JSON {
-		return publishReport(s, c.reportFlags, result, reports.Simulation(result))
-	}
-	silent := &session{stdout: io.Discard}
-	if err := publishReport(silent, reportFlags{Out: c.Out}, result, reports.Simulation(result)); err != nil {
-		return err
-	}
-	return result.WriteJSON(s.stdout)
+	return publish(s, c.reportFlags, result, reports.Simulation(result))
 }

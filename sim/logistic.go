@@ -100,16 +100,23 @@ func (l Logistic) validate(decision, outcome int) error {
 // softplusBregman returns s(u+h) − s(u) − h·s′(u) for s(u) = ln(1 + eᵘ), to
 // nearly full relative accuracy however small h is.
 func softplusBregman(u, h float64) float64 {
-	return softplusBregmanAt(u, h, vec.SigmoidOf(-math.Abs(u)))
-}
-
-// softplusBregmanAt is softplusBregman given p = s′(−|u|).
-func softplusBregmanAt(u, h, p float64) float64 {
-	// s(u) − s(−u) is linear, and small values of s are the accurate ones.
-	u, h = -math.Abs(u), float64(h*math.Copysign(1, -u))
-	if math.Abs(h) > 0.5 {
+	u, h = reflected(u, h)
+	p := vec.SigmoidOf(u)
+	if math.Abs(h) > nearChange {
 		return vec.SoftplusOf(u+h) - vec.SoftplusOf(u) - float64(p*h)
 	}
+	return nearSoftplusBregman(h, p)
+}
+
+// reflected returns arguments with the same softplusBregman and u ≤ 0, where s
+// is small and accurate. It may, as s(u) − s(−u) is linear.
+func reflected(u, h float64) (_, _ float64) { return -math.Abs(u), float64(h * math.Copysign(1, -u)) }
+
+// nearChange is the |h| up to which the terms of softplusBregman would cancel.
+const nearChange = 0.5
+
+// nearSoftplusBregman is softplusBregman for |h| ≤ nearChange, given p = s′(u).
+func nearSoftplusBregman(h, p float64) float64 {
 	// The result is ln(q·exp(−ph) + p·exp(qh)), whose linear terms cancel.
 	q := 1 - p
 	excess := float64(q*expRemainder(-p*h)) + float64(p*expRemainder(q*h))

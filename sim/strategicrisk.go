@@ -1,6 +1,8 @@
 package sim
 
 import (
+	"math"
+
 	"github.com/loopcheck/loopcheck/internal/dense"
 	"github.com/loopcheck/loopcheck/internal/vec"
 )
@@ -72,7 +74,9 @@ func (r *strategicRisk) Hessian(h, x, y []float64) {
 		width := len(b.labels)
 		weights, complement, moved := r.marginsOf(r.margins, b, x), r.other[:width], scratch[:dim*width]
 		// The weight σ(m)σ(−m) is accurate when taken from the smaller factor.
-		lesserProbabilities(weights, weights)
+		vec.Abs(weights, weights)
+		vec.Scale(weights, -1, weights)
+		vec.Sigmoid(weights, weights)
 		vec.Linear(complement, -1, weights, 1)
 		vec.Mul(weights, weights, complement)
 		vec.SubVector(moved, b.features, r.move)
@@ -93,23 +97,27 @@ func (r *strategicRisk) Hessian(h, x, y []float64) {
 
 func (r *strategicRisk) bregman(x, base, y []float64) float64 {
 	vec.Mul(r.move, r.data.shift, y)
-	var buffer [batchWidth]float64
+	var slopeBuffer, endBuffer [batchWidth]float64
 	difference := r.sums
 	vec.Sub(difference, x, base)
 	sum := 0.0
 	for _, b := range r.data.batches {
 		margins, changes := r.marginsOf(r.margins, b, base), r.marginsOf(r.other, b, difference)
-		for k, p := range lesserProbabilities(buffer[:len(margins)], margins) {
-			sum += softplusBregmanAt(margins[k], changes[k], p)
+		slopes, ends := slopeBuffer[:len(margins)], endBuffer[:len(margins)]
+		for k := range margins {
+			margins[k], changes[k] = reflected(margins[k], changes[k])
+		}
+		vec.Sigmoid(slopes, margins)
+		vec.Add(ends, margins, changes)
+		vec.Softplus(ends, ends)
+		vec.Softplus(margins, margins)
+		for k, h := range changes {
+			if math.Abs(h) > nearChange {
+				sum += ends[k] - margins[k] - float64(slopes[k]*h)
+			} else {
+				sum += nearSoftplusBregman(h, slopes[k])
+			}
 		}
 	}
 	return sum/r.count() + r.loss.ridgeBregman(x, base)
-}
-
-// lesserProbabilities sets dst to σ(−|m|) for each margin m, and returns it.
-func lesserProbabilities(dst, margins []float64) []float64 {
-	vec.Abs(dst, margins)
-	vec.Scale(dst, -1, dst)
-	vec.Sigmoid(dst, dst)
-	return dst
 }

@@ -88,8 +88,12 @@ func WriteJSON[T any](dir, name string, document T) (string, error) {
 	return Write(dir, name, func(w io.Writer) error { return EncodeJSON(w, document) })
 }
 
-// EncodeJSON writes a document as loopcheck stores and prints it.
+// EncodeJSON writes a document as loopcheck stores and prints it. One that may be
+// too long to encode at once streams itself, by a WriteJSON method.
 func EncodeJSON[T any](w io.Writer, document T) error {
+	if long, ok := any(document).(interface{ WriteJSON(io.Writer) error }); ok {
+		return long.WriteJSON(w)
+	}
 	encoder := json.NewEncoder(w)
 	encoder.SetIndent("", "  ")
 	encoder.SetEscapeHTML(false)
