@@ -44,9 +44,9 @@ func Simulate(ctx context.Context, run Run) (*Result, error) {
 }
 
 // blockWidth returns how many replicas advance together: enough to fill the
-// vector units, and few enough that a block stays in the first-level cache. It
+// vector units, and few enough that a block stays near the first-level cache. It
 // depends on the dimension alone, as the random streams must.
-func blockWidth(dim int) int { return min(max(1024/dim/32*32, 32), 512) }
+func blockWidth(dim int) int { return min(max(2048/dim/32*32, 32), 512) }
 
 // A blockRun is one block of replicas in progress.
 type blockRun struct {

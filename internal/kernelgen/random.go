@@ -7,7 +7,7 @@ import (
 // These follow package random.
 const (
 	generators = 8
-	slotBits   = 10
+	slotBits   = 11
 	lag        = 32
 )
 

@@ -158,7 +158,7 @@ loop5:
 	MOVQ         24(AX), R8
 	VBROADCASTSD (DX)(R8*8), Y12
 	VBLENDPD     $0x08, Y12, Y11, Y11
-	VPSRLQ       $0x36, Y9, Y12
+	VPSRLQ       $0x35, Y9, Y12
 	VMOVUPD      Y12, (AX)
 	VBROADCASTSD c000fffffffffffff<>+0(SB), Y12
 	VANDPD       Y12, Y9, Y12
@@ -195,7 +195,7 @@ loop5:
 	MOVQ         56(AX), R8
 	VBROADCASTSD (DX)(R8*8), Y13
 	VBLENDPD     $0x08, Y13, Y12, Y12
-	VPSRLQ       $0x36, Y9, Y13
+	VPSRLQ       $0x35, Y9, Y13
 	VMOVUPD      Y13, 32(AX)
 	VBROADCASTSD c000fffffffffffff<>+0(SB), Y13
 	VANDPD       Y13, Y9, Y13
@@ -237,7 +237,7 @@ loop5:
 	MOVQ         88(AX), R8
 	VBROADCASTSD (DX)(R8*8), Y12
 	VBLENDPD     $0x08, Y12, Y11, Y11
-	VPSRLQ       $0x36, Y9, Y12
+	VPSRLQ       $0x35, Y9, Y12
 	VMOVUPD      Y12, 64(AX)
 	VBROADCASTSD c000fffffffffffff<>+0(SB), Y12
 	VANDPD       Y12, Y9, Y12
@@ -274,7 +274,7 @@ loop5:
 	MOVQ         120(AX), R8
 	VBROADCASTSD (DX)(R8*8), Y13
 	VBLENDPD     $0x08, Y13, Y12, Y12
-	VPSRLQ       $0x36, Y9, Y13
+	VPSRLQ       $0x35, Y9, Y13
 	VMOVUPD      Y13, 96(AX)
 	VBROADCASTSD c000fffffffffffff<>+0(SB), Y13
 	VANDPD       Y13, Y9, Y13
@@ -316,7 +316,7 @@ loop5:
 	MOVQ         152(AX), R8
 	VBROADCASTSD (DX)(R8*8), Y12
 	VBLENDPD     $0x08, Y12, Y11, Y11
-	VPSRLQ       $0x36, Y9, Y12
+	VPSRLQ       $0x35, Y9, Y12
 	VMOVUPD      Y12, 128(AX)
 	VBROADCASTSD c000fffffffffffff<>+0(SB), Y12
 	VANDPD       Y12, Y9, Y12
@@ -353,7 +353,7 @@ loop5:
 	MOVQ         184(AX), R8
 	VBROADCASTSD (DX)(R8*8), Y13
 	VBLENDPD     $0x08, Y13, Y12, Y12
-	VPSRLQ       $0x36, Y9, Y13
+	VPSRLQ       $0x35, Y9, Y13
 	VMOVUPD      Y13, 160(AX)
 	VBROADCASTSD c000fffffffffffff<>+0(SB), Y13
 	VANDPD       Y13, Y9, Y13
@@ -395,7 +395,7 @@ loop5:
 	MOVQ         216(AX), R8
 	VBROADCASTSD (DX)(R8*8), Y12
 	VBLENDPD     $0x08, Y12, Y11, Y11
-	VPSRLQ       $0x36, Y9, Y12
+	VPSRLQ       $0x35, Y9, Y12
 	VMOVUPD      Y12, 192(AX)
 	VBROADCASTSD c000fffffffffffff<>+0(SB), Y12
 	VANDPD       Y12, Y9, Y12
@@ -432,7 +432,7 @@ loop5:
 	MOVQ         248(AX), R8
 	VBROADCASTSD (DX)(R8*8), Y13
 	VBLENDPD     $0x08, Y13, Y12, Y12
-	VPSRLQ       $0x36, Y9, Y13
+	VPSRLQ       $0x35, Y9, Y13
 	VMOVUPD      Y13, 224(AX)
 	VBROADCASTSD c000fffffffffffff<>+0(SB), Y13
 	VANDPD       Y13, Y9, Y13
@@ -520,7 +520,7 @@ loop7:
 	VBROADCASTSD (DX)(R8*8), Y11
 	VBLENDPD     $0x08, Y11, Y10, Y10
 	VINSERTF64X4 $0x01, Y10, Z9, Z9
-	VPSRLQ       $0x36, Z8, Z10
+	VPSRLQ       $0x35, Z8, Z10
 	VMOVUPD      Z10, (AX)
 	VMOVAPD      Z8, Z10
 	VPTERNLOGQ   $0xea, Z6, Z5, Z10
@@ -561,7 +561,7 @@ loop7:
 	VBROADCASTSD (DX)(R8*8), Y11
 	VBLENDPD     $0x08, Y11, Y10, Y10
 	VINSERTF64X4 $0x01, Y10, Z9, Z9
-	VPSRLQ       $0x36, Z8, Z10
+	VPSRLQ       $0x35, Z8, Z10
 	VMOVUPD      Z10, 64(AX)
 	VMOVAPD      Z8, Z10
 	VPTERNLOGQ   $0xea, Z6, Z5, Z10
@@ -602,7 +602,7 @@ loop7:
 	VBROADCASTSD (DX)(R8*8), Y11
 	VBLENDPD     $0x08, Y11, Y10, Y10
 	VINSERTF64X4 $0x01, Y10, Z9, Z9
-	VPSRLQ       $0x36, Z8, Z10
+	VPSRLQ       $0x35, Z8, Z10
 	VMOVUPD      Z10, 128(AX)
 	VMOVAPD      Z8, Z10
 	VPTERNLOGQ   $0xea, Z6, Z5, Z10
@@ -643,7 +643,7 @@ loop7:
 	VBROADCASTSD (DX)(R8*8), Y11
 	VBLENDPD     $0x08, Y11, Y10, Y10
 	VINSERTF64X4 $0x01, Y10, Z9, Z9
-	VPSRLQ       $0x36, Z8, Z10
+	VPSRLQ       $0x35, Z8, Z10
 	VMOVUPD      Z10, 192(AX)
 	VMOVAPD      Z8, Z10
 	VPTERNLOGQ   $0xea, Z6, Z5, Z10

@@ -61,7 +61,7 @@ func TestEveryMachineGivesTheSameBits(t *testing.T) {
 			_, err := fmt.Fprint(digest, indices, s.Uint64())
 			require.NoError(t, err)
 		}
-		assert.Equal(t, uint64(0x6c33be73701722ef), digest.Sum64(), path)
+		assert.Equal(t, uint64(0x9ff93eaf01d46c4b), digest.Sum64(), path)
 	}
 }
 

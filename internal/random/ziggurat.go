@@ -8,7 +8,7 @@ import (
 )
 
 const (
-	slotBits = 10
+	slotBits = 11
 	slots    = 1 << slotBits
 )
 
