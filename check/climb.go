@@ -27,14 +27,16 @@ func (s *search[I]) climb(ctx context.Context) {
 }
 
 func (s *search[I]) climbFrom(ctx context.Context, best leader[I], steps int) {
+	var neighbor point
 	var previous point // set while the last move gained, to go on in its direction
 	for ; steps > 0 && s.going(ctx); steps-- {
 		next := extrapolate(previous, best.trial.point)
 		if next == nil {
-			next = mutate(best.trial.point, s.random)
+			neighbor = mutate(append(neighbor[:0], best.trial.point...), s.random)
+			next = neighbor
 		}
 		previous = nil
-		t := tryPoint(s.run, s.claim.Family, next, randomKnobs(s.random), s.newPass())
+		t := s.tryAt(next)
 		if t.outcome == discarded {
 			continue
 		}
@@ -44,7 +46,7 @@ func (s *search[I]) climbFrom(ctx context.Context, best leader[I], steps int) {
 			previous = best.trial.point
 		}
 		if r >= best.ratio { // ties drift across plateaus
-			best.ratio, best.trial = r, t
+			best.ratio, best.trial = r, t.kept()
 		}
 	}
 }
@@ -69,13 +71,12 @@ func extrapolate(from, to point) point {
 	return next
 }
 
-// mutate returns a neighbor of p. It picks among names, not coordinates, so
-// that a step size gets as much attention as a whole matrix.
+// mutate moves p to a neighbor, in place, and returns it. It picks among names,
+// not coordinates, so that a step size gets as much attention as a whole matrix.
 func mutate(p point, r *rand.Rand) point {
-	next := slices.Clone(p)
 	groups := p.groups()
 	if len(groups) == 0 {
-		return next
+		return p
 	}
 	for moves := 1 + r.IntN(2)*r.IntN(4); moves > 0; moves-- {
 		group := groups[r.IntN(len(groups))]
@@ -85,7 +86,7 @@ func mutate(p point, r *rand.Rand) point {
 		}
 		special, step, kind := specialKnob(r), smallStep(r), r.IntN(8)
 		for _, i := range group {
-			switch c := &next[i]; {
+			switch c := &p[i]; {
 			case c.choices > 0 || kind == 0:
 				c.knob = knob{u: r.Float64()}
 			case kind <= 3:
@@ -95,7 +96,7 @@ func mutate(p point, r *rand.Rand) point {
 			}
 		}
 	}
-	return next
+	return p
 }
 
 // groups lists the indices of the coordinates that share each name.

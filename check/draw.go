@@ -22,7 +22,7 @@ type Family[I any] func(*Draw) I
 type Draw struct {
 	given point                    // coordinates to reuse
 	fresh func(discrete bool) knob // supplies the others
-	read  point
+	read  point                    // starts empty, but may bring spare capacity
 }
 
 // A point lists coordinates in the order in which a family read them.
@@ -163,9 +163,8 @@ func shorten(v float64, digits int, lo, hi float64) float64 {
 	return v
 }
 
-// at evaluates the family at the given point, completed by fresh.
-func (f Family[I]) at(given point, fresh func(discrete bool) knob) (I, point) {
-	d := Draw{given: given, fresh: fresh, read: make(point, 0, max(len(given), 48))}
+// at evaluates the family on a draw, and returns the point that it read.
+func (f Family[I]) at(d Draw) (I, point) {
 	instance := f(&d)
 	return instance, d.read
 }

@@ -58,6 +58,6 @@ func plainestKnobs(bool) knob { return knob{digits: plainest} }
 
 // Example returns the instance that the family draws for a seed.
 func (f Family[I]) Example(seed uint64) I {
-	instance, _ := f.at(nil, randomKnobs(stream(seed, "", 0)))
+	instance, _ := f.at(Draw{fresh: randomKnobs(stream(seed, "", 0))})
 	return instance
 }

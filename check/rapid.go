@@ -27,7 +27,7 @@ var initRapid = sync.OnceFunc(func() {
 // Generator returns the family as a rapid generator.
 func (f Family[I]) Generator() *rapid.Generator[I] {
 	return rapid.Custom(func(t *rapid.T) I {
-		instance, _ := f.at(nil, rapidKnobs(t))
+		instance, _ := f.at(Draw{fresh: rapidKnobs(t)})
 		return instance
 	})
 }
@@ -83,7 +83,7 @@ func (c *Claim[I]) runRapid(tb rapid.TB, done func(ClaimResult)) {
 	}
 	cases := rapid.Custom(func(t *rapid.T) (d drawnCase[I]) {
 		if c.Family != nil {
-			d.instance, d.point = c.Family.at(nil, rapidKnobs(t))
+			d.instance, d.point = c.Family.at(Draw{fresh: rapidKnobs(t)})
 		} else {
 			d.instance = c.Gen.Draw(t, "instance")
 		}

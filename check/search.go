@@ -39,6 +39,7 @@ type search[I any] struct {
 	only     string // the one bound to tighten and climb; empty for all
 	tolerant bool   // go on past errors, which do not count as catching a fault
 	random   *rand.Rand
+	spare    point // memory for the next case, which spares the collector most of its work
 
 	trials, cases, discarded int
 	discardReason            error
@@ -107,9 +108,17 @@ func (s *search[I]) newPass() *Pass {
 
 func (s *search[I]) draw(ctx context.Context) trial[I] {
 	if s.claim.Family != nil {
-		return tryPoint(s.run, s.claim.Family, nil, randomKnobs(s.random), s.newPass())
+		return s.tryAt(nil)
 	}
 	return s.drawFromRapid(ctx)
+}
+
+// tryAt runs the case at a point, completed at random. The trial's point lasts
+// until the next call; see [trial.kept].
+func (s *search[I]) tryAt(given point) trial[I] {
+	t := tryPoint(s.run, s.claim.Family, Draw{given: given, fresh: randomKnobs(s.random), read: s.spare[:0]}, s.newPass())
+	s.spare = t.point
+	return t
 }
 
 // count tallies a worked or random case.
@@ -129,11 +138,11 @@ func (s *search[I]) count(t trial[I]) {
 func (s *search[I]) observe(t trial[I]) {
 	s.sampled = s.sampled || t.pass.tests > 0
 	if t.outcome == violated || t.outcome == broken && !s.tolerant {
-		s.failure = &t
+		s.failure = new(t.kept())
 	}
 	for _, b := range t.pass.bounds {
 		if b.steps >= trajectorySteps && (s.trajectory == nil || cmp.Less(s.trajectory.ratio, b.worst)) {
-			s.trajectory = &leader[I]{b.name, b.worst, t}
+			s.trajectory = &leader[I]{b.name, b.worst, t.kept()}
 		}
 		if math.IsNaN(b.worst) {
 			continue
@@ -142,9 +151,9 @@ func (s *search[I]) observe(t trial[I]) {
 			return strings.Compare(l.bound, name)
 		})
 		if !found {
-			s.leaders = slices.Insert(s.leaders, i, leader[I]{b.name, b.worst, t})
+			s.leaders = slices.Insert(s.leaders, i, leader[I]{b.name, b.worst, t.kept()})
 		} else if b.worst > s.leaders[i].ratio {
-			s.leaders[i] = leader[I]{b.name, b.worst, t}
+			s.leaders[i] = leader[I]{b.name, b.worst, t.kept()}
 		}
 	}
 }

@@ -71,7 +71,7 @@ func (s *simplifier[I]) lowerChoice(ctx context.Context, i int) {
 
 // neighbor moves the best point's numbers but not its choices.
 func (s *simplifier[I]) neighbor() point {
-	next := mutate(s.best.point, s.random)
+	next := mutate(slices.Clone(s.best.point), s.random)
 	for i, c := range s.best.point {
 		if c.choices > 0 {
 			next[i] = c
@@ -97,7 +97,7 @@ func (s *simplifier[I]) accept(ctx context.Context, candidate point) bool {
 	if s.runs++; s.runs > maxSimplifyRuns || ctx.Err() != nil {
 		return false
 	}
-	t := tryPoint(s.run, s.family, candidate, plainestKnobs, &Pass{settings: s.best.pass.settings})
+	t := tryPoint(s.run, s.family, Draw{given: candidate, fresh: plainestKnobs}, &Pass{settings: s.best.pass.settings})
 	if t.outcome != s.best.outcome || t.point == nil {
 		return false
 	}

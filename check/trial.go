@@ -3,6 +3,7 @@ package check
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/loopcheck/loopcheck/theory"
 )
@@ -28,6 +29,12 @@ type trial[I any] struct {
 	reason   error // why it was discarded or broken
 }
 
+// kept returns a trial that outlives the next one, which may reuse its point's memory.
+func (t trial[I]) kept() trial[I] {
+	t.point = slices.Clone(t.point)
+	return t
+}
+
 var errNothingCompared = errors.New("the case compared nothing")
 
 // try runs one case.
@@ -49,11 +56,11 @@ func try[I any](run func(*Pass, I) error, instance I, pass *Pass) trial[I] {
 	return t
 }
 
-// tryPoint runs the case that a family builds at a point.
-func tryPoint[I any](run func(*Pass, I) error, family Family[I], given point, fresh func(bool) knob, pass *Pass) trial[I] {
+// tryPoint runs the case that a family builds from a draw.
+func tryPoint[I any](run func(*Pass, I) error, family Family[I], d Draw, pass *Pass) trial[I] {
 	var instance I
 	var read point
-	if err := guard(func() error { instance, read = family.at(given, fresh); return nil }); err != nil {
+	if err := guard(func() error { instance, read = family.at(d); return nil }); err != nil {
 		return generatorFailure[I](err, pass)
 	}
 	t := try(run, instance, pass)
