@@ -51,7 +51,7 @@ func TestComparing(t *testing.T) {
 		{"mean at its bound", 1, func(p *check.Pass) { p.Bound("b", 0).MeanAtMost(0, constant(2), 2) }, check.Held, 1, ""},
 		{"mean too high", 1, func(p *check.Pass) { p.Bound("b", 0).MeanAtMost(0, constant(3), 2) }, check.Violated, 1.5, "3 (mean of 1000 samples) exceeds 2"},
 		{"mean too low", 1, func(p *check.Pass) { p.Bound("b", 0).MeanAtLeast(0, constant(1), 2, 3) }, check.Violated, none, "is below 2"},
-		{"negative sample", 1, func(p *check.Pass) { p.Bound("b", 0).MeanAtMost(0, []float64{-1}, 2) }, check.Errored, -0.5, "needs X ≥ 0"},
+		{"negative sample", 1, func(p *check.Pass) { p.Bound("b", 0).MeanAtMost(0, []float64{-1}, 2) }, check.Errored, none, "needs X ≥ 0"},
 		{"no samples", 1, func(p *check.Pass) { p.Bound("b", 0).MeanAtMost(0, nil, 2) }, check.Errored, none, "cannot compare"},
 		{"nothing compared", 1, func(*check.Pass) {}, check.Inconclusive, none, ""},
 		{"panic", 1, func(*check.Pass) { panic("boom") }, check.Errored, none, "panic: boom"},

@@ -35,6 +35,16 @@ func TestTrajectoryIsKeptBesideAWorseSingleComparison(t *testing.T) {
 	assert.Len(t, r.Trajectory.Trace, 10)
 }
 
+func TestViolationShowsNoRatioUnderOne(t *testing.T) {
+	r := verify(t, check.Config{}, scalarClaim("zero", func(p *check.Pass, x float64) error {
+		p.Bound("slack", 0).AtMost(check.NoStep, 1, 10)
+		p.Bound("zero", 0).AtMost(check.NoStep, x, 0)
+		return nil
+	})).Claims[0]
+	assert.Equal(t, check.Violated, r.Status)
+	assert.False(t, r.WorstRatio.Defined())
+}
+
 func TestFailureIsSimplified(t *testing.T) {
 	for seed := range uint64(20) {
 		r := verify(t, check.Config{Seed: seed}, decayClaim("false", 0.99)).Claims[0]

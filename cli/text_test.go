@@ -87,6 +87,17 @@ func TestClaimTextStaysText(t *testing.T) {
 	assert.Contains(t, summary, "bound "+escaped)
 }
 
+func TestAClaimFileMayHaveAnyID(t *testing.T) {
+	const id = "../../" + awkward
+	t.Chdir(t.TempDir())
+	claim := fmt.Sprintf("[claim]\nid = %q\nfamily = 'quadratic'\nmethod = 'rgd'\nbound = 'dist2 <= dist2_0'", id)
+	require.NoError(t, os.WriteFile("claim.toml", []byte(claim), 0o666))
+	assert.Contains(t, runForFinding(t, falseClaim("other"), "verify", "--claim", "claim.toml"), id)
+	saved, err := filepath.Glob("out/verify/counterexamples/*.json")
+	require.NoError(t, err)
+	assert.Len(t, saved, 1)
+}
+
 func TestIDCannotSteerAFile(t *testing.T) {
 	for _, id := range []string{"../../x", "../../" + awkward, `..\..\x`, "..", "../report.html", "/x"} {
 		root := t.TempDir()

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 
 	"github.com/pelletier/go-toml/v2"
 
@@ -81,6 +82,11 @@ func Format(p sim.Problem) ([]byte, error) {
 	}
 	q := &file.Quadratic
 	q.Hessian, q.Feedback, q.Mean, q.Covariance = loss.Hessian, outcomes.Feedback, outcomes.Mean, outcomes.CovarianceAt(nil)
+	for _, row := range q.Covariance { // squaring its root has left a 5 as 5.000000000000001
+		for j, v := range row {
+			row[j], _ = strconv.ParseFloat(strconv.FormatFloat(v, 'g', 15, 64), 64)
+		}
+	}
 	var err error
 	if file.Regularizer, err = formatRegularizer(penalty, p.Dim()); err != nil {
 		return nil, err

@@ -19,7 +19,7 @@ func Analysis(a *analysis.Analysis) Document {
 	if a.Data != nil {
 		d.Add(append(datasetFacts(a.Data), Fact{"Sensitivity", Number(a.Sensitivity)}))
 	}
-	d.Add(problemConstantsSection(a.Constants), equilibriaSection(a), Section{Title: "Theorems", Blocks: theoremBlocks(a)})
+	d.Add(problemConstantsSection(a.Constants), equilibriaSection(a), optimumSection(a.Optimum), Section{Title: "Theorems", Blocks: theoremBlocks(a)})
 	if a.Target.Defined() {
 		d.Add(plansSection(a))
 	}
@@ -59,21 +59,25 @@ var searchSummaries = map[analysis.Search]string{
 func equilibriaSection(a *analysis.Analysis) Section {
 	const mostShown = 12
 	section := Section{Title: "Equilibria", Summary: Count(len(a.Equilibria)) + " found; " + searchSummaries[a.Search]}
-	if a.Optimum != nil {
-		name := "Performative optimum"
-		if a.Optimum.Basis != analysis.Exact {
-			name = "Best optimum found"
-		}
-		section.Add(Facts{{name, Vector(a.Optimum.X)}, {"Its risk", Number(a.Optimum.Risk)}})
-	} else {
-		section.Add(Paragraph("No minimizer of the performative risk was found."))
-	}
 	for _, e := range a.Equilibria[:min(len(a.Equilibria), mostShown)] {
 		section.Add(stabilitySection(e))
 	}
 	if hidden := len(a.Equilibria) - mostShown; hidden > 0 {
 		section.Add(Note("The JSON document has " + Count(hidden) + " more."))
 	}
+	return section
+}
+
+func optimumSection(optimum *analysis.Optimum) Section {
+	section := Section{Title: "Performative optimum", Summary: "no minimizer was found"}
+	if optimum == nil {
+		return section
+	}
+	section.Summary = "the best that a local search found"
+	if optimum.Basis == analysis.Exact {
+		section.Summary = "exact"
+	}
+	section.Add(Facts{{"At", Vector(optimum.X)}, {"Risk", Number(optimum.Risk)}})
 	return section
 }
 

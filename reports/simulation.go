@@ -33,6 +33,9 @@ func Simulation(s *analysis.Simulation) Document {
 	d.Add(append(facts, Fact{"Errors", errors}, Fact{"Equilibrium", equilibrium}, Fact{output, Vector(s.Steps[len(s.Steps)-1].Mean)}),
 		Figure{"The errors, beside the least bound that applies, and the mean decision.", func() figures.Figure { return stepsFigure(s.Steps) }},
 		stepsTable(s.Steps), theoremTable(s.Bounds))
+	if s.Sampled && slices.ContainsFunc(s.Steps, func(s analysis.Step) bool { return s.Dist2 > s.Dist2Bound || s.Gap > s.GapBound }) {
+		d.Add(Note("The bounds are on expectations, so a mean of sampled runs can pass a tight one by chance."))
+	}
 	if s.Trace != "" {
 		runs, steps := s.Traced()
 		extent := Plural(runs, "run")
@@ -75,6 +78,8 @@ var errorSeries = [][2]stepSeries{
 	{{"dist2", func(s analysis.Step) number.Float { return s.Dist2 }}, {"bound", func(s analysis.Step) number.Float { return s.Dist2Bound }}},
 	{{"gap", func(s analysis.Step) number.Float { return s.Gap }}, {"bound", func(s analysis.Step) number.Float { return s.GapBound }}},
 }
+
+var errorNames = map[string]string{"dist2": "squared distance", "gap": "gap"}
 
 func (s stepSeries) definedIn(steps []analysis.Step) bool {
 	return slices.ContainsFunc(steps, func(step analysis.Step) bool { return s.value(step).Defined() })
@@ -126,7 +131,7 @@ func stepsFigure(steps []analysis.Step) figures.Figure {
 		if bound.definedIn(steps) {
 			layers = append(layers, figures.Line{Label: "bound", X: times, Y: values(bound.value), Color: figures.Orange, Dashed: true})
 		}
-		panels = append(panels, figures.Panel{X: time, Y: figures.Axis{Label: measured.name, Log: true}, Layers: layers})
+		panels = append(panels, figures.Panel{X: time, Y: figures.Axis{Label: errorNames[measured.name], Log: true}, Layers: layers})
 	}
 	const mostCoordinates = 7 // as there are colors
 	decision := figures.Panel{X: time, Y: figures.Axis{Label: "mean decision"}}

@@ -106,7 +106,11 @@ func (v verification) replay(c check.ClaimResult) []Block {
 	if strings.HasPrefix(path, "-") { // would be read as a flag
 		path = "./" + path
 	}
-	return []Block{slices.Concat(v.program, Command{"replay", path})}
+	blocks := []Block{slices.Concat(v.program, Command{"replay", path})}
+	if c.Definition != "" {
+		blocks = append(blocks, Note("Add --problem FILE to write the instance as a problem for simulate."))
+	}
+	return blocks
 }
 
 func (v verification) survivingFaults() []check.FaultResult {

@@ -15,7 +15,8 @@ func Suggest(typed string, known []string) string {
 	if len(typed) > longestName {
 		return ""
 	}
-	nearest, least := "", max(2, utf8.RuneCountInString(typed)/3)+1
+	length := utf8.RuneCountInString(typed)
+	nearest, least := "", min(max(2, length/3), length/2)+1 // at least half must be right
 	for _, name := range known {
 		if name == "" || len(name) > longestName {
 			continue

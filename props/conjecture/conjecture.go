@@ -9,11 +9,10 @@ package conjecture
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/loopcheck/loopcheck/check"
 )
@@ -71,15 +70,14 @@ type Conjecture struct {
 
 const flowFamily = "flow"
 
-var (
-	families = []string{"quadratic", "non-quadratic", "reweighted", "logistic", flowFamily}
-	validID  = regexp.MustCompile(`^[\pL\pN][\pL\pN._-]{0,79}$`)
-)
+var families = []string{"quadratic", "non-quadratic", "reweighted", "logistic", flowFamily}
+
+const longestID = 200
 
 // New compiles a definition. Every error is a [*FieldError].
 func New(d Definition) (*Conjecture, error) {
-	if !validID.MatchString(d.ID) {
-		return nil, &FieldError{"id", errors.New(`use up to 80 letters, digits, "-", "_" and ".", starting with a letter or digit`)}
+	if strings.TrimSpace(d.ID) == "" || utf8.RuneCountInString(d.ID) > longestID {
+		return nil, &FieldError{"id", fmt.Errorf("give a name of 1 to %d characters", longestID)}
 	}
 	var err error
 	if d.Family, err = choose("family", d.Family, families); err != nil {

@@ -162,7 +162,7 @@ func TestNewNamesTheFaultyField(t *testing.T) {
 		return func(d *definition) { d.Parameters = map[string][2]float64{name: {lo, hi}} }
 	}
 	changes := map[string]func(*definition){
-		"id: use up to 80":                          func(d *definition) { d.ID = "../x" },
+		"id: give a name":                           func(d *definition) { d.ID = " " },
 		`family: "cubic" is not known`:              func(d *definition) { d.Family = "cubic" },
 		"method: a value is required":               func(d *definition) { d.Method = "" },
 		"method: dual-averaging needs ridge":        func(d *definition) { d.Method = "Dual Averaging" },
