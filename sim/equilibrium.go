@@ -55,7 +55,7 @@ func (p Problem) Residual(x []float64) (float64, error) {
 //
 // It tries Newton's method; then the same after retraining for as long as that
 // contracts; then following the solution while the feedback is turned up from
-// zero. An error matches [ErrNoConvergence] when none finds an equilibrium.
+// zero; then retraining by shorter or longer strides. An error matches [ErrNoConvergence] when none finds an equilibrium.
 func (p Problem) Equilibrium(ctx context.Context, start []float64) ([]float64, error) {
 	if start == nil {
 		start = make([]float64, max(p.Dim(), 0))
@@ -66,7 +66,7 @@ func (p Problem) Equilibrium(ctx context.Context, start []float64) ([]float64, e
 	}
 	search := &equilibriumSearch{m: m, start: start, share: 1, least: math.Inf(1)}
 	for _, strategy := range []func(context.Context, []float64) error{
-		search.solve, search.retrain, search.settle, search.follow, search.settle,
+		search.solve, search.retraining(0), search.settle, search.follow, search.retraining(200), search.settle,
 	} {
 		x := slices.Clone(start)
 		if err = strategy(ctx, x); err == nil {
@@ -122,27 +122,41 @@ func (s *equilibriumSearch) linearize(x []float64) (float64, error) {
 	return residual, nil
 }
 
-// retrain improves x by retraining, and tries Newton's method ever less often.
-// It cannot fail where retraining is a contraction, unless by a hair.
-func (s *equilibriumSearch) retrain(ctx context.Context, x []float64) error {
-	before, previous := make([]float64, len(x)), math.Inf(1)
-	for round, due := 1, 1; round <= 1<<12; round++ {
-		copy(before, x)
-		if err := s.m.minimize(ctx, x, before, math.Inf(1)); err != nil {
-			return err
-		}
-		moved := distance2(x, before)
-		if !(moved < previous) {
-			break
-		}
-		if previous = moved; round == due {
-			if err := s.try(ctx, x); !errors.Is(err, ErrNoConvergence) {
+// retraining returns a strategy that improves x by retraining, and tries Newton's
+// method ever less often. It gives up after more than patience rounds that move
+// no less than the one before, so it cannot fail where retraining is a
+// contraction, unless by a hair. Such a round shortens the later moves if it
+// turns back, and otherwise lengthens them.
+func (s *equilibriumSearch) retraining(patience int) func(context.Context, []float64) error {
+	return func(ctx context.Context, x []float64) error {
+		retrained, move, last := make([]float64, len(x)), make([]float64, len(x)), make([]float64, len(x))
+		s.share = 1
+		stride := 1.0
+		for round, due := 1, 1; round <= 1<<12; round++ {
+			copy(retrained, x)
+			if err := s.m.minimize(ctx, retrained, x, math.Inf(1)); err != nil {
 				return err
 			}
-			due *= 2
+			if vec.Sub(move, retrained, x); round > 1 && !(norm(move) < norm(last)) {
+				if patience--; patience < 0 {
+					break
+				}
+				if dense.Dot(move, last) < 0 {
+					stride /= 2
+				} else {
+					stride *= 1.1
+				}
+			}
+			vec.Combine(x, 1-stride, x, stride, retrained)
+			if copy(last, move); round == due {
+				if err := s.try(ctx, x); !errors.Is(err, ErrNoConvergence) {
+					return err
+				}
+				due *= 2
+			}
 		}
+		return ErrNoConvergence
 	}
-	return ErrNoConvergence
 }
 
 // settle accepts the best point so far if its residual is tiny in absolute terms.

@@ -37,6 +37,7 @@ type minimizer struct {
 	z, anchor []float64
 	pull      float64 // 1/η
 	largest   float64 // the longest first guess so far, which stands for the problem's scale
+	stall     float64 // the stallTolerance in force
 	rounding  float64 // a residual at which an earlier solve got stuck
 
 	// A costly or constant Hessian is kept, across solves too, while it works.
@@ -48,7 +49,7 @@ type minimizer struct {
 func newMinimizer(f Loss, r Regularizer, dim int) *minimizer {
 	scratch := dense.New(6, dim)
 	m := &minimizer{
-		f: f, model: subproblem{hessian: dense.New(dim, dim), factor: dense.New(dim, dim)},
+		f: f, stall: stallTolerance, model: subproblem{hessian: dense.New(dim, dim), factor: dense.New(dim, dim)},
 		anchor: scratch.Row(0), g: scratch.Row(1), target: scratch.Row(2),
 		step: scratch.Row(3), trial: scratch.Row(4), trialGradient: scratch.Row(5),
 	}
@@ -136,7 +137,7 @@ func (m *minimizer) minimize(ctx context.Context, x, z []float64, eta float64) e
 		if !finite(residual) {
 			break
 		}
-		if progress.stuck(residual) && residual <= stallTolerance*max(m.largest, 1) {
+		if progress.stuck(residual) && residual <= m.stall*max(m.largest, 1) {
 			m.rounding = 2 * residual
 		}
 		if residual <= m.rounding || settled(residual, previous, startSize+norm(x)) {

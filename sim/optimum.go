@@ -18,10 +18,17 @@ type ReactingRisk interface {
 	Reaction(g, x []float64)
 }
 
+// estimatedStall replaces stallTolerance where the gradient comes from differences
+// of values, which magnify their rounding.
+const estimatedStall = 1e-5
+
 // Optimum returns a performative optimum: a decision that minimizes
 // f_x(x) + r(x), and so allows for the data's reaction to it. That objective
 // need not be convex, and the result is the local minimizer downhill from start.
 // An error matches [ErrNoConvergence] when none is found.
+//
+// Unless the risk is a [ReactingRisk], or that of a [Quadratic] on a [Location],
+// the result may be off by 1e-5 of the larger of 1 and the start's length.
 func (p Problem) Optimum(ctx context.Context, start []float64) ([]float64, error) {
 	if err := p.validateAt("the start", start); err != nil {
 		return nil, err
@@ -30,9 +37,13 @@ func (p Problem) Optimum(ctx context.Context, start []float64) ([]float64, error
 	if err != nil {
 		return nil, err
 	}
-	objective := performativeRisk{risk, p.reaction(risk), make([]float64, len(start))}
+	reaction, exact := p.reaction(risk)
 	x := slices.Clone(start)
-	if err := newMinimizer(objective, p.Regularizer, len(x)).minimize(ctx, x, start, math.Inf(1)); err != nil {
+	m := newMinimizer(performativeRisk{risk, reaction, make([]float64, len(x))}, p.Regularizer, len(x))
+	if !exact {
+		m.stall = estimatedStall
+	}
+	if err := m.minimize(ctx, x, start, math.Inf(1)); err != nil {
 		return nil, err
 	}
 	return x, nil
@@ -54,9 +65,9 @@ func (r performativeRisk) Gradient(g, x, _ []float64) {
 }
 
 // reaction returns [ReactingRisk.Reaction] for any risk, given its gradient in x.
-func (p Problem) reaction(risk Risk) func(dst, x, gradient []float64) {
+func (p Problem) reaction(risk Risk) (_ func(dst, x, gradient []float64), exact bool) {
 	if known, ok := risk.(ReactingRisk); ok {
-		return func(dst, x, _ []float64) { known.Reaction(dst, x) }
+		return func(dst, x, _ []float64) { known.Reaction(dst, x) }, true
 	}
 	_, quadratic := p.Loss.(Quadratic)
 	if location, ok := p.Map.(Location); ok && quadratic && p.Risk == nil { // the risk depends on x − Ay alone
@@ -65,12 +76,12 @@ func (p Problem) reaction(risk Risk) func(dst, x, gradient []float64) {
 			for i, row := range location.Feedback {
 				vec.AddScaled(dst, dst, -gradient[i], row)
 			}
-		}
+		}, true
 	}
 	return func(dst, x, _ []float64) {
 		settings := fd.Settings{Formula: fourthOrder, Step: 0x1p-12 * max(norm(x), 0x1p-3)}
 		fd.Gradient(dst, func(y []float64) float64 { return risk.Value(x, y) }, x, &settings)
-	}
+	}, false
 }
 
 // fourthOrder allows a step long enough that the solver, which takes differences

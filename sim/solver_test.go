@@ -178,3 +178,27 @@ func TestEveryPointOfALineOfEquilibriaIsOne(t *testing.T) {
 	require.NoError(t, err)
 	assert.InDelta(t, found[0], found[1], 1e-12)
 }
+
+// softDistance is 0.042x² + 10√(1 + (x − z)²).
+type softDistance struct{}
+
+func (softDistance) Value(x, z []float64) float64 {
+	return 0.042*x[0]*x[0] + 10*math.Hypot(1, x[0]-z[0])
+}
+
+func (softDistance) Gradient(g, x, z []float64) {
+	g[0] = 0.084*x[0] + 10*(x[0]-z[0])/math.Hypot(1, x[0]-z[0])
+}
+
+// Retraining speeds up on its way to this equilibrium, and the solution that
+// starts with no feedback ends in a fold.
+func TestEquilibriumBeyondABottleneck(t *testing.T) {
+	p := sim.Problem{Loss: softDistance{}, Map: sim.Location{
+		Mean: []float64{-3}, Feedback: [][]float64{{2}}, Scale: [][]float64{{7}}, Noise: sim.Rademacher{},
+	}}
+	x, err := p.Equilibrium(t.Context(), nil)
+	require.NoError(t, err)
+	retrained, err := p.Retrain(t.Context(), x)
+	require.NoError(t, err)
+	assert.InEpsilon(t, x[0], retrained[0], 1e-10)
+}
