@@ -1,0 +1,93 @@
+//go:build unix
+
+package cli_test
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/loopcheck/loopcheck/internal/sharedtest"
+)
+
+var (
+	consoleBlock = regexp.MustCompile("(?s)```console\n(.*?)```")
+	prompt       = regexp.MustCompile(`(?m)^\$ `)
+	makeCommand  = regexp.MustCompile("(?m)(?:^ *|`)make ([a-z-]+)")
+	localLink    = regexp.MustCompile(`\]\(([\w./-]+)(?:#[\w-]+)?\)`)
+	numeral      = regexp.MustCompile(`-?\d[\d.,]*(e[-+]?\d+)?`)
+)
+
+// eachPage runs a subtest for the README and for each page of the manual.
+func eachPage(t *testing.T, test func(t *testing.T, path, content string)) {
+	root := sharedtest.Root(t)
+	pages, err := filepath.Glob(filepath.Join(root, "docs", "*.md"))
+	require.NoError(t, err)
+	for _, path := range append(pages, filepath.Join(root, "README.md")) {
+		t.Run(filepath.Base(path), func(t *testing.T) {
+			t.Parallel()
+			content, err := os.ReadFile(path)
+			require.NoError(t, err)
+			test(t, path, string(content))
+		})
+	}
+}
+
+// wording leaves out layout and figures, whose last digits depend on the processor.
+func wording(text string) string {
+	return strings.Join(strings.Fields(numeral.ReplaceAllString(text, "0")), " ")
+}
+
+// TestManualShowsRealOutput runs each page's console blocks in turn, beside a
+// copy of the examples. A line "..." stands for output that is left out.
+func TestManualShowsRealOutput(t *testing.T) {
+	eachPage(t, func(t *testing.T, _, content string) {
+		dir := t.TempDir()
+		require.NoError(t, os.CopyFS(filepath.Join(dir, "examples"), os.DirFS(filepath.Join(sharedtest.Root(t), "examples"))))
+		for _, block := range consoleBlock.FindAllStringSubmatch(content, -1) {
+			for _, exchange := range prompt.Split(strings.ReplaceAll(block[1], "\\\n", ""), -1)[1:] {
+				line, shown, _ := strings.Cut(exchange, "\n")
+				command := exec.CommandContext(t.Context(), "sh", "-c", line)
+				command.Dir = dir
+				output, err := command.CombinedOutput()
+				if shown == "" {
+					assert.NoError(t, err, "%s\n%s", line, output)
+				}
+				for want := range strings.Lines(shown) {
+					assert.Contains(t, wording(string(output)), wording(strings.Trim(want, " .\n")), line)
+				}
+			}
+		}
+	})
+}
+
+func TestManualNamesWhatExists(t *testing.T) {
+	makefile, err := os.ReadFile(filepath.Join(sharedtest.Root(t), "Makefile"))
+	require.NoError(t, err)
+	eachPage(t, func(t *testing.T, path, content string) {
+		for _, target := range makeCommand.FindAllStringSubmatch(content, -1) {
+			assert.True(t, strings.Contains(string(makefile), "\n"+target[1]+":"), "no make target %s", target[1])
+		}
+		for _, link := range localLink.FindAllStringSubmatch(content, -1) {
+			_, err := os.Stat(filepath.Join(filepath.Dir(path), link[1]))
+			assert.NoError(t, err)
+		}
+	})
+}
+
+func TestReadmeShowsTheExampleConjecture(t *testing.T) {
+	root := sharedtest.Root(t)
+	readme, err := os.ReadFile(filepath.Join(root, "README.md"))
+	require.NoError(t, err)
+	example, err := os.ReadFile(filepath.Join(root, "examples", "false-conjecture.toml"))
+	require.NoError(t, err)
+	_, claim, found := strings.Cut(string(example), "[claim]")
+	require.True(t, found)
+	assert.Contains(t, string(readme), "[claim]"+claim+"```")
+}
