@@ -9,6 +9,7 @@ import (
 	"github.com/loopcheck/loopcheck/basin/internal/sphere"
 	"github.com/loopcheck/loopcheck/internal/enclose"
 	"github.com/loopcheck/loopcheck/internal/interval"
+	"github.com/loopcheck/loopcheck/internal/numeric"
 	"github.com/loopcheck/loopcheck/theory/attraction"
 )
 
@@ -34,14 +35,7 @@ func (s *System) alignment() func(x []float64) bool {
 
 // boundary finds where a condition that holds at inside first fails, on the way to outside.
 func boundary(inside, outside float64, holds func(float64) bool) float64 {
-	const halvings = 32
-	for range halvings {
-		if middle := inside/2 + outside/2; holds(middle) {
-			inside = middle
-		} else {
-			outside = middle
-		}
-	}
+	inside, outside = numeric.Bisect(inside, outside, 32, holds)
 	return interval.Point(inside).Hull(interval.Point(outside)).Simplest()
 }
 

@@ -5,12 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/loopcheck/loopcheck/internal/interval"
+	"github.com/loopcheck/loopcheck/internal/numeric"
 	"github.com/loopcheck/loopcheck/internal/parallel"
 	"github.com/loopcheck/loopcheck/number"
 	"github.com/loopcheck/loopcheck/sim"
@@ -41,9 +41,9 @@ type Update struct {
 
 func (u Update) validate() error {
 	switch {
-	case !(u.Step > 0 && u.Step <= math.MaxFloat64):
+	case u.Step <= 0 || !numeric.Finite(u.Step):
 		return fmt.Errorf("the step must be finite and positive, but is %g", u.Step)
-	case !(u.Deviation >= 0 && u.Deviation <= math.MaxFloat64):
+	case u.Deviation < 0 || !numeric.Finite(u.Deviation):
 		return fmt.Errorf("the noise must be finite and not negative, but is %g", u.Deviation)
 	case u.Steps < 0:
 		return fmt.Errorf("the number of steps must be positive, but is %d", u.Steps)

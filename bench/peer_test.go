@@ -253,6 +253,7 @@ func times(a, x []float64) []float64 {
 	return product
 }
 
+// spectralNorm uses an SVD, as the same property does in Python.
 func spectralNorm(a *mat.Dense) float64 {
 	var svd mat.SVD
 	if !svd.Factorize(a, mat.SVDNone) {

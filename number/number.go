@@ -4,6 +4,8 @@ package number
 import (
 	"encoding/json"
 	"math"
+
+	"github.com/loopcheck/loopcheck/internal/numeric"
 )
 
 // A Float is a float64 that may be undefined. NaN and the infinities, which
@@ -14,7 +16,7 @@ type Float float64
 func Undefined() Float { return Float(math.NaN()) }
 
 // Defined reports whether f is finite.
-func (f Float) Defined() bool { return !math.IsNaN(float64(f)) && !math.IsInf(float64(f), 0) }
+func (f Float) Defined() bool { return numeric.Finite(float64(f)) }
 
 // MarshalJSON implements [json.Marshaler].
 func (f Float) MarshalJSON() ([]byte, error) {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/loopcheck/loopcheck/analysis"
+	"github.com/loopcheck/loopcheck/internal/numeric"
 	"github.com/loopcheck/loopcheck/number"
 	"github.com/loopcheck/loopcheck/problem"
 	"github.com/loopcheck/loopcheck/reports/figures"
@@ -300,7 +301,4 @@ func pace(opening string, t *analysis.Trial) string {
 }
 
 // roughly keeps three digits, and writes 3950 rather than 3.95e3.
-func roughly(v number.Float) string {
-	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(float64(v), 'g', 3, 64), 64)
-	return Number(rounded)
-}
+func roughly(v number.Float) string { return Number(numeric.Round(float64(v), 3)) }

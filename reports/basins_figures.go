@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/loopcheck/loopcheck/basin"
+	"github.com/loopcheck/loopcheck/internal/numeric"
 	"github.com/loopcheck/loopcheck/number"
 	"github.com/loopcheck/loopcheck/reports/figures"
 )
@@ -111,7 +112,7 @@ func observedLayer(r *basin.Result) figures.Map {
 func shortened(x []float64) []float64 {
 	short := make([]float64, len(x))
 	for i, v := range x {
-		short[i] = roundedTo(v, 3)
+		short[i] = numeric.Round(v, 3)
 	}
 	return short
 }

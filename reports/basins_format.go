@@ -3,10 +3,10 @@ package reports
 import (
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/loopcheck/loopcheck/basin"
+	"github.com/loopcheck/loopcheck/internal/numeric"
 	"github.com/loopcheck/loopcheck/number"
 )
 
@@ -49,11 +49,6 @@ func pointText(x []float64, size float64) string {
 	return "(" + strings.Join(parts, ", ") + ")"
 }
 
-func roundedTo(v float64, digits int) float64 {
-	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(v, 'e', digits-1, 64), 64) // it parses what it formatted
-	return rounded
-}
-
 // roundedToward formats the end of a certified length, rounding toward the other
 // end so that the printed figure claims no more than was proved.
 func roundedToward(end, other float64) string {
@@ -61,7 +56,7 @@ func roundedToward(end, other float64) string {
 		return Number(end)
 	}
 	digits := digitsFor(end, end-other)
-	nearest := roundedTo(end, digits)
+	nearest := numeric.Round(end, digits)
 	if nearest == end || nearest < end == (other < end) {
 		return Digits(nearest, digits)
 	}

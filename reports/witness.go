@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/loopcheck/loopcheck/check"
+	"github.com/loopcheck/loopcheck/internal/numeric"
 	"github.com/loopcheck/loopcheck/reports/figures"
 )
 
@@ -125,7 +126,7 @@ func spansDecades(values []float64) bool {
 func finiteOr(fallback float64, values []float64) []float64 {
 	values = slices.Clone(values)
 	for i, v := range values {
-		if math.IsNaN(v) || math.IsInf(v, 0) {
+		if !numeric.Finite(v) {
 			values[i] = fallback
 		}
 	}

@@ -1,6 +1,9 @@
 package sim
 
-import "github.com/loopcheck/loopcheck/internal/vec"
+import (
+	"github.com/loopcheck/loopcheck/internal/numeric"
+	"github.com/loopcheck/loopcheck/internal/vec"
+)
 
 // A ballProx applies the proximal map of a penalty with a ball to blocks.
 type ballProx struct {
@@ -32,7 +35,7 @@ func (b *ballProx) apply(x []float64, eta float64) {
 	// Without a box, or an l1 term about another point, the ball only pulls the
 	// result straight toward its center.
 	radial := !r.boxed() && (r.L1 == 0 || len(r.Origin) == 0 && len(r.Center) == 0)
-	if radial && finite(vec.Sum(b.distances)) {
+	if radial && numeric.Finite(vec.Sum(b.distances)) {
 		b.project(x)
 		return
 	}

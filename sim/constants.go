@@ -4,9 +4,8 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/mat"
-
 	"github.com/loopcheck/loopcheck/internal/dense"
+	"github.com/loopcheck/loopcheck/internal/spectrum"
 	"github.com/loopcheck/loopcheck/theory"
 )
 
@@ -39,11 +38,11 @@ func (p Problem) constants(r Penalty) (c theory.Constants, ok bool) {
 	switch loss := p.Loss.(type) {
 	case Quadratic:
 		coupling = dense.FromRows(loss.Hessian)
-		c.Alpha, c.L = extremeEigenvalues(coupling)
+		c.Alpha, c.L = spectrum.Extremes(coupling)
 	case NonQuadratic:
 		coupling = dense.Scalar(p.Dim(), 1)
 		c.Alpha, c.L = loss.Alpha, loss.L
-		if stretch := spectralNorm(dense.FromRows(loss.Rotation)); stretch > 1+1e-12 {
+		if stretch := spectrum.Norm(dense.FromRows(loss.Rotation)); stretch > 1+1e-12 {
 			c.L = loss.Alpha + float64((loss.L-loss.Alpha)*stretch*stretch)
 		}
 	case Logistic:
@@ -58,7 +57,7 @@ func (p Problem) constants(r Penalty) (c theory.Constants, ok bool) {
 	// Outcomes are measured in the metric |coupling·(z − z′)|, where β = 1.
 	switch m := p.Map.(type) {
 	case Location:
-		c.GammaBeta = spectralNorm(coupling.Times(dense.FromRows(m.Feedback)))
+		c.GammaBeta = spectrum.Norm(coupling.Times(dense.FromRows(m.Feedback)))
 		c.Sigma2 = dense.Dot(coupling.Times(dense.FromRows(m.CovarianceAt(nil))).Data, coupling.Data)
 		return c, true
 	case Reweighted:
@@ -112,43 +111,4 @@ func (r Penalty) Reach(dim int) float64 {
 		return min(math.Sqrt(corner2), norm(r.Center)+r.Radius)
 	}
 	return math.Sqrt(corner2)
-}
-
-// extremeEigenvalues returns the least and greatest eigenvalues of a symmetric
-// matrix. One that is zero to rounding is returned as zero, so that a singular
-// Hessian does not pass for a strongly convex one.
-func extremeEigenvalues(m dense.Matrix) (least, greatest float64) {
-	values := make([]float64, m.Rows)
-	diagonal := true
-	for i := range m.Rows {
-		for j, v := range m.Row(i) {
-			if !finite(v) {
-				return math.NaN(), math.NaN()
-			}
-			diagonal = diagonal && (i == j || v == 0)
-		}
-		values[i] = m.Row(i)[i]
-	}
-	if diagonal {
-		return slices.Min(values), slices.Max(values)
-	}
-	var eigen mat.EigenSym
-	if !eigen.Factorize(mat.NewSymDense(m.Rows, m.Data), false) {
-		return math.NaN(), math.NaN()
-	}
-	eigen.Values(values)
-	least, greatest = values[0], values[m.Rows-1]
-	if math.Abs(least) <= 0x1p-50*float64(m.Rows)*greatest {
-		least = 0
-	}
-	return least, greatest
-}
-
-func spectralNorm(m dense.Matrix) float64 {
-	// Scaling by a power of two keeps the squares in range and rounds nothing.
-	_, exponent := math.Frexp(max(slices.Max(m.Data), -slices.Min(m.Data)))
-	scale := math.Ldexp(1, min(max(exponent, -1000), 1000))
-	m = m.Scaled(1 / scale)
-	_, greatest := extremeEigenvalues(m.Transposed().Times(m))
-	return scale * math.Sqrt(greatest)
 }

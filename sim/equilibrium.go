@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/loopcheck/loopcheck/internal/dense"
+	"github.com/loopcheck/loopcheck/internal/numeric"
 	"github.com/loopcheck/loopcheck/internal/vec"
 )
 
@@ -116,7 +117,7 @@ func (s *equilibriumSearch) linearize(x []float64) (float64, error) {
 		return 0, err
 	}
 	residual := s.m.aim(x)
-	if !finite(residual) {
+	if !numeric.Finite(residual) {
 		return 0, fmt.Errorf("%w: the Newton step at %.6g is not finite", ErrNoConvergence, x)
 	}
 	return residual, nil
@@ -255,7 +256,7 @@ func (s *equilibriumSearch) newtonStep(ctx context.Context, direction dense.Matr
 		moved[j] = v
 	}
 	copy(direction.Data, step)
-	if jacobian.Solve(direction) && finite(norm(direction.Data)) {
+	if jacobian.Solve(direction) && numeric.Finite(norm(direction.Data)) {
 		return true
 	}
 	copy(direction.Data, step)
@@ -280,7 +281,7 @@ func (s *equilibriumSearch) backtrack(x, direction []float64, residual float64) 
 // regularizer that it has reached.
 func (s *equilibriumSearch) finish(x, direction []float64) {
 	vec.Add(x, x, direction)
-	if r := s.m.model; (r.other != nil || !r.penalty.Linear()) && finite(s.residual(x)) {
+	if r := s.m.model; (r.other != nil || !r.penalty.Linear()) && numeric.Finite(s.residual(x)) {
 		copy(x, s.m.target)
 	}
 }

@@ -82,7 +82,7 @@ func (t tuner) constants() (theory.Constants, error) {
 func (t tuner) alpha() (float64, error) {
 	c, err := t.constants()
 	if c.L > 0 || err == nil {
-		err = requirePositive("alpha", c.Alpha)
+		err = theory.RequirePositive("alpha", c.Alpha)
 	}
 	return c.Alpha, err
 }

@@ -7,6 +7,7 @@ import (
 	"math"
 
 	"github.com/loopcheck/loopcheck/internal/dense"
+	"github.com/loopcheck/loopcheck/internal/numeric"
 	"github.com/loopcheck/loopcheck/internal/vec"
 )
 
@@ -85,7 +86,7 @@ func (m *minimizer) refresh(x []float64) error {
 	Hessian(h.Data, m.f, x, m.z)
 	h.AddDiagonal(m.ridge.Ridge + m.pull)
 	size := norm(h.Data) + norm(m.g)/(1+norm(x))
-	if !finite(size) {
+	if !numeric.Finite(size) {
 		m.haveHessian = false
 		return fmt.Errorf("%w: the gradient or curvature is not finite at %.6g", ErrNoConvergence, x)
 	}
@@ -134,7 +135,7 @@ func (m *minimizer) minimize(ctx context.Context, x, z []float64, eta float64) e
 			}
 			residual = m.aim(x)
 		}
-		if !finite(residual) {
+		if !numeric.Finite(residual) {
 			break
 		}
 		if progress.stuck(residual) && residual <= m.stall*max(m.largest, 1) {
@@ -184,7 +185,7 @@ func (m *minimizer) advance(x []float64) (full bool) {
 			vec.AddScaled(m.trial, x, t, m.step)
 		}
 		m.gradient(m.trialGradient, m.trial)
-		if slope := dotDifference(m.step, m.trialGradient, m.g)/decrease - 1; finite(slope) {
+		if slope := dotDifference(m.step, m.trialGradient, m.g)/decrease - 1; numeric.Finite(slope) {
 			return slope
 		}
 		return 1 // outside the loss's domain, so step back

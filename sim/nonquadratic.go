@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/loopcheck/loopcheck/internal/dense"
+	"github.com/loopcheck/loopcheck/internal/numeric"
 	"github.com/loopcheck/loopcheck/internal/vec"
 	"github.com/loopcheck/loopcheck/theory"
 )
@@ -122,7 +123,7 @@ func (l NonQuadratic) noiseCost(covariance [][]float64) float64 {
 
 func (l NonQuadratic) validate(decision, outcome int) error {
 	return cmp.Or(
-		theory.Require(0 < l.Alpha && l.Alpha <= l.L && finite(l.L), "0 < alpha <= L",
+		theory.Require(0 < l.Alpha && l.Alpha <= l.L && numeric.Finite(l.L), "0 < alpha <= L",
 			theory.Is("alpha", l.Alpha), theory.Is("L", l.L)),
 		checkPositive("the loss's sharpness", l.Sharpness),
 		checkMatrix("the loss's rotation", l.Rotation, decision, decision),

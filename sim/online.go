@@ -20,7 +20,7 @@ type OnlineProxGradient struct {
 
 // Start implements [Method].
 func (m OnlineProxGradient) Start(p Problem, s *State) (Stepper, error) {
-	if err := requirePositive("alpha", m.Alpha); err != nil {
+	if err := theory.RequirePositive("alpha", m.Alpha); err != nil {
 		return nil, err
 	}
 	sg, err := SG{}.Start(p, s)
@@ -39,7 +39,7 @@ type FTRL struct {
 
 // Start implements [Method].
 func (m FTRL) Start(p Problem, s *State) (Stepper, error) {
-	if err := errors.Join(requirePositive("alpha", m.Alpha), startMemory(s)); err != nil {
+	if err := errors.Join(theory.RequirePositive("alpha", m.Alpha), startMemory(s)); err != nil {
 		return nil, err
 	}
 	gradients, prox, g := p.gradients(s.Width), p.proxes(s.Width), make([]float64, len(s.X))
@@ -89,7 +89,7 @@ func (p Problem) linearMinimizers(width int) (func(g []float64), error) {
 		p.Regularizer = *r
 	}
 	if r, ok := p.Penalty(); ok {
-		return r.linearMinimizers(width), requirePositive("ridge", r.Ridge)
+		return r.linearMinimizers(width), theory.RequirePositive("ridge", r.Ridge)
 	}
 	r, ok := p.Regularizer.(StrongRegularizer)
 	gs := newLane(p.Dim(), width)

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/loopcheck/loopcheck/internal/numeric"
 	"github.com/loopcheck/loopcheck/internal/vec"
 )
 
@@ -208,7 +209,7 @@ func (r Penalty) validate(decision, _ int) error {
 	distance2 := 0.0
 	for i := range decision {
 		nearest := r.clip(i, entry(r.Center, i))
-		if lower, upper := r.bounds(i); !(lower <= upper && finite(nearest)) {
+		if lower, upper := r.bounds(i); !(lower <= upper && numeric.Finite(nearest)) {
 			return fmt.Errorf("the box is empty: coordinate %d runs from %g to %g", i+1, lower, upper)
 		}
 		distance2 += square(nearest - entry(r.Center, i))

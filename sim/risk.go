@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/loopcheck/loopcheck/internal/dense"
+	"github.com/loopcheck/loopcheck/internal/numeric"
 	"github.com/loopcheck/loopcheck/internal/vec"
 	"github.com/loopcheck/loopcheck/theory"
 )
@@ -92,7 +93,7 @@ func differentiate(jacobian dense.Matrix, x []float64, f func(dst, x []float64))
 	moved, above, below := slices.Clone(x), make([]float64, jacobian.Rows), make([]float64, jacobian.Rows)
 	probe := func(dst []float64, j int, h float64) float64 {
 		moved[j] = x[j] + h
-		if f(dst, moved); !finite(vec.Sum(dst)) {
+		if f(dst, moved); !numeric.Finite(vec.Sum(dst)) {
 			moved[j] = x[j]
 			f(dst, moved)
 		}

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/loopcheck/loopcheck/internal/vec"
+	"github.com/loopcheck/loopcheck/theory"
 )
 
 // SG is proximal stochastic gradient, x⁺ = prox_{ηr}(x − η∇ℓ(x, z)) with
@@ -32,7 +33,7 @@ type ASG struct {
 
 // Start implements [Method].
 func (m ASG) Start(p Problem, s *State) (Stepper, error) {
-	if err := requirePositive("modulus", m.Modulus); err != nil {
+	if err := theory.RequirePositive("modulus", m.Modulus); err != nil {
 		return nil, err
 	}
 	s.orStart(&s.V)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 
+	"github.com/loopcheck/loopcheck/internal/numeric"
 	"github.com/loopcheck/loopcheck/theory"
 )
 
@@ -103,8 +104,8 @@ func resume(p Problem, m Method, from State, eta float64) (*State, Stepper, erro
 }
 
 func checkStepSize(m Method, eta float64) error {
-	if eta > 0 && finite(eta) || !UsesStepSize(m) {
+	if eta > 0 && numeric.Finite(eta) || !UsesStepSize(m) {
 		return nil
 	}
-	return requirePositive("eta", eta)
+	return theory.RequirePositive("eta", eta)
 }

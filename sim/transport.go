@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/loopcheck/loopcheck/internal/dense"
+	"github.com/loopcheck/loopcheck/internal/numeric"
 	"github.com/loopcheck/loopcheck/internal/vec"
 )
 
@@ -22,7 +23,7 @@ func transport(atoms [][]float64, from, to []float64) float64 {
 			cost.Row(i)[j] = math.Sqrt(distance2(a, b))
 		}
 	}
-	if !finite(vec.Sum(cost.Data)) { // no path would be cheapest
+	if !numeric.Finite(vec.Sum(cost.Data)) { // no path would be cheapest
 		return math.NaN()
 	}
 	for {

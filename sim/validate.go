@@ -4,27 +4,25 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/loopcheck/loopcheck/theory"
+	"github.com/loopcheck/loopcheck/internal/numeric"
 )
 
-func finite(v float64) bool { return math.Abs(v) <= math.MaxFloat64 }
-
 func checkFinite(name string, v float64) error {
-	if !finite(v) {
+	if !numeric.Finite(v) {
 		return fmt.Errorf("%s is %g, want a finite number", name, v)
 	}
 	return nil
 }
 
 func checkNonnegative(name string, v float64) error {
-	if !(v >= 0 && finite(v)) {
+	if !(v >= 0 && numeric.Finite(v)) {
 		return fmt.Errorf("%s is %g, want a finite number, 0 or more", name, v)
 	}
 	return nil
 }
 
 func checkPositive(name string, v float64) error {
-	if !(v > 0 && finite(v)) {
+	if !(v > 0 && numeric.Finite(v)) {
 		return fmt.Errorf("%s is %g, want a finite number above 0", name, v)
 	}
 	return nil
@@ -39,7 +37,7 @@ func checkLength(name string, got, want int) error {
 
 func checkVector(name string, v []float64, length int) error {
 	for i, entry := range v {
-		if !finite(entry) {
+		if !numeric.Finite(entry) {
 			return checkFinite(fmt.Sprintf("entry %d of %s", i+1, name), entry)
 		}
 	}
@@ -102,11 +100,4 @@ func columns(m [][]float64) int {
 		return 0
 	}
 	return len(m[0])
-}
-
-func requirePositive(name string, v float64) error {
-	if v > 0 && finite(v) {
-		return nil
-	}
-	return theory.Require(false, name+" > 0", theory.Is(name, v))
 }

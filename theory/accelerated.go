@@ -93,7 +93,7 @@ func AcceleratedRadius(c Constants, step float64, mode complex128) (float64, err
 	// A quarter of the discriminant, times (1+q)², in a form that does not cancel.
 	root := cmplx.Sqrt(descent * complex(step, 0) * (complex(m, 0) - mode))
 	return result("the factor", max(cmplx.Abs(descent+root), cmplx.Abs(descent-root))/(1+q),
-		err, positive("eta", step), Require(c.Lambda == 0, "lambda = 0", Is("lambda", c.Lambda)))
+		err, RequirePositive("eta", step), Require(c.Lambda == 0, "lambda = 0", Is("lambda", c.Lambda)))
 }
 
 // accelerated returns m and θ under the hypotheses of the accelerated rate.
@@ -103,5 +103,5 @@ func accelerated(c Constants, step float64) (m, theta float64, err error) {
 }
 
 func atMostFullStep(c Constants, step float64) error {
-	return cmp.Or(positive("eta", step), Require(step <= 1/c.L, "eta <= 1/L", Is("eta", step), Is("L", c.L)))
+	return cmp.Or(RequirePositive("eta", step), Require(step <= 1/c.L, "eta <= 1/L", Is("eta", step), Is("L", c.L)))
 }

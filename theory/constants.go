@@ -2,7 +2,6 @@ package theory
 
 import (
 	"cmp"
-	"math"
 )
 
 // Constants are all that the theorems need to know of a problem.
@@ -30,12 +29,12 @@ func (c Constants) Kappa() float64 { return c.L / c.Alpha }
 // Every function that takes Constants calls it.
 func (c Constants) Validate() error {
 	return cmp.Or(
-		positive("alpha", c.Alpha),
+		RequirePositive("alpha", c.Alpha),
 		Require(c.L >= c.Alpha, "L >= alpha", Is("L", c.L), Is("alpha", c.Alpha)),
 		finite("L", c.L),
-		nonnegative("gamma_beta", c.GammaBeta),
-		nonnegative("sigma2", c.Sigma2),
-		nonnegative("lambda", c.Lambda),
+		RequireNonnegative("gamma_beta", c.GammaBeta),
+		RequireNonnegative("sigma2", c.Sigma2),
+		RequireNonnegative("lambda", c.Lambda),
 		finite("alpha + lambda", c.Alpha+c.Lambda),
 		finite("rho", c.Rho()),
 		finite("kappa", c.Kappa()),
@@ -52,7 +51,7 @@ type Start struct {
 // potential returns gap(x₀) + modulus·d(x₀)/2.
 func (s Start) potential(modulus float64) (float64, error) {
 	return result("the starting potential", s.Gap+product(modulus/2, s.Distance2),
-		nonnegative("dist2_0", s.Distance2), nonnegative("gap_0", s.Gap))
+		RequireNonnegative("dist2_0", s.Distance2), RequireNonnegative("gap_0", s.Gap))
 }
 
 // product returns a·b, rounded. The conversion stops the compiler from fusing
@@ -60,30 +59,6 @@ func (s Start) potential(modulus float64) (float64, error) {
 func product(a, b float64) float64 { return float64(a * b) }
 
 func square(v float64) float64 { return product(v, v) }
-
-// The three conditions below return before they build their message, as bounds
-// are evaluated in inner loops.
-
-func finite(name string, v float64) error {
-	if math.Abs(v) <= math.MaxFloat64 {
-		return nil
-	}
-	return Require(false, name+" to be finite", Is(name, v))
-}
-
-func positive(name string, v float64) error {
-	if v > 0 {
-		return finite(name, v)
-	}
-	return Require(false, name+" > 0", Is(name, v))
-}
-
-func nonnegative(name string, v float64) error {
-	if v >= 0 {
-		return finite(name, v)
-	}
-	return Require(false, name+" >= 0", Is(name, v))
-}
 
 // result returns v if every hypothesis is met and v is finite.
 func result(name string, v float64, hypotheses ...error) (float64, error) {

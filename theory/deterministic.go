@@ -38,7 +38,7 @@ func RetrainingDistance(c Constants, distance float64, t int) (float64, error) {
 // bound for ρ > 1, so the talk's condition ρ < 1 cannot be weakened. At ρ = 1
 // there is no equilibrium unless μ = 0.
 func MeanShiftDistance(rho, distance float64, t int) (float64, error) {
-	return geometric(rho, distance, t, nonnegative("rho", rho), Require(rho != 1, "rho != 1", Is("rho", rho)))
+	return geometric(rho, distance, t, RequireNonnegative("rho", rho), Require(rho != 1, "rho != 1", Is("rho", rho)))
 }
 
 // ProxPointFactor bounds one step x⁺ = argmin φ_x(y) + |y−x|²/(2η) of the
@@ -49,7 +49,7 @@ func MeanShiftDistance(rho, distance float64, t int) (float64, error) {
 // It is tight. At λ = 0 it is the talk's rate; the λ is loopcheck's.
 func ProxPointFactor(c Constants, step float64) (float64, error) {
 	return result("the factor", (1+step*c.GammaBeta)/(1+step*(c.Alpha+c.Lambda)),
-		c.Validate(), positive("eta", step), finite("eta (alpha + lambda)", step*(c.Alpha+c.Lambda)))
+		c.Validate(), RequirePositive("eta", step), finite("eta (alpha + lambda)", step*(c.Alpha+c.Lambda)))
 }
 
 // ProxPointDistance bounds the distance to the equilibrium, not squared, after
@@ -70,7 +70,7 @@ func ProxPointDistance(c Constants, step, distance float64, t int) (float64, err
 func ProxPointConverges(c Constants, step, cosine float64) (bool, error) {
 	rho := c.Rho()
 	growth := step * c.Alpha * (square(rho) - 1)
-	return provided(growth < 2*(1-rho*cosine), isotropic(c), positive("eta", step),
+	return provided(growth < 2*(1-rho*cosine), isotropic(c), RequirePositive("eta", step),
 		Require(math.Abs(cosine) <= 1, "|cosine| <= 1", Is("cosine", cosine)), finite("eta alpha rho^2", growth))
 }
 
@@ -82,7 +82,7 @@ func ProxPointConverges(c Constants, step, cosine float64) (bool, error) {
 // With y = x and y′ = x̄ it bounds the bias of a gradient. Both are tight and as
 // printed in the talk.
 func GradientDeviation(c Constants, shift float64) (float64, error) {
-	return result("the bound", c.GammaBeta*shift, c.Validate(), nonnegative("|y - y'|", shift))
+	return result("the bound", c.GammaBeta*shift, c.Validate(), RequireNonnegative("|y - y'|", shift))
 }
 
 // GapDeviation bounds how G_y(x,x′) = f_y(x) − f_y(x′) depends on the deployed
@@ -94,7 +94,7 @@ func GradientDeviation(c Constants, shift float64) (float64, error) {
 // prints them without the absolute value.
 func GapDeviation(c Constants, separation, shift float64) (float64, error) {
 	slope, err := GradientDeviation(c, shift)
-	return result("the bound", slope*separation, err, nonnegative("|x - x'|", separation))
+	return result("the bound", slope*separation, err, RequireNonnegative("|x - x'|", separation))
 }
 
 // InnerProduct evaluates, as lhs ≤ rhs with both sides nonnegative,
@@ -105,7 +105,7 @@ func GapDeviation(c Constants, separation, shift float64) (float64, error) {
 // as printed in the talk.
 func InnerProduct(c Constants, difference, distance2, inner float64) (lhs, rhs float64, err error) {
 	lhs, rhs = balance(difference, (c.Alpha/2-c.GammaBeta)*distance2, -inner)
-	if err := cmp.Or(c.Validate(), nonnegative("dist2", distance2), finite("every term", lhs+rhs)); err != nil {
+	if err := cmp.Or(c.Validate(), RequireNonnegative("dist2", distance2), finite("every term", lhs+rhs)); err != nil {
 		return 0, 0, err
 	}
 	return lhs, rhs, nil
@@ -114,7 +114,7 @@ func InnerProduct(c Constants, difference, distance2, inner float64) (lhs, rhs f
 // geometric returns factorᵗ·distance.
 func geometric(factor, distance float64, t int, hypotheses ...error) (float64, error) {
 	return result("the bound", math.Pow(factor, float64(t))*distance,
-		cmp.Or(hypotheses...), nonnegative("the starting distance", distance), nonnegative("t", float64(t)))
+		cmp.Or(hypotheses...), RequireNonnegative("the starting distance", distance), RequireNonnegative("t", float64(t)))
 }
 
 // isotropic requires the constants of ℓ = α|x−z|²/2 with no ridge.

@@ -14,7 +14,7 @@ func SGContraction(c Constants, step float64) (Progress, error) {
 		Next:    square(1 + step*c.Lambda),
 		Current: square(1 - step*(c.Alpha-c.GammaBeta)),
 		Noise:   step * (step * c.Sigma2),
-	}.provided(c.Validate(), positive("eta", step),
+	}.provided(c.Validate(), RequirePositive("eta", step),
 		Require(step <= 2/(c.Alpha+c.L), "eta <= 2/(alpha + L)", Is("eta", step), Is("alpha", c.Alpha), Is("L", c.L)))
 }
 
@@ -25,7 +25,7 @@ func SGContraction(c Constants, step float64) (Progress, error) {
 // It is tight at every step.
 func SGDistance2(c Constants, step, distance2 float64, t int) (float64, error) {
 	p, err := SGContraction(c, step)
-	if err := cmp.Or(err, UniqueEquilibrium(c), nonnegative("dist2_0", distance2), nonnegative("t", float64(t))); err != nil {
+	if err := cmp.Or(err, UniqueEquilibrium(c), RequireNonnegative("dist2_0", distance2), RequireNonnegative("t", float64(t))); err != nil {
 		return 0, err
 	}
 	if t == 0 {
@@ -62,8 +62,8 @@ func SGOneStep(c Constants, step float64) (Progress, error) {
 // bound is loopcheck's; the steps η = hd/(h²d + σ²), at d = E d(x_t), attain it.
 func SGLowerBound(c Constants, distance2 float64, t int) (float64, error) {
 	gain := float64(t) * square(c.Alpha-c.GammaBeta) / c.Sigma2
-	return result("the bound", 1/(1/distance2+gain), isotropic(c), positive("sigma2", c.Sigma2),
-		nonnegative("dist2_0", distance2), nonnegative("t", float64(t)), finite("t h^2/sigma2", gain))
+	return result("the bound", 1/(1/distance2+gain), isotropic(c), RequirePositive("sigma2", c.Sigma2),
+		RequireNonnegative("dist2_0", distance2), RequireNonnegative("t", float64(t)), finite("t h^2/sigma2", gain))
 }
 
 // ChasingTheMean returns the constants of the talk's example ℓ = |x−z|² with
@@ -81,7 +81,7 @@ func ChasingTheMean(rho float64) Constants {
 // the talk observes, and η(1+ρ) < 1. The formula is loopcheck's.
 func ChasingTheMeanLimit(rho, step float64) (float64, error) {
 	mode := func(margin float64) float64 { return step / (margin * (1 - step*margin)) } // 4η²/(1−e²)
-	return result("the limit", mode(1-rho)+mode(1+rho), nonnegative("rho", rho), positive("eta", step),
+	return result("the limit", mode(1-rho)+mode(1+rho), RequireNonnegative("rho", rho), RequirePositive("eta", step),
 		Require(rho < 1, "rho < 1", Is("rho", rho)),
 		Require(step*(1+rho) < 1, "eta (1 + rho) < 1", Is("eta", step), Is("rho", rho)))
 }

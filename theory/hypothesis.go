@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+
+	"github.com/loopcheck/loopcheck/internal/numeric"
 )
 
 // ErrHypothesis matches, under [errors.Is], every error that reports an unmet
@@ -54,4 +56,30 @@ func Require(holds bool, condition string, values ...Value) error {
 	}
 	// The copy keeps values on the caller's stack when the condition holds.
 	return &HypothesisError{condition, append([]Value(nil), values...)}
+}
+
+// The three conditions below return before they build their message, as bounds
+// are evaluated in inner loops.
+
+// RequirePositive is [Require] for 0 < v < ∞.
+func RequirePositive(name string, v float64) error {
+	if v > 0 {
+		return finite(name, v)
+	}
+	return Require(false, name+" > 0", Is(name, v))
+}
+
+// RequireNonnegative is [Require] for 0 ≤ v < ∞.
+func RequireNonnegative(name string, v float64) error {
+	if v >= 0 {
+		return finite(name, v)
+	}
+	return Require(false, name+" >= 0", Is(name, v))
+}
+
+func finite(name string, v float64) error {
+	if numeric.Finite(v) {
+		return nil
+	}
+	return Require(false, name+" to be finite", Is(name, v))
 }

@@ -69,7 +69,7 @@ func InexactDistancePlan(c Constants, m Model, start Start, target float64) (Pla
 // has no deployment. The constants are loopcheck's.
 func InexactGapPlan(c Constants, m Model, start Start, target float64) (Plan, error) {
 	a := m.curvature()
-	if err := cmp.Or(m.admits(c, halfStep(c)), m.contractsDistance(c), positive("eps", target)); err != nil {
+	if err := cmp.Or(m.admits(c, halfStep(c)), m.contractsDistance(c), RequirePositive("eps", target)); err != nil {
 		return Plan{}, err
 	}
 	plan, err := InexactDistancePlan(c, m, start, target/(2*a))

@@ -34,7 +34,7 @@ func ClippedModel(c Constants) Model { return Model{Alpha1: c.Lambda} }
 // the stochastic gradient step and has the rates of [GradientModel]. The
 // observation is loopcheck's.
 func ClippedInactive(c Constants, step float64) error {
-	return cmp.Or(c.Validate(), positive("eta", step),
+	return cmp.Or(c.Validate(), RequirePositive("eta", step),
 		Require(c.Lambda == 0, "lambda = 0", Is("lambda", c.Lambda)),
 		Require(step <= halfStep(c), "eta <= 1/(2L)", Is("eta", step), Is("L", c.L)))
 }
@@ -86,7 +86,7 @@ func ModelDistanceRate(c Constants, m Model, step float64, start Start) (Rate, e
 		Start:       start.Distance2,
 		Contraction: m.distanceContraction(c, step),
 		Floor:       noisePerStep(c, step) / (2 * m.distanceMargin(c)),
-	}.provided(m.admits(c, step), m.contractsDistance(c), nonnegative("dist2_0", start.Distance2))
+	}.provided(m.admits(c, step), m.contractsDistance(c), RequireNonnegative("dist2_0", start.Distance2))
 }
 
 // ModelDistancePlan returns a schedule, with steps η_k = 2⁻ᵏ/(2L), after which
@@ -183,9 +183,9 @@ func (m Model) gapContraction(c Constants, step float64) float64 {
 
 // admits holds the hypotheses that all statements about a model share.
 func (m Model) admits(c Constants, step float64) error {
-	return cmp.Or(c.Validate(), nonnegative("alpha1", m.Alpha1), nonnegative("alpha2", m.Alpha2),
+	return cmp.Or(c.Validate(), RequireNonnegative("alpha1", m.Alpha1), RequireNonnegative("alpha2", m.Alpha2),
 		Require(m.Alpha2 <= c.L, "alpha2 <= L", Is("alpha2", m.Alpha2), Is("L", c.L)),
-		positive("eta", step),
+		RequirePositive("eta", step),
 		Require(step < 1/c.L && step*c.L < 1, "eta < 1/L", Is("eta", step), Is("L", c.L)))
 }
 

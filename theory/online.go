@@ -16,7 +16,7 @@ import (
 // bound for every t needs, are loopcheck's.
 func Regret(alpha, gradient, excess float64, t int) (float64, error) {
 	return result("the bound", square(gradient)*harmonic(t)/(2*alpha)+excess,
-		positive("alpha", alpha), nonnegative("G", gradient), nonnegative("r(x_1) - min r", excess), someRounds(t))
+		RequirePositive("alpha", alpha), RequireNonnegative("G", gradient), RequireNonnegative("r(x_1) - min r", excess), someRounds(t))
 }
 
 // DualAveragingRegret bounds the regret after t rounds of dual averaging from
@@ -28,7 +28,7 @@ func Regret(alpha, gradient, excess float64, t int) (float64, error) {
 // their linearizations. The constant is loopcheck's.
 func DualAveragingRegret(lambda, gradient float64, t int) (float64, error) {
 	return result("the bound", square(gradient)*(2+harmonic(t-1))/(2*lambda),
-		positive("lambda", lambda), nonnegative("G", gradient), someRounds(t))
+		RequirePositive("lambda", lambda), RequireNonnegative("G", gradient), someRounds(t))
 }
 
 // OnlineReduction bounds the gap of any online method that is fed z_i ~ D(x_i),
@@ -53,7 +53,7 @@ func OnlineSamples(c Constants, scale, target float64) (int, error) {
 	u := max(1, scale/((1-2*c.Rho())*target))
 	samples := ceiling(product(2*u, logRatio(2*u, 1)+1))
 	return provided(int(samples), rhoBelow(c, 0.5, "rho < 1/2"),
-		nonnegative("C", scale), positive("eps", target), countable("samples", samples))
+		RequireNonnegative("C", scale), RequirePositive("eps", target), countable("samples", samples))
 }
 
 // harmonic returns H_t, in constant time.

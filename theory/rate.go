@@ -22,7 +22,7 @@ func (r Rate) At(t int) float64 { return remaining(r.Contraction, t)*r.Start + r
 func (r Rate) provided(hypotheses ...error) (Rate, error) {
 	r.Contraction = min(r.Contraction, 1) // rounding can pass 1 where a step is exact
 	return provided(r, cmp.Or(hypotheses...),
-		positive("the contraction", r.Contraction), finite("the bound", r.Start+r.Floor))
+		RequirePositive("the contraction", r.Contraction), finite("the bound", r.Start+r.Floor))
 }
 
 // remaining returns (1−c)ᵗ, accurately even where 1−c rounds to 1.

@@ -94,7 +94,7 @@ type staging struct {
 
 func (s staging) plan() (Plan, error) {
 	stages := ceiling(logRatio(2*s.first.Floor, s.target) / math.Ln2)
-	if err := cmp.Or(positive("eps", s.target), finite("the number of stages", stages)); err != nil {
+	if err := cmp.Or(RequirePositive("eps", s.target), finite("the number of stages", stages)); err != nil {
 		return Plan{}, err
 	}
 	var plan Plan
@@ -108,7 +108,7 @@ func (s staging) plan() (Plan, error) {
 		}
 		deployments := ceiling(decay / contraction)
 		samples += product(deployments, inner)
-		if err := cmp.Or(positive("eta", step), countable("inner steps", inner), countable("samples", samples)); err != nil {
+		if err := cmp.Or(RequirePositive("eta", step), countable("inner steps", inner), countable("samples", samples)); err != nil {
 			return Plan{}, err
 		}
 		plan.Schedule = append(plan.Schedule, Stage{Step: step, Deployments: int(deployments), Inner: int(inner)})

@@ -8,6 +8,8 @@ package dense
 import (
 	"slices"
 
+	"gonum.org/v1/gonum/mat"
+
 	"github.com/loopcheck/loopcheck/internal/vec"
 )
 
@@ -26,6 +28,13 @@ func FromRows(rows [][]float64) Matrix {
 		return Matrix{}
 	}
 	return Matrix{len(rows), len(rows[0]), slices.Concat(rows...)}
+}
+
+// Copy converts one of gonum's matrices.
+func Copy(a mat.Matrix) Matrix {
+	m := New(a.Dims())
+	mat.NewDense(m.Rows, m.Cols, m.Data).Copy(a)
+	return m
 }
 
 // Scalar returns c times the n×n identity.

@@ -15,7 +15,8 @@ package interval
 
 import (
 	"math"
-	"strconv"
+
+	"github.com/loopcheck/loopcheck/internal/numeric"
 )
 
 // An Interval is the set of real numbers from Lo to Hi. An infinite end means
@@ -87,8 +88,7 @@ func (x Interval) Simplest() float64 {
 		return 0
 	}
 	for digits := 1; ; digits++ { // seventeen digits give the midpoint itself
-		v, err := strconv.ParseFloat(strconv.FormatFloat(x.Mid(), 'g', digits, 64), 64)
-		if err == nil && x.Contains(v) {
+		if v := numeric.Round(x.Mid(), digits); x.Contains(v) {
 			return v
 		}
 	}

@@ -13,7 +13,8 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"math"
+
+	"github.com/loopcheck/loopcheck/internal/numeric"
 )
 
 // MaxLanes is the width of the widest block.
@@ -53,16 +54,16 @@ func (o *Options) absolute(coordinate int) float64 {
 
 // complete fills in the defaults and checks the result.
 func (o Options) complete(horizon float64) (Options, error) {
-	if !(horizon >= 0 && horizon <= math.MaxFloat64) {
+	if horizon < 0 || !numeric.Finite(horizon) {
 		return o, fmt.Errorf("the horizon must be finite and not negative, but is %g", horizon)
 	}
 	for _, v := range [...]float64{o.Relative, o.Absolute, o.FirstStep, float64(o.MaxSteps)} {
-		if !(v >= 0 && v <= math.MaxFloat64) {
+		if v < 0 || !numeric.Finite(v) {
 			return o, fmt.Errorf("tolerances, first step and step budget must be finite and not negative, but one is %g", v)
 		}
 	}
 	for _, scale := range o.Scales {
-		if !(scale > 0 && scale <= math.MaxFloat64) {
+		if scale <= 0 || !numeric.Finite(scale) {
 			return o, fmt.Errorf("scales must be finite and positive, but one is %g", scale)
 		}
 	}

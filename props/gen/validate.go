@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/loopcheck/loopcheck/internal/numeric"
 	"github.com/loopcheck/loopcheck/theory"
 )
 
@@ -113,7 +114,7 @@ func required(name string, v []float64, length int) error {
 		return fmt.Errorf("%s has length %d, want %d", name, len(v), length)
 	}
 	for _, entry := range v {
-		if !(math.Abs(entry) <= math.MaxFloat64) {
+		if !numeric.Finite(entry) {
 			return fmt.Errorf("%s holds %g, want finite numbers", name, entry)
 		}
 	}

@@ -5,6 +5,8 @@ import (
 
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
+
+	"github.com/loopcheck/loopcheck/internal/numeric"
 )
 
 // A frame is the data area of a panel, on which layers draw.
@@ -21,7 +23,7 @@ func (f frame) point(x, y float64) (vg.Point, bool) {
 	if excess := max(math.Abs(u), math.Abs(v)) / far; excess > 1 {
 		u, v = u/excess, v/excess
 	}
-	return vg.Point{X: f.X(u), Y: f.Y(v)}, finite(u) && finite(v)
+	return vg.Point{X: f.X(u), Y: f.Y(v)}, numeric.Finite(u) && numeric.Finite(v)
 }
 
 // runs returns the unbroken, thinned stretches of a series. Without xs, the

@@ -7,6 +7,8 @@ import (
 
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
+
+	"github.com/loopcheck/loopcheck/internal/numeric"
 )
 
 // tint is the opacity of filled areas, which leaves lines over them legible.
@@ -148,7 +150,7 @@ func (v Field) draw(f frame) {
 		s, t := (float64(i%across)+0.5)/across, (float64(i/across)+0.5)/across
 		dx, dy := v.At(f.x.value(s), f.y.value(t))
 		dx, dy = dx*float64(size.X)/(f.x.hi-f.x.lo), dy*float64(size.Y)/(f.y.hi-f.y.lo)
-		if strength := math.Hypot(dx, dy); strength > 0 && finite(strength) {
+		if strength := math.Hypot(dx, dy); strength > 0 && numeric.Finite(strength) {
 			direction := vg.Point{X: vg.Length(dx / strength), Y: vg.Length(dy / strength)}
 			arrows = append(arrows, arrow{vg.Point{X: f.X(s), Y: f.Y(t)}, direction, strength})
 			strongest = max(strongest, strength)

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"gonum.org/v1/plot"
+
+	"github.com/loopcheck/loopcheck/internal/numeric"
 )
 
 // A scale maps one axis onto [0, 1]. gonum/plot sees only that interval, as its
@@ -35,8 +37,8 @@ func newScale(axis Axis, values []float64, flush bool) scale {
 		values, flush = []float64{axis.Min, axis.Max}, true
 	}
 	s := scale{lo: math.Inf(1), hi: math.Inf(-1)}
-	s.log = axis.Log && slices.ContainsFunc(values, func(v float64) bool { return v > 0 && finite(v) })
-	s.whole = !flush && !slices.ContainsFunc(values, func(v float64) bool { return finite(v) && v != math.Trunc(v) })
+	s.log = axis.Log && slices.ContainsFunc(values, func(v float64) bool { return v > 0 && numeric.Finite(v) })
+	s.whole = !flush && !slices.ContainsFunc(values, func(v float64) bool { return numeric.Finite(v) && v != math.Trunc(v) })
 	for _, v := range values {
 		if v = s.transform(v); math.Abs(v) <= largest {
 			s.lo, s.hi = min(s.lo, v), max(s.hi, v)
@@ -57,8 +59,6 @@ func newScale(axis Axis, values []float64, flush bool) scale {
 	s.lo, s.hi = s.lo-pad, s.hi+pad
 	return s
 }
-
-func finite(v float64) bool { return !math.IsNaN(v) && !math.IsInf(v, 0) }
 
 func (s scale) transform(v float64) float64 {
 	if s.log {

@@ -3,12 +3,10 @@ package exact
 import (
 	"context"
 	"math"
-	"math/cmplx"
 	"slices"
 
-	"gonum.org/v1/gonum/mat"
-
 	"github.com/loopcheck/loopcheck/internal/dense"
+	"github.com/loopcheck/loopcheck/internal/spectrum"
 	"github.com/loopcheck/loopcheck/sim"
 )
 
@@ -64,16 +62,5 @@ func (s Step) Radius() float64 {
 	if n := len(s.Matrix); n == 0 || slices.ContainsFunc(s.Matrix, func(row []float64) bool { return len(row) != n }) {
 		return math.NaN()
 	}
-	m := dense.FromRows(s.Matrix)
-	var eigen mat.Eigen
-	// Factorize does not return on a matrix that is not finite.
-	if size := dense.Dot(m.Data, m.Data); !(size <= math.MaxFloat64) ||
-		!eigen.Factorize(mat.NewDense(m.Rows, m.Cols, m.Data), mat.EigenNone) {
-		return math.NaN()
-	}
-	radius := 0.0
-	for _, value := range eigen.Values(nil) {
-		radius = max(radius, cmplx.Abs(value))
-	}
-	return radius
+	return spectrum.Radius(dense.FromRows(s.Matrix))
 }

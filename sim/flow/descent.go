@@ -3,10 +3,10 @@ package flow
 import (
 	"context"
 	"fmt"
-	"math"
 	"math/rand/v2"
 	"slices"
 
+	"github.com/loopcheck/loopcheck/internal/numeric"
 	"github.com/loopcheck/loopcheck/internal/parallel"
 	"github.com/loopcheck/loopcheck/internal/random"
 	"github.com/loopcheck/loopcheck/internal/vec"
@@ -45,9 +45,9 @@ func (d Descent) Ends(ctx context.Context, starts [][]float64, steps int) ([]End
 		return nil, err
 	}
 	switch {
-	case !(d.Step > 0) || math.IsInf(d.Step, 1):
+	case d.Step <= 0 || !numeric.Finite(d.Step):
 		return nil, fmt.Errorf("the step must be finite and positive, but is %g", d.Step)
-	case !(d.Deviation >= 0) || math.IsInf(d.Deviation, 1):
+	case d.Deviation < 0 || !numeric.Finite(d.Deviation):
 		return nil, fmt.Errorf("the deviation must be finite and not negative, but is %g", d.Deviation)
 	case steps < 0:
 		return nil, fmt.Errorf("the number of steps must not be negative, but is %d", steps)
@@ -97,7 +97,7 @@ func (w *walk) run(ctx context.Context, steps int) error {
 			return err
 		}
 		// Looking at each run costs more than a step, and one sum shows any overflow.
-		if w.Until != nil || taken == steps || !finite([]float64{vec.Sum(w.x)}) {
+		if w.Until != nil || taken == steps || !numeric.Finite(vec.Sum(w.x)) {
 			running -= w.retire(taken, taken == steps)
 		}
 		if running == 0 {
@@ -134,7 +134,7 @@ func (w *walk) retire(taken int, all bool) (count int) {
 			continue
 		}
 		end := End{X: w.column(j), Time: float64(taken) * w.Step}
-		if !finite(end.X) {
+		if !numeric.AllFinite(end.X...) {
 			end.Err = ErrBlowUp
 		}
 		if all || end.Err != nil || (w.Until != nil && w.Until(end.X)) {

@@ -14,9 +14,8 @@ package flow
 import (
 	"errors"
 	"fmt"
-	"math"
-	"slices"
 
+	"github.com/loopcheck/loopcheck/internal/numeric"
 	"github.com/loopcheck/loopcheck/internal/ode"
 )
 
@@ -105,13 +104,9 @@ func check(risk Risk, kind Kind, starts [][]float64) error {
 		if len(start) != dim {
 			return fmt.Errorf("the start %v has %d coordinates, but the risk has %d", start, len(start), dim)
 		}
-		if !finite(start) {
+		if !numeric.AllFinite(start...) {
 			return fmt.Errorf("the start %v is not finite", start)
 		}
 	}
 	return nil
-}
-
-func finite(x []float64) bool {
-	return !slices.ContainsFunc(x, func(v float64) bool { return math.IsNaN(v) || math.IsInf(v, 0) })
 }

@@ -25,9 +25,11 @@ type Constants struct {
 // Validate reports whether the constants are in range.
 func (c Constants) Validate() error {
 	return cmp.Or(
-		positive("c1", c.C1), positive("c2", c.C2), positive("c3", c.C3), positive("c4", c.C4),
+		theory.RequirePositive("c1", c.C1), theory.RequirePositive("c2", c.C2),
+		theory.RequirePositive("c3", c.C3), theory.RequirePositive("c4", c.C4),
 		theory.Require(c.C1 <= c.C2, "c1 <= c2", theory.Is("c1", c.C1), theory.Is("c2", c.C2)),
-		nonnegative("eps", c.Epsilon), nonnegative("delta1", c.Delta1), nonnegative("delta2", c.Delta2),
+		theory.RequireNonnegative("eps", c.Epsilon),
+		theory.RequireNonnegative("delta1", c.Delta1), theory.RequireNonnegative("delta2", c.Delta2),
 		theory.Require(c.Radius > 0, "r > 0", theory.Is("r", c.Radius)),
 	)
 }
@@ -70,30 +72,16 @@ func (c Constants) PerturbationBound(s float64) (float64, error) {
 	return c.Epsilon*s + c.Delta2, nil
 }
 
-func positive(name string, v float64) error {
-	if v > 0 && v <= math.MaxFloat64 {
-		return nil
-	}
-	return theory.Require(false, "0 < "+name+" < infinity", theory.Is(name, v))
-}
-
-func nonnegative(name string, v float64) error {
-	if v >= 0 && v <= math.MaxFloat64 {
-		return nil
-	}
-	return theory.Require(false, "0 <= "+name+" < infinity", theory.Is(name, v))
-}
-
 func inBall(name string, s, radius float64) error {
 	if s <= radius {
-		return nonnegative(name, s)
+		return theory.RequireNonnegative(name, s)
 	}
 	return theory.Require(false, name+" <= r", theory.Is(name, s), theory.Is("r", radius))
 }
 
 func admissible(s0, limit float64) error {
 	return cmp.Or(
-		nonnegative("s0", s0),
+		theory.RequireNonnegative("s0", s0),
 		theory.Require(s0 <= limit, "s0 <= r/kappa", theory.Is("s0", s0), theory.Is("r/kappa", limit)),
 	)
 }

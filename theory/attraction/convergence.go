@@ -18,7 +18,8 @@ import (
 // uniqueness of Proposition 1. The paper asks only that PR be C¹, which gives
 // existence but not uniqueness.
 func Separation(lipschitz, d0, t float64) (float64, error) {
-	if err := cmp.Or(nonnegative("L", lipschitz), nonnegative("d0", d0), nonnegative("t", t)); err != nil {
+	err := cmp.Or(theory.RequireNonnegative("L", lipschitz), theory.RequireNonnegative("d0", d0), theory.RequireNonnegative("t", t))
+	if err != nil {
 		return 0, err
 	}
 	if d0 == 0 {
@@ -86,7 +87,7 @@ func Theorem2AsPrinted(n Neighborhood) error {
 // which holds for an RGD trajectory from excess risk v0 while it stays in an
 // aligned neighborhood. A perturbation orthogonal to G attains it.
 func AlignedRisk(n Neighborhood, v0 float64) (float64, error) {
-	if err := cmp.Or(Theorem2(n), nonnegative("V(x0)", v0)); err != nil {
+	if err := cmp.Or(Theorem2(n), theory.RequireNonnegative("V(x0)", v0)); err != nil {
 		return 0, err
 	}
 	return v0, nil

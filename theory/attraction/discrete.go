@@ -22,7 +22,7 @@ type Monotone struct {
 func (m Monotone) Contraction(step float64) (float64, error) {
 	a, l := m.Modulus, m.Lipschitz
 	err := cmp.Or(
-		positive("a", a), positive("L", l), positive("h", step),
+		theory.RequirePositive("a", a), theory.RequirePositive("L", l), theory.RequirePositive("h", step),
 		theory.Require(a <= l, "a <= L", theory.Is("a", a), theory.Is("L", l)),
 	)
 	if err != nil {
@@ -39,7 +39,7 @@ func (m Monotone) Contraction(step float64) (float64, error) {
 // A multiple of the identity plus a planar rotation attains it.
 func (m Monotone) Distance(step, s, noise float64) (float64, error) {
 	q, err := m.Contraction(step)
-	if err = cmp.Or(err, nonnegative("s", s), nonnegative("|eta|", noise)); err != nil {
+	if err = cmp.Or(err, theory.RequireNonnegative("s", s), theory.RequireNonnegative("|eta|", noise)); err != nil {
 		return 0, err
 	}
 	return q*s + step*noise, nil
@@ -52,7 +52,7 @@ func (m Monotone) Distance(step, s, noise float64) (float64, error) {
 // It is tight, like [Monotone.Distance].
 func (m Monotone) MeanSquare(step, s, variance float64) (float64, error) {
 	q, err := m.Contraction(step)
-	if err = cmp.Or(err, nonnegative("s", s), nonnegative("E|eta|^2", variance)); err != nil {
+	if err = cmp.Or(err, theory.RequireNonnegative("s", s), theory.RequireNonnegative("E|eta|^2", variance)); err != nil {
 		return 0, err
 	}
 	return q*q*s*s + step*step*variance, nil

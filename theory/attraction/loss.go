@@ -23,9 +23,9 @@ type LossConstants struct {
 // validate checks all but L2, which only some results need.
 func (l LossConstants) validate() error {
 	return cmp.Or(
-		positive("m", l.M), positive("L3", l.L3),
+		theory.RequirePositive("m", l.M), theory.RequirePositive("L3", l.L3),
 		theory.Require(l.M <= l.L3, "m <= L3", theory.Is("m", l.M), theory.Is("L3", l.L3)),
-		nonnegative("L1", l.L1), nonnegative("L4", l.L4), nonnegative("e", l.Sensitivity),
+		theory.RequireNonnegative("L1", l.L1), theory.RequireNonnegative("L4", l.L4), theory.RequireNonnegative("e", l.Sensitivity),
 		theory.Require(l.Radius > 0, "r > 0", theory.Is("r", l.Radius)),
 	)
 }
@@ -43,7 +43,7 @@ func (l LossConstants) requireMargin() error {
 //
 // Both are tight: take ℓ = x²/2 + z with the mean of z at ±L2 y².
 func (l LossConstants) RiskRange(s float64) (Range, error) {
-	if err := cmp.Or(l.validate(), nonnegative("L2", l.L2), inBall("s", s, l.Radius)); err != nil {
+	if err := cmp.Or(l.validate(), theory.RequireNonnegative("L2", l.L2), inBall("s", s, l.Radius)); err != nil {
 		return Range{}, err
 	}
 	return Range{(l.M/2 - l.L1*l.L2) * s * s, (l.L3/2 + l.L1*l.L2) * s * s}, nil
@@ -67,7 +67,7 @@ func (l LossConstants) GradientRange(s float64) (Range, error) {
 func (l LossConstants) AdmissibleStart() (float64, error) {
 	bend := 2 * l.L1 * l.L2
 	err := cmp.Or(
-		l.validate(), nonnegative("L2", l.L2),
+		l.validate(), theory.RequireNonnegative("L2", l.L2),
 		theory.Require(l.M > bend, "m > 2 L1 L2", theory.Is("m", l.M), theory.Is("2 L1 L2", bend)),
 	)
 	if err != nil {

@@ -31,7 +31,7 @@ func (e Envelope) Crossover() float64 {
 
 // finite refuses an envelope that has overflowed.
 func (e Envelope) finite() (Envelope, error) {
-	if err := cmp.Or(nonnegative("the rate", e.Rate), nonnegative("the bound", e.At(0))); err != nil {
+	if err := cmp.Or(theory.RequireNonnegative("the rate", e.Rate), theory.RequireNonnegative("the bound", e.At(0))); err != nil {
 		return Envelope{}, err
 	}
 	return e, nil
@@ -146,7 +146,7 @@ func SharpTheorem1(c Constants, s0 float64) (Relaxation, error) {
 		slope = (c.C3*c.Delta2 + c.Epsilon*c.Delta1) / (c.Delta1 + c.Delta2)
 	}
 	rate := (c.C3 - c.Epsilon) * slope / (2 * c.C2)
-	if err := nonnegative("the rate", rate); err != nil {
+	if err := theory.RequireNonnegative("the rate", rate); err != nil {
 		return Relaxation{}, err
 	}
 	return Relaxation{Excess: kappa * max(s0-mu, 0), Rate: rate, Ultimate: kappa * mu}, nil

@@ -11,8 +11,10 @@ import (
 
 	"github.com/loopcheck/loopcheck/basin/internal/roots"
 	"github.com/loopcheck/loopcheck/basin/internal/sphere"
+	"github.com/loopcheck/loopcheck/internal/dense"
 	"github.com/loopcheck/loopcheck/internal/enclose"
 	"github.com/loopcheck/loopcheck/internal/interval"
+	"github.com/loopcheck/loopcheck/internal/spectrum"
 )
 
 // Global reports whether the flow provably contracts the whole space toward a
@@ -233,11 +235,8 @@ func (v *survey) level(change *mat.Dense) float64 {
 func slowestDecay(a *mat.Dense) float64 {
 	var sum mat.Dense
 	sum.Add(a, a.T())
-	var eigen mat.EigenSym
-	if raw := sum.RawMatrix(); !interval.Points(raw.Data).Bounded() || !eigen.Factorize(mat.NewSymDense(raw.Rows, raw.Data), false) {
-		return math.NaN()
-	}
-	return -slices.Max(eigen.Values(nil)) / 2
+	_, greatest := spectrum.Extremes(dense.Copy(&sum))
+	return -greatest / 2
 }
 
 // apply stores a·x in dst and returns it, without the overhead of mat.

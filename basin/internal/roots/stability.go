@@ -7,8 +7,10 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/loopcheck/loopcheck/internal/dense"
 	"github.com/loopcheck/loopcheck/internal/enclose"
 	"github.com/loopcheck/loopcheck/internal/interval"
+	"github.com/loopcheck/loopcheck/internal/spectrum"
 )
 
 // Stability is what has been proved about the starts near an equilibrium.
@@ -35,7 +37,7 @@ func stability(field *enclose.Field, box, domain interval.Box) (Stability, float
 		slope := jacobian[0][0]
 		return [...]Stability{Attracting, Undetermined, Unstable}[slope.Sign()+1], slope.Mid()
 	}
-	parts := realParts(jacobian.Mid())
+	parts := spectrum.RealParts(dense.Copy(jacobian.Mid()))
 	growth, shift := slices.Max(parts), 0.0
 	if growth > 0 {
 		// A shift just under the largest real part keeps the equation solvable.
@@ -82,20 +84,6 @@ func ScaledJacobian(field *enclose.Field, box, domain interval.Box) interval.Mat
 	return scaled
 }
 
-// realParts returns the real parts of the eigenvalues of a finite matrix, or
-// one NaN if they cannot be computed.
-func realParts(a *mat.Dense) []float64 {
-	var eigen mat.Eigen
-	if !eigen.Factorize(a, mat.EigenNone) {
-		return []float64{math.NaN()}
-	}
-	var parts []float64
-	for _, value := range eigen.Values(nil) {
-		parts = append(parts, real(value))
-	}
-	return parts
-}
-
 // Lyapunov returns an estimate of the P with PA + AᵀP = −I, or nil.
 func Lyapunov(a *mat.Dense) *mat.SymDense {
 	n, _ := a.Dims()
@@ -122,12 +110,10 @@ func Lyapunov(a *mat.Dense) *mat.SymDense {
 }
 
 func hasNegativeDirection(p *mat.SymDense) bool {
-	var eigen mat.EigenSym
-	if !eigen.Factorize(p, true) {
+	_, vectors, ok := spectrum.Symmetric(dense.Copy(p))
+	if !ok {
 		return false
 	}
-	var vectors mat.Dense
-	eigen.VectorsTo(&vectors)
-	v := interval.Points(mat.Col(nil, 0, &vectors))
+	v := interval.Points(vectors.Row(0))
 	return v.Dot(interval.Exactly(p).Apply(make(interval.Box, len(v)), v)).Hi < 0
 }

@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/loopcheck/loopcheck/check"
+	"github.com/loopcheck/loopcheck/internal/numeric"
 	"github.com/loopcheck/loopcheck/sim/flow"
 	"github.com/loopcheck/loopcheck/theory/attraction"
 )
@@ -175,13 +176,6 @@ func largest(hi float64, allowed func(float64) bool) float64 {
 	if allowed(hi) {
 		return hi
 	}
-	lo := 0.0
-	for range 14 {
-		if middle := (lo + hi) / 2; allowed(middle) {
-			lo = middle
-		} else {
-			hi = middle
-		}
-	}
-	return lo
+	greatest, _ := numeric.Bisect(0, hi, 14, allowed)
+	return greatest
 }
