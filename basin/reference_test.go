@@ -3,7 +3,6 @@ package basin_test
 import (
 	"encoding/json"
 	"math"
-	"os"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -38,8 +37,7 @@ func adversarial(sign string) symbolic.Definition {
 }
 
 func TestAgainstReference(t *testing.T) {
-	data, err := os.ReadFile(sharedtest.Path(t, "reference/attraction.json"))
-	require.NoError(t, err)
+	data := sharedtest.Read(t, "reference/attraction.json")
 	var reference map[string]json.RawMessage
 	require.NoError(t, json.Unmarshal(data, &reference))
 	for name, model := range map[string]symbolic.Definition{

@@ -1,14 +1,11 @@
 package reports
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/loopcheck/loopcheck/basin"
-	"github.com/loopcheck/loopcheck/number"
 	"github.com/loopcheck/loopcheck/reports/figures"
 )
 
@@ -141,141 +138,4 @@ func undecidedTable(parts []basin.Undecided) []Block {
 		t.Add(Warning, boxText(part.Box), part.Reason)
 	}
 	return abridged(t)
-}
-
-func minimizerSection(r *basin.Result) Section {
-	s := Section{Title: "Minimizers of the performative risk", Summary: "the theorems' figures are estimates"}
-	if len(r.Minimizers) == 0 {
-		s.Add(Paragraph("None was found in the domain."))
-	}
-	const shown = 8
-	byRisk := slices.SortedStableFunc(slices.Values(r.Minimizers), func(a, b basin.Minimizer) int {
-		return cmp.Compare(a.Risk, b.Risk)
-	})
-	for _, m := range byRisk[:min(len(byRisk), shown)] {
-		s.Add(minimizerEntry(m))
-	}
-	if extra := len(byRisk) - shown; extra > 0 {
-		s.Add(Note(Count(extra) + " more, of greater risk, are in the JSON result."))
-	}
-	if r.Aligned != nil {
-		stretches := []string{}
-		for _, stretch := range r.Aligned[:min(len(r.Aligned), shown)] {
-			stretches = append(stretches, boxText(basin.Box{stretch}))
-		}
-		if len(r.Aligned) > shown {
-			stretches = append(stretches, "and more")
-		} else if len(r.Aligned) == 0 {
-			stretches = append(stretches, "no stretch of the domain")
-		}
-		s.Add(Paragraph("Theorem 2's alignment, ⟨F + g, g⟩ ≤ 0, holds on " + strings.Join(stretches, ", ") + "."))
-	}
-	if len(r.UndecidedRisk) > 0 {
-		s.Add(Paragraph("There may be further minimizers here:"))
-		s.Add(undecidedTable(r.UndecidedRisk)...)
-	}
-	return s
-}
-
-func minimizerEntry(m basin.Minimizer) Section {
-	reach := math.Inf(1)
-	if len(m.ByRadius) > 0 {
-		reach = m.ByRadius[len(m.ByRadius)-1].Radius
-	}
-	s := Section{Title: "x* = " + pointText(m.X, reach), Summary: "risk " + Number(m.Risk)}
-	facts := Facts{{"Theorem 1", guaranteeText(m.Theorem1)}, {"thm1-sharp", guaranteeText(m.Sharp)}}
-	if m.AlignedRadius > 0 {
-		facts = append(facts, Fact{"Theorem 2", "aligned within radius " + Digits(m.AlignedRadius, 4)})
-	} else if m.AlignedRadius == 0 {
-		facts = append(facts, Fact{"Theorem 2", "not aligned on any ball"})
-	}
-	s.Add(facts)
-	if len(m.ByRadius) == 0 {
-		return s
-	}
-	t := Table{}
-	for _, title := range []string{"r", "c1", "c2", "c3", "c4", "ε", "δ"} {
-		t.Columns = append(t.Columns, Column{Title: title, Kind: Numbers})
-	}
-	for _, c := range m.ByRadius {
-		row := []string{Digits(c.Radius, 4)}
-		for _, v := range []number.Float{c.C1, c.C2, c.C3, c.C4, c.Epsilon, c.Delta} {
-			row = append(row, Digits(v, 4))
-		}
-		t.Add(Plain, row...)
-	}
-	figure := Figure{"The tightest constants on the ball of radius r.", func() figures.Figure { return constantPanels(m.ByRadius) }}
-	s.Add(Detail{Section{Title: "Constants by radius", Folded: true, Blocks: []Block{figure, t}}})
-	return s
-}
-
-func guaranteeText(g basin.Guarantee) string {
-	if !g.Applies {
-		return g.Why
-	}
-	return fmt.Sprintf("at best: radius %s, rate %s, ultimate bound %s", Digits(g.Radius, 4), Digits(g.Rate, 4), Digits(g.UltimateBound, 4))
-}
-
-func observedSection(r *basin.Result) Section {
-	m := r.Observed
-	s := Section{Title: "Observed", Summary: Plural(len(m.Fates), "simulated start") + ", which prove nothing"}
-	if m.Through != nil {
-		s.Add(Paragraph("The starts lie in the plane of x1 and x2 through " + Vector(m.Through) + "."))
-	}
-	t, shares := Table{Columns: []Column{{Title: "Fate"}, {Title: "Share", Kind: Numbers}}}, m.Fates.Shares()
-	for _, fate := range fateOrder(r) {
-		if share := shares[fate]; share > 0 {
-			t.Add(Plain, fateText(r, fate), Digits(100*share, 3)+"%")
-		}
-	}
-	s.Add(abridged(t)...)
-	if m.Overruled > 0 {
-		s.Add(Note("For " + Plural(m.Overruled, "start") + ", the integrator stepped over a narrow well, so the proved fate is shown."))
-	}
-	if len(r.Escapes) > 0 {
-		s.Add(escapeSection(r))
-	}
-	return s
-}
-
-func fateOrder(r *basin.Result) []int {
-	var fates []int
-	for k := range r.Attractors {
-		fates = append(fates, k)
-	}
-	return append(fates, basin.Departed, basin.Unsettled)
-}
-
-func fateText(r *basin.Result, fate int) string {
-	switch fate {
-	case basin.Departed:
-		return "goes far away"
-	case basin.Unsettled:
-		return "reaches no attractor found"
-	}
-	return "reaches " + pointText(r.Attractors[fate].X, float64(r.Attractors[fate].Radius))
-}
-
-func escapeSection(r *basin.Result) Section {
-	first := r.Escapes[0]
-	noise := map[basin.Noise]string{
-		basin.NoNoise:       "no noise (see --noise)",
-		basin.NormalNoise:   "normal noise of deviation " + Number(first.Deviation),
-		basin.SamplingNoise: "one sampled outcome a step",
-	}[first.Noise]
-	t := Table{Columns: []Column{
-		{Title: "Start"}, {Title: "Its flow"}, {Title: "Chance of leaving", Kind: Numbers}, {Title: Number(100*basin.Confidence) + "% interval"},
-	}}
-	for _, e := range r.Escapes {
-		bounds := undefined
-		if e.Probability.Defined() {
-			bounds = fmt.Sprintf("[%s, %s]", Digits(e.Interval[0], 3), Digits(e.Interval[1], 3))
-		}
-		t.Add(Plain, Vector(e.Start), fateText(r, e.Attractor), Digits(e.Probability, 3), bounds)
-	}
-	return Section{Title: "The discrete update", Blocks: []Block{
-		Paragraph(fmt.Sprintf("%s of %s of size %s, with %s; seed %d. A run has left if it ends outside its start's basin.",
-			Plural(first.Replicas, "run"), Plural(first.Steps, "step"), Number(first.Step), noise, first.Seed)),
-		t,
-	}}
 }

@@ -1,12 +1,10 @@
 package reports
 
 import (
-	"math"
 	"slices"
 	"strings"
 
 	"github.com/loopcheck/loopcheck/basin"
-	"github.com/loopcheck/loopcheck/internal/numeric"
 	"github.com/loopcheck/loopcheck/number"
 	"github.com/loopcheck/loopcheck/reports/figures"
 )
@@ -93,7 +91,7 @@ func observedLayer(r *basin.Result) figures.Map {
 	for k, a := range r.Attractors {
 		class := figures.Class{Color: figures.Nth(k)}
 		if len(r.Attractors) <= 4 {
-			class.Label = "observed to reach " + Vector(shortened(a.X))
+			class.Label = "observed to reach " + tuple(a.X, roughly)
 		}
 		m.Classes = append(m.Classes, class)
 	}
@@ -106,15 +104,6 @@ func observedLayer(r *basin.Result) figures.Map {
 		m.Classes = append(m.Classes, figures.Class{Label: "observed not to settle", Color: figures.Gray})
 	}
 	return m
-}
-
-// shortened rounds each coordinate to three digits, for a legend.
-func shortened(x []float64) []float64 {
-	short := make([]float64, len(x))
-	for i, v := range x {
-		short[i] = numeric.Round(v, 3)
-	}
-	return short
 }
 
 func regionLayers(r *basin.Result) (layers []figures.Layer) {
@@ -131,46 +120,6 @@ func regionLayers(r *basin.Result) (layers []figures.Layer) {
 		layers = append(layers, edges)
 	}
 	return layers
-}
-
-// regionEdge traces, on a grid over the observed slice, the edge of a certified
-// region, as curves separated by NaN.
-func regionEdge(r *basin.Result, a basin.Attractor) (xs, ys []float64) {
-	const size = 256
-	grid, cells := basin.Map{Columns: size, Rows: size, Through: r.Observed.Through}, a.Cells
-	var inside [size + 2][size + 2]bool // with an empty border
-	for row := range size {
-		y := grid.Start(r.Domain, row*size)[1]
-		a.Cells = slices.DeleteFunc(slices.Clone(cells), func(c basin.Box) bool { return y < c[1][0] || y > c[1][1] })
-		for column := range size {
-			inside[row+1][column+1] = a.Contains(grid.Start(r.Domain, row*size+column))
-		}
-	}
-	// Each side between a cell inside and one outside leads on, with the inside on its left.
-	next := map[[2]int][][2]int{}
-	var corners [][2]int
-	for row := range size {
-		for column := range size {
-			around := [5][2]int{{column, row}, {column + 1, row}, {column + 1, row + 1}, {column, row + 1}, {column, row}}
-			for k, beyond := range [4]bool{inside[row][column+1], inside[row+1][column+2], inside[row+2][column+1], inside[row+1][column]} {
-				if inside[row+1][column+1] && !beyond {
-					next[around[k]], corners = append(next[around[k]], around[k+1]), append(corners, around[k])
-				}
-			}
-		}
-	}
-	for _, at := range corners {
-		for open := len(next[at]) > 0; open; {
-			xs = append(xs, r.Domain[0][0]+(r.Domain[0][1]-r.Domain[0][0])*float64(at[0])/size)
-			ys = append(ys, r.Domain[1][0]+(r.Domain[1][1]-r.Domain[1][0])*float64(at[1])/size)
-			if open = len(next[at]) > 0; open {
-				next[at], at = next[at][1:], next[at][0]
-			} else {
-				xs, ys = append(xs, math.NaN()), append(ys, math.NaN())
-			}
-		}
-	}
-	return xs, ys
 }
 
 func constantPanels(table []basin.Constants) figures.Figure {

@@ -39,14 +39,7 @@ func digitsFor(v, length float64) int {
 
 // pointText formats a point finely enough for a region of the given size about it.
 func pointText(x []float64, size float64) string {
-	parts := make([]string, len(x))
-	for i, v := range x {
-		parts[i] = Digits(v, digitsFor(v, size))
-	}
-	if len(x) == 1 {
-		return parts[0]
-	}
-	return "(" + strings.Join(parts, ", ") + ")"
+	return tuple(x, func(v float64) string { return Digits(v, digitsFor(v, size)) })
 }
 
 // roundedToward formats the end of a certified length, rounding toward the other
@@ -57,7 +50,7 @@ func roundedToward(end, other float64) string {
 	}
 	digits := digitsFor(end, end-other)
 	nearest := numeric.Round(end, digits)
-	if nearest == end || nearest < end == (other < end) {
+	if nearest == end || (nearest < end) == (other < end) {
 		return Digits(nearest, digits)
 	}
 	unit := math.Pow10(int(math.Floor(math.Log10(math.Abs(end)))) + 1 - digits)

@@ -5,6 +5,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/loopcheck/loopcheck/internal/numeric"
 )
 
 // undefined stands for a number that has no value.
@@ -32,10 +34,12 @@ func Digits[F ~float64](v F, digits int) string {
 var shortExponent = strings.NewReplacer("e+0", "e", "e+", "e", "e-0", "e-")
 
 // Vector formats a point as "(1, -2)", or as "1" in one dimension.
-func Vector[F ~float64](v []F) string {
+func Vector[F ~float64](v []F) string { return tuple(v, Number) }
+
+func tuple[F ~float64](v []F, format func(F) string) string {
 	parts := make([]string, len(v))
 	for i, x := range v {
-		parts[i] = Number(x)
+		parts[i] = format(x)
 	}
 	if len(parts) == 1 {
 		return parts[0]
@@ -79,3 +83,6 @@ func visible(text string) string {
 
 // oneLine is visible for text that must not start a line of its own.
 func oneLine(text string) string { return strings.ReplaceAll(visible(text), "\n", " ") }
+
+// roughly keeps three digits, and writes 3950 rather than 3.95e3.
+func roughly[F ~float64](v F) string { return Number(numeric.Round(float64(v), 3)) }

@@ -1,13 +1,9 @@
 package reports
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/json"
-	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/loopcheck/loopcheck/check"
 	"github.com/loopcheck/loopcheck/internal/numeric"
@@ -69,7 +65,7 @@ func witnessPanel(w *check.Witness, failure *check.Counterexample) figures.Panel
 		panel.X, panel.Layers = figures.Axis{Label: "t", Log: isGeometric(ts)}, []figures.Layer{observed, limit}
 	} else {
 		// Separate comparisons are set against their bounds, which form the diagonal.
-		limit.X = slices.Sorted(slices.Values(finiteOr(0, slices.Concat(lhs, rhs))))
+		limit.X = slices.Sorted(slices.Values(finiteOrZero(slices.Concat(lhs, rhs))))
 		limit.Y = limit.X
 		panel.X = figures.Axis{Label: bound, Log: panel.Y.Log}
 		panel.Layers = []figures.Layer{figures.Points{Label: "observed", X: rhs, Y: lhs}, limit}
@@ -118,56 +114,17 @@ func isGeometric(ts []float64) bool { return len(ts) > 4 && ts[len(ts)/2] < ts[l
 
 // spansDecades reports whether values call for a logarithmic axis.
 func spansDecades(values []float64) bool {
-	positive := slices.DeleteFunc(finiteOr(0, values), func(v float64) bool { return v <= 0 })
+	positive := slices.DeleteFunc(finiteOrZero(values), func(v float64) bool { return v <= 0 })
 	return 3*len(positive) > 2*len(values) && slices.Max(positive) > 50*slices.Min(positive)
 }
 
-// finiteOr returns a copy of values with fallback in place of those that are not finite.
-func finiteOr(fallback float64, values []float64) []float64 {
+// finiteOrZero returns a copy of values with zero in place of those that are not finite.
+func finiteOrZero(values []float64) []float64 {
 	values = slices.Clone(values)
 	for i, v := range values {
 		if !numeric.Finite(v) {
-			values[i] = fallback
+			values[i] = 0
 		}
 	}
 	return values
-}
-
-// instanceText writes a stored instance for reading: "eta = 0.5, start = [1, 2]".
-// Every digit is kept, so that what is typed back in is the same instance.
-func instanceText(instance json.RawMessage) string {
-	decoder := json.NewDecoder(bytes.NewReader(instance))
-	decoder.UseNumber()
-	text := valueText(decoder)
-	if bytes.HasPrefix(instance, []byte("{")) && json.Valid(instance) {
-		text = text[1 : len(text)-1]
-	}
-	const longest = 700
-	if runes := []rune(text); len(runes) > longest {
-		text = string(runes[:longest]) + " … (the rest is in the JSON)"
-	}
-	return text
-}
-
-// valueText reads one JSON value, keeping the order of its fields.
-func valueText(decoder *json.Decoder) string {
-	token, err := decoder.Token()
-	if err != nil || token == nil {
-		return undefined
-	}
-	opening, ok := token.(json.Delim)
-	if !ok {
-		return fmt.Sprint(token)
-	}
-	var parts []string
-	for offset := int64(-1); decoder.More() && decoder.InputOffset() > offset; {
-		offset = decoder.InputOffset()
-		part := valueText(decoder)
-		if opening == '{' {
-			part += " = " + valueText(decoder)
-		}
-		parts = append(parts, part)
-	}
-	closing, _ := decoder.Token() // instances are valid JSON
-	return fmt.Sprint(opening) + strings.Join(parts, ", ") + fmt.Sprint(closing)
 }

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/csv"
 	"encoding/json"
-	"os"
 	"strconv"
 	"testing"
 
@@ -44,12 +43,10 @@ type creditReference struct {
 
 // loadCredit prepares the rows as the reference values did.
 func loadCredit(t *testing.T) (creditReference, *sim.Strategic) {
-	document, err := os.ReadFile(sharedtest.Path(t, "reference/credit.json"))
-	require.NoError(t, err)
+	document := sharedtest.Read(t, "reference/credit.json")
 	var reference creditReference
 	require.NoError(t, json.Unmarshal(document, &reference))
-	file, err := os.ReadFile(sharedtest.Path(t, "data/credit_data.csv"))
-	require.NoError(t, err)
+	file := sharedtest.Read(t, "data/credit_data.csv")
 	records, err := csv.NewReader(bytes.NewReader(file)).ReadAll()
 	require.NoError(t, err)
 

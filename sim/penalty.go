@@ -118,7 +118,7 @@ func (r Penalty) Prox(x []float64, eta float64) {
 	coordinate := func(i int, nu float64) float64 {
 		origin := entry(r.Origin, i)
 		pulled := x[i] - origin + float64(nu*(entry(r.Center, i)-origin))
-		return r.clip(i, origin+softThreshold(pulled, threshold)/(curvature+nu))
+		return r.clip(i, origin+vec.SoftThresholdOf(pulled, threshold)/(curvature+nu))
 	}
 	nu := 0.0
 	if r.Radius > 0 {
@@ -220,5 +220,3 @@ func (r Penalty) validate(decision, _ int) error {
 	}
 	return nil
 }
-
-func softThreshold(v, threshold float64) float64 { return v - min(max(v, -threshold), threshold) }

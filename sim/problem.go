@@ -1,7 +1,6 @@
 package sim
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 )
@@ -141,16 +140,14 @@ func (p Problem) Validate() error {
 		return fmt.Errorf("the distribution map has decisions of length %d and outcomes of length %d, want at least 1",
 			decision, outcome)
 	}
-	check := func(part validator, builtIn bool) error {
-		if !builtIn {
-			return nil
+	for _, part := range []any{p.Map, p.Loss, p.Regularizer} {
+		if builtIn, ok := part.(validator); ok {
+			if err := builtIn.validate(decision, outcome); err != nil {
+				return err
+			}
 		}
-		return part.validate(decision, outcome)
 	}
-	m, isMap := p.Map.(validator)
-	l, isLoss := p.Loss.(validator)
-	r, isRegularizer := p.Regularizer.(validator)
-	return cmp.Or(check(m, isMap), check(l, isLoss), check(r, isRegularizer))
+	return nil
 }
 
 // validateAt also checks a decision that the caller supplied.

@@ -1,11 +1,8 @@
 package sim
 
 import (
-	"math"
 	"slices"
 
-	"github.com/loopcheck/loopcheck/internal/dense"
-	"github.com/loopcheck/loopcheck/internal/numeric"
 	"github.com/loopcheck/loopcheck/internal/vec"
 	"github.com/loopcheck/loopcheck/theory"
 )
@@ -54,59 +51,6 @@ func (p Problem) population() (Risk, error) {
 		}
 	}
 	return nil, theory.Require(false, "a population risk: a closed form, a finite support, or Problem.Risk")
-}
-
-// Hessian sets h, row by row, to the Hessian in x of a loss or risk f at (x, z).
-// Unless f is a [Quadratic] or a [CurvedLoss], it is an estimate from central
-// differences of the gradient, good to about ten digits.
-func Hessian(h []float64, f Loss, x, z []float64) {
-	n := len(x)
-	switch f := f.(type) {
-	case CurvedLoss:
-		f.Hessian(h, x, z)
-		return
-	case Quadratic:
-		for i, row := range f.Hessian {
-			copy(h[i*n:], row)
-		}
-		return
-	}
-	differentiate(dense.Matrix{Rows: n, Cols: n, Data: h}, x, func(g, x []float64) { f.Gradient(g, x, z) })
-	for i := range n {
-		for j := range i {
-			mean := (h[i*n+j] + h[j*n+i]) / 2
-			h[i*n+j], h[j*n+i] = mean, mean
-		}
-	}
-}
-
-// Sensitivity sets j, row by row, to the derivative in y of ∇f_y(x), estimated
-// from central differences. With H the [Hessian], −H⁻¹·j is the derivative of
-// unregularized retraining.
-func Sensitivity(j []float64, f Risk, x, y []float64) {
-	differentiate(dense.Matrix{Rows: len(x), Cols: len(y), Data: j}, y, func(g, y []float64) { f.Gradient(g, x, y) })
-}
-
-// differentiate estimates the Jacobian of f at x by central differences, or by
-// one-sided ones at the edge of f's domain.
-func differentiate(jacobian dense.Matrix, x []float64, f func(dst, x []float64)) {
-	moved, above, below := slices.Clone(x), make([]float64, jacobian.Rows), make([]float64, jacobian.Rows)
-	probe := func(dst []float64, j int, h float64) float64 {
-		moved[j] = x[j] + h
-		if f(dst, moved); !numeric.Finite(vec.Sum(dst)) {
-			moved[j] = x[j]
-			f(dst, moved)
-		}
-		return moved[j]
-	}
-	for j, v := range x {
-		h := 0x1p-20 * max(math.Abs(v), 0x1p-3)
-		width := probe(above, j, h) - probe(below, j, -h)
-		for i := range above {
-			jacobian.Row(i)[j] = (above[i] - below[i]) / width
-		}
-		moved[j] = v
-	}
 }
 
 // An affineLoss has a gradient that is affine in z, so its risk is its value at

@@ -49,8 +49,8 @@ func Outcomes(p Problem, m Method, from State, eta float64) ([]Outcome, error) {
 	atoms := []Atom{{Probability: 1}}
 	if at := probe.Query(eta); at != nil {
 		atoms = nil
-		if finite, ok := p.Map.(FiniteMap); ok {
-			atoms = finite.Support(at)
+		if listed, ok := p.Map.(FiniteMap); ok {
+			atoms = listed.Support(at)
 		}
 		if len(atoms) == 0 {
 			return nil, theory.Require(false, "a distribution with finite support")

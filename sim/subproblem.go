@@ -143,7 +143,7 @@ func (s *subproblem) sweep() (longest float64) {
 	r := &s.penalty
 	for i, v := range s.y {
 		curvature, origin := s.hessian.Row(i)[i]+s.nu, entry(r.Origin, i)
-		s.y[i] = r.clip(i, origin+softThreshold(v-origin-s.slope(i)/curvature, r.L1/curvature))
+		s.y[i] = r.clip(i, origin+vec.SoftThresholdOf(v-origin-s.slope(i)/curvature, r.L1/curvature))
 		if lower, upper, _ := s.piece(i, v); !(lower < s.y[i] && s.y[i] < upper) {
 			longest = max(longest, math.Abs(s.y[i]-v))
 		}

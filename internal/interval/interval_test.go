@@ -157,9 +157,9 @@ func TestUndefinedSpreads(t *testing.T) {
 }
 
 func TestLinearAlgebra(t *testing.T) {
-	m := Rows(Points([]float64{1, 2, 3, 4}), 2)
+	m := rows(Points([]float64{1, 2, 3, 4}), 2)
 	assert.Equal(t, Points([]float64{-1, -1}), m.Apply(make(Box, 2), Points([]float64{1, -1})))
-	assert.Equal(t, Rows(Points([]float64{7, 10, 15, 22}), 2), NewMatrix(2).SetProduct(m, m))
+	assert.Equal(t, rows(Points([]float64{7, 10, 15, 22}), 2), NewMatrix(2).SetProduct(m, m))
 	assert.Equal(t, Point(5), m[1].Norm())
 	assert.Equal(t, m, Exactly(m.Mid()))
 	assert.True(t, m.Bounded() && m[0].Defined())
@@ -174,9 +174,9 @@ func TestLinearAlgebra(t *testing.T) {
 }
 
 func TestNegativeDefinite(t *testing.T) {
-	assert.True(t, Rows(Points([]float64{-1, 100, -100, -1}), 2).NegativeDefinite(), "rotation")
-	assert.True(t, Rows(Points([]float64{-1, 2, 0, 2, -5, 1, 0, 1, -2}), 3).NegativeDefinite(), "not dominant")
-	assert.False(t, Rows(Points([]float64{-1, 2, 0, -1}), 2).NegativeDefinite(), "singular")
+	assert.True(t, rows(Points([]float64{-1, 100, -100, -1}), 2).NegativeDefinite(), "rotation")
+	assert.True(t, rows(Points([]float64{-1, 2, 0, 2, -5, 1, 0, 1, -2}), 3).NegativeDefinite(), "not dominant")
+	assert.False(t, rows(Points([]float64{-1, 2, 0, -1}), 2).NegativeDefinite(), "singular")
 	assert.False(t, Matrix{{Point(-1), Interval{-3, 0}}, {Point(0), Point(-1)}}.NegativeDefinite(), "one member fails")
 	assert.False(t, Matrix{{Undefined()}}.NegativeDefinite())
 }

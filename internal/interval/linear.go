@@ -99,10 +99,10 @@ func (b Box) Norm() Interval {
 type Matrix []Box
 
 // NewMatrix returns the n × n zero matrix.
-func NewMatrix(n int) Matrix { return Rows(make(Box, n*n), n) }
+func NewMatrix(n int) Matrix { return rows(make(Box, n*n), n) }
 
-// Rows views n² entries, listed row by row, as a matrix.
-func Rows(entries Box, n int) Matrix { return slices.Collect(slices.Chunk(entries, n)) }
+// rows views n² entries, listed row by row, as a matrix.
+func rows(entries Box, n int) Matrix { return slices.Collect(slices.Chunk(entries, n)) }
 
 // Bounded reports whether every entry of m is defined and bounded.
 func (m Matrix) Bounded() bool {

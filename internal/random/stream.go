@@ -98,11 +98,6 @@ func (s *Stream) take(n int) []uint64 {
 	return words
 }
 
-// Uniform returns a uniform draw from [0, 1).
-func (s *Stream) Uniform() float64 {
-	return unit(s.Uint64())
-}
-
 // Uniforms fills dst with uniform draws from [0, 1).
 func (s *Stream) Uniforms(dst []float64) {
 	for len(dst) > 0 {

@@ -71,7 +71,7 @@ func TestDrawsDoNotDependOnHowTheyAreRequested(t *testing.T) {
 		one  func(*Stream) float64
 	}{
 		"normal":  {(*Stream).Normals, (*Stream).Normal},
-		"uniform": {(*Stream).Uniforms, (*Stream).Uniform},
+		"uniform": {(*Stream).Uniforms, func(s *Stream) float64 { return unit(s.Uint64()) }},
 	} {
 		bulk, single := New(3, 4), New(3, 4)
 		for _, n := range []int{0, 1, 63, 64, 65, 5, 3000, 2, 128} {
@@ -127,7 +127,7 @@ func TestNeighboringStreamsAreIndependent(t *testing.T) {
 			counts := make([]float64, 16*16)
 			for i := range uint64(50_000) {
 				a, b := pair(i)
-				counts[int(16*a.Uniform())*16+int(16*b.Uniform())]++
+				counts[int(16*unit(a.Uint64()))*16+int(16*unit(b.Uint64()))]++
 			}
 			assertEvenCounts(t, counts)
 		})

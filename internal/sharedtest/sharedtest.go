@@ -22,6 +22,14 @@ func Path(tb testing.TB, name string) string {
 	return path
 }
 
+// Read returns the content of the named file, or skips the test.
+func Read(tb testing.TB, name string) []byte {
+	tb.Helper()
+	content, err := os.ReadFile(Path(tb, name))
+	require.NoError(tb, err)
+	return content
+}
+
 // Root returns the top folder of the checkout.
 func Root(tb testing.TB) string {
 	tb.Helper()

@@ -199,11 +199,12 @@ func SoftThreshold(dst, x []float64, c float64) {
 		return
 	}
 	for i := range dst {
-		dst[i] = softThreshold(x[i], c)
+		dst[i] = SoftThresholdOf(x[i], c)
 	}
 }
 
-func softThreshold(x, c float64) float64 {
+// SoftThresholdOf is [SoftThreshold] for one value.
+func SoftThresholdOf(x, c float64) float64 {
 	return x - min(max(x, -c), c)
 }
 

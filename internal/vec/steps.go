@@ -18,7 +18,7 @@ func Step(dst, x, g []float64, h, threshold, shrink float64) {
 		stepSIMD(simd.Wide, dst, x, g, h, threshold, shrink)
 	default:
 		for i := range dst {
-			dst[i] = shrink * softThreshold(math.FMA(-h, g[i], x[i]), threshold)
+			dst[i] = shrink * SoftThresholdOf(math.FMA(-h, g[i], x[i]), threshold)
 		}
 	}
 }
@@ -31,7 +31,7 @@ func StepToward(dst, x, z []float64, h, threshold, shrink float64) {
 		return
 	}
 	for i := range dst {
-		dst[i] = shrink * softThreshold(math.FMA(-h, x[i]-z[i], x[i]), threshold)
+		dst[i] = shrink * SoftThresholdOf(math.FMA(-h, x[i]-z[i], x[i]), threshold)
 	}
 }
 

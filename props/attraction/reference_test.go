@@ -3,7 +3,6 @@ package attraction
 import (
 	"encoding/json"
 	"math"
-	"os"
 	"regexp"
 	"testing"
 
@@ -17,8 +16,7 @@ import (
 )
 
 func TestEveryStatementIsAClaim(t *testing.T) {
-	text, err := os.ReadFile(sharedtest.Path(t, "math/attraction.md"))
-	require.NoError(t, err)
+	text := sharedtest.Read(t, "math/attraction.md")
 	headings := regexp.MustCompile(`(?m)^### ([a-z0-9-]+)`).FindAllStringSubmatch(string(text), -1)
 	require.NotEmpty(t, headings)
 	for _, heading := range headings {
@@ -40,8 +38,7 @@ func bernoulliConstants(s float64) attraction.Constants {
 
 func TestBernoulliThresholdsMatchTheReference(t *testing.T) {
 	const tolerance = 1e-8
-	data, err := os.ReadFile(sharedtest.Path(t, "reference/attraction.json"))
-	require.NoError(t, err)
+	data := sharedtest.Read(t, "reference/attraction.json")
 	var reference struct {
 		Bernoulli struct {
 			Thresholds map[string]float64 `json:"thresholds_at_x_star_0"`

@@ -2,17 +2,14 @@ package gen
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/loopcheck/loopcheck/internal/dense"
 )
 
-func filled(n int, value float64) []float64 {
-	v := make([]float64, n)
-	floats.AddConst(value, v)
-	return v
-}
+func filled(n int, value float64) []float64 { return slices.Repeat([]float64{value}, n) }
 
 // padded returns a copy of a vector that may have been left out.
 func padded(v []float64, n int) []float64 {

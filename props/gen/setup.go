@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/loopcheck/loopcheck/check"
+	"github.com/loopcheck/loopcheck/internal/vec"
 	"github.com/loopcheck/loopcheck/sim"
 	"github.com/loopcheck/loopcheck/theory"
 )
@@ -111,13 +112,7 @@ func (s *Setup) Point(offset []float64) []float64 {
 }
 
 // Distance2 returns the squared distance from x to the equilibrium.
-func (s *Setup) Distance2(x []float64) float64 {
-	sum := 0.0
-	for i, v := range x {
-		sum += (v - s.Equilibrium[i]) * (v - s.Equilibrium[i])
-	}
-	return sum
-}
+func (s *Setup) Distance2(x []float64) float64 { return vec.SquaredDistance(x, s.Equilibrium) }
 
 // Initial returns the errors of the start, as package theory takes them.
 func (s *Setup) Initial() theory.Start {

@@ -2,7 +2,6 @@ package stochastic
 
 import (
 	"math"
-	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -37,8 +36,7 @@ func TestEveryClaimIsDescribedAndCanFail(t *testing.T) {
 }
 
 func TestEveryStatementIsAClaim(t *testing.T) {
-	text, err := os.ReadFile(sharedtest.Path(t, "math/stochastic.md"))
-	require.NoError(t, err)
+	text := sharedtest.Read(t, "math/stochastic.md")
 	headings := regexp.MustCompile(`(?m)^### ([a-z, -]+) \(`).FindAllStringSubmatch(string(text), -1)
 	require.NotEmpty(t, headings)
 	for _, heading := range headings {

@@ -3,7 +3,6 @@ package exact_test
 import (
 	"encoding/json"
 	"math"
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -58,8 +57,7 @@ func assertClose(t *testing.T, want, got []float64, what ...any) {
 }
 
 func TestReferenceValues(t *testing.T) {
-	data, err := os.ReadFile(sharedtest.Path(t, "reference/stochastic.json"))
-	require.NoError(t, err)
+	data := sharedtest.Read(t, "reference/stochastic.json")
 	var reference struct{ Instances []referenceInstance }
 	require.NoError(t, json.Unmarshal(data, &reference))
 	require.NotEmpty(t, reference.Instances)

@@ -2,7 +2,6 @@ package flow_test
 
 import (
 	"encoding/json"
-	"os"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -31,8 +30,7 @@ type referenceExample struct {
 }
 
 func TestReferenceValues(t *testing.T) {
-	data, err := os.ReadFile(sharedtest.Path(t, "reference/attraction.json"))
-	require.NoError(t, err)
+	data := sharedtest.Read(t, "reference/attraction.json")
 	var reference map[string]json.RawMessage
 	require.NoError(t, json.Unmarshal(data, &reference))
 	for name, risk := range map[string]flow.Risk{

@@ -3,6 +3,8 @@ package flows
 import (
 	"math"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/loopcheck/loopcheck/check"
 )
 
@@ -123,13 +125,7 @@ func drawBall(d *check.Draw, dim int) Ball {
 }
 
 // Size returns the largest magnitude of a coordinate in the ball.
-func (b Ball) Size() float64 {
-	size := 0.0
-	for _, c := range b.Center {
-		size = max(size, math.Abs(c))
-	}
-	return size + b.Radius
-}
+func (b Ball) Size() float64 { return floats.Norm(b.Center, math.Inf(1)) + b.Radius }
 
 // dim is below the length of an overlong Center, which a flow then refuses.
 func (b Ball) dim() int { return min(len(b.Center), maxDim) }
