@@ -9,7 +9,6 @@ import (
 
 	"gonum.org/v1/gonum/stat/distuv"
 
-	"github.com/loopcheck/loopcheck/internal/interval"
 	"github.com/loopcheck/loopcheck/internal/numeric"
 	"github.com/loopcheck/loopcheck/internal/parallel"
 	"github.com/loopcheck/loopcheck/number"
@@ -111,7 +110,7 @@ func (s *System) Escape(ctx context.Context, kind flow.Kind, attractors []Attrac
 		if err != nil {
 			return nil, err
 		}
-		return run.fates(ctx, slices.DeleteFunc(ends, func(x []float64) bool { return !interval.Points(x).Bounded() }))
+		return run.fates(ctx, slices.DeleteFunc(ends, func(x []float64) bool { return !numeric.AllFinite(x...) }))
 	}, func(block int, fates []int) error {
 		stayed := slices.DeleteFunc(fates, func(fate int) bool { return fate != e.Attractor })
 		e.Left += min(width, e.Replicas-block*width) - len(stayed)
@@ -168,7 +167,7 @@ func (e *Escape) estimate() {
 }
 
 func (s *System) checkPoint(name string, x []float64) error {
-	if len(x) != s.Dim() || !interval.Points(x).Bounded() {
+	if len(x) != s.Dim() || !numeric.AllFinite(x...) {
 		return fmt.Errorf("the %s must be finite and of length %d, but is %v", name, s.Dim(), x)
 	}
 	return nil

@@ -13,6 +13,7 @@ import (
 	"github.com/loopcheck/loopcheck/basin/internal/region"
 	"github.com/loopcheck/loopcheck/basin/internal/roots"
 	"github.com/loopcheck/loopcheck/internal/interval"
+	"github.com/loopcheck/loopcheck/internal/numeric"
 	"github.com/loopcheck/loopcheck/internal/parallel"
 	"github.com/loopcheck/loopcheck/number"
 	"github.com/loopcheck/loopcheck/sim/flow"
@@ -120,13 +121,7 @@ func (s *System) examine(ctx context.Context, kind flow.Kind, m *Minimizer, mark
 // cannot overlook a narrow feature that holds an equilibrium.
 func landmarks(center []float64, critical, rests roots.Result) curvature.Landmarks {
 	marks := curvature.Landmarks{Critical: math.Inf(1)}
-	distance := func(box interval.Box) float64 {
-		offset := make(interval.Box, len(box))
-		for i, side := range box {
-			offset[i] = side.Sub(interval.Point(center[i]))
-		}
-		return offset.Norm().Lo
-	}
+	distance := func(box interval.Box) float64 { return box.Offset(center).Norm().Lo }
 	for _, root := range critical.Roots {
 		if d := distance(root.Box); d > 0 {
 			marks.Critical = min(marks.Critical, d)
@@ -152,7 +147,7 @@ func (s *System) Constants(ctx context.Context, minimizer, radii []float64) ([]C
 	if err := s.checkPoint("minimizer", minimizer); err != nil {
 		return nil, err
 	}
-	if len(radii) == 0 || !(slices.Min(radii) > 0 && slices.Max(radii) <= math.MaxFloat64) {
+	if len(radii) == 0 || !numeric.AllFinite(radii...) || slices.Min(radii) <= 0 {
 		return nil, fmt.Errorf("the radii must be finite and positive, but are %v", radii)
 	}
 	critical, err := s.search(ctx, flow.PRM)

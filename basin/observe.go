@@ -116,15 +116,7 @@ func (s *System) Observe(ctx context.Context, kind flow.Kind, attractors []Attra
 		return nil, err
 	}
 	if resolution == 0 {
-		const affordable = 1e10                          // operations
-		if resolution = DefaultResolution; s.Dim() > 2 { // a slice shows little, however fine
-			resolution /= 4
-		}
-		for ; resolution > 32; resolution /= 2 {
-			if m := s.newMap(resolution, attractors); perStart*float64(m.Columns*m.Rows) <= affordable {
-				break
-			}
-		}
+		resolution = s.affordableResolution(perStart, attractors)
 	}
 	m := s.newMap(resolution, attractors)
 	const batch = 1 << 16 // bounds the memory
@@ -138,16 +130,39 @@ func (s *System) Observe(ctx context.Context, kind flow.Kind, attractors []Attra
 			if holes && math.IsNaN(s.risk.Value(x, x)) {
 				fates[i] = Unsettled
 			}
-			for k := 0; s.Dim() == 1 && k < len(attractors); k++ {
-				if k != fates[i] && attractors[k].Contains(x) {
-					fates[i] = k
-					m.Overruled++
-				}
+			if s.Dim() == 1 {
+				fates[i] = m.overrule(fates[i], x, attractors)
 			}
 		}
 		m.Fates = append(m.Fates, fates...)
 	}
 	return m, nil
+}
+
+// affordableResolution returns the default one, given the operations that a start takes.
+func (s *System) affordableResolution(perStart float64, attractors []Attractor) int {
+	const affordable, coarsest = 1e10, 32
+	resolution := DefaultResolution
+	if s.Dim() > 2 { // a slice shows little, however fine
+		resolution /= 4
+	}
+	for ; resolution > coarsest; resolution /= 2 {
+		if m := s.newMap(resolution, attractors); perStart*float64(m.Columns*m.Rows) <= affordable {
+			break
+		}
+	}
+	return resolution
+}
+
+// overrule returns the proved fate of a start, if it has one, or else the observed one.
+func (m *Map) overrule(fate int, start []float64, attractors []Attractor) int {
+	for k := range attractors {
+		if k != fate && attractors[k].Contains(start) {
+			m.Overruled++
+			return k
+		}
+	}
+	return fate
 }
 
 func checkResolution(resolution int) error {

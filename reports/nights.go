@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/loopcheck/loopcheck/bench/gate"
 	"github.com/loopcheck/loopcheck/check"
@@ -55,7 +56,7 @@ func LoadNights(history, tonight string) ([]Night, error) {
 			return nil, err
 		}
 		if night.Result != nil || night.Benchmarks != nil {
-			nights = append([]Night{night}, nights...)
+			nights = slices.Insert(nights, 0, night)
 		}
 	}
 	return nights, nil

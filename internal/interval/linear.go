@@ -77,6 +77,15 @@ func (b Box) Split(axis int, at float64) (lower, upper Box) {
 	return lower, upper
 }
 
+// Offset returns the vectors from a point to the points of b.
+func (b Box) Offset(from []float64) Box {
+	offset := make(Box, len(b))
+	for i, side := range b {
+		offset[i] = side.Sub(Point(from[i]))
+	}
+	return offset
+}
+
 // Dot returns the inner product of b and other.
 func (b Box) Dot(other Box) Interval {
 	sum := b[0].Mul(other[0])

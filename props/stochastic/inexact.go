@@ -163,7 +163,7 @@ var irmAcceleratedRate = statement[scenario]{
 		rate, errRate := theory.InexactAcceleratedRate(t.Constants, t.Step, t.Inner, t.Initial())
 		plan, errPlan := theory.InexactAcceleratedPlan(t.Constants, t.Initial(), t.Target)
 		err := cmp.Or(errStep, errRate, errPlan)
-		if err == nil && t.finite() && !t.sampling {
+		if err == nil && t.finiteSupport() && !t.sampling {
 			err = t.checkPotential(p, progress, sim.State{X: t.Start, V: t.anywhere(t.Other), Deployed: t.anywhere(t.Deployed)})
 		}
 		if err != nil {

@@ -109,7 +109,7 @@ func checkDistanceRate(p *check.Pass, t *trial) error {
 	rate, errRate := theory.ModelDistanceRate(t.Constants, t.curvature, t.Step, t.Initial())
 	plan, errPlan := theory.ModelDistancePlan(t.Constants, t.curvature, t.Initial(), t.Target)
 	err := cmp.Or(errStep, errRate, errPlan)
-	if err == nil && t.finite() && !t.sampling {
+	if err == nil && t.finiteSupport() && !t.sampling {
 		err = t.checkProgress(p, progress, sim.State{X: t.Start})
 	}
 	if err != nil {
@@ -155,7 +155,7 @@ func checkGapRate(p *check.Pass, t *trial) error {
 	rate, errRate := theory.ModelGapRate(t.Constants, t.curvature, t.Step, t.Initial())
 	plan, errPlan := theory.ModelGapPlan(t.Constants, t.curvature, t.Initial(), t.Target)
 	err := cmp.Or(errStep, errRate, errPlan)
-	if err == nil && t.finite() && !t.sampling {
+	if err == nil && t.finiteSupport() && !t.sampling {
 		err = t.checkPotential(p, progress, sim.State{X: t.Start, Average: t.Point(t.Other)})
 	}
 	if err != nil {

@@ -1,6 +1,8 @@
 package stochastic
 
 import (
+	"math"
+
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/loopcheck/loopcheck/check"
@@ -15,8 +17,8 @@ const oneStep = "one step"
 const finiteSums = "The expectation is a finite sum over the outcomes of one step from an arbitrary state, " +
 	"on all four families and every regularizer. What both sides share is canceled, so the ratio measures the step's progress."
 
-// finite reports whether the outcomes of a step can be listed.
-func (t *trial) finite() bool {
+// finiteSupport reports whether the outcomes of a step can be listed.
+func (t *trial) finiteSupport() bool {
 	return t.noiseless() || t.Family == gen.Reweighted || t.Family == gen.Logistic ||
 		t.Noise == gen.Discrete || t.Noise == gen.Rademacher
 }
@@ -48,7 +50,7 @@ func (t *trial) checkProgress(p *check.Pass, progress theory.Progress, from sim.
 
 func (t *trial) compareProgress(p *check.Pass, progress theory.Progress, measured theory.Transition) {
 	size := measured.Next + measured.Current + measured.Deployed
-	floor := progress.Gap*t.GapFloor(size) + (1+max(progress.Next, -progress.Next))*t.Distance2Floor(size)
+	floor := progress.Gap*t.GapFloor(size) + (1+math.Abs(progress.Next))*t.Distance2Floor(size)
 	lhs, rhs := progress.Sides(measured)
 	shared := unmoved(progress.Next, progress.Current, measured.Next, measured.Current)
 	p.Bound(oneStep, floor).AtMost(check.NoStep, lhs-shared, rhs-shared)

@@ -111,10 +111,4 @@ func shortestAxis(axes *mat.Dense) float64 {
 }
 
 // Reach returns the distance from a point to the farthest corner of the domain.
-func Reach(center []float64, domain interval.Box) float64 {
-	offset := make(interval.Box, len(domain))
-	for i, side := range domain {
-		offset[i] = side.Sub(interval.Point(center[i]))
-	}
-	return offset.Norm().Hi
-}
+func Reach(center []float64, domain interval.Box) float64 { return domain.Offset(center).Norm().Hi }

@@ -10,6 +10,7 @@ import (
 	"github.com/loopcheck/loopcheck/internal/dense"
 	"github.com/loopcheck/loopcheck/internal/enclose"
 	"github.com/loopcheck/loopcheck/internal/interval"
+	"github.com/loopcheck/loopcheck/internal/numeric"
 	"github.com/loopcheck/loopcheck/internal/spectrum"
 )
 
@@ -103,7 +104,7 @@ func Lyapunov(a *mat.Dense) *mat.SymDense {
 		return nil
 	}
 	entries := p.RawMatrix().Data
-	if !interval.Points(entries).Bounded() {
+	if !numeric.AllFinite(entries...) {
 		return nil
 	}
 	return mat.NewSymDense(n, entries)
