@@ -1,6 +1,8 @@
 package stochastic
 
 import (
+	"math"
+
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/loopcheck/loopcheck/check"
@@ -113,7 +115,7 @@ func (t *trial) checkGapDeviation(p *check.Pass, x, x2, y, y2 []float64) error {
 		return err
 	}
 	change := g(x, x2, y) - g(x, x2, y2)
-	p.Bound(deviation, t.GradientFloor()*apart).AtMost(check.NoStep, max(change, -change), bound)
+	p.Bound(deviation, t.GradientFloor()*apart).AtMost(check.NoStep, math.Abs(change), bound)
 	return nil
 }
 
