@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/loopcheck/loopcheck/check"
 	"github.com/loopcheck/loopcheck/number"
@@ -115,13 +116,20 @@ func Audit(ctx context.Context, p *problem.Problem, trace *problem.Trace, option
 	if a.procedure, err = s.newProcedure(options.Setup, s.Project(trace.Runs[0].Iterates[:p.Dim()])); err != nil {
 		return nil, err
 	}
-	a.logged = newLogged(trace, a.procedure.core(), norm(s.equilibrium), options.Tolerance)
+	accuracy := accuracyOf(a.procedure.core())
+	a.logged = newLogged(trace, accuracy, norm(s.equilibrium), options.Tolerance)
 	result := &AuditResult{
 		Format: format, Problem: p.Name, Data: p.Data, Trace: trace.Name, Method: options.Method,
 		Step: a.procedure.firstStep(), Runs: len(trace.Runs), Steps: a.longest,
 	}
 	if result.Checks, err = a.checkSteps(ctx); err != nil {
 		return nil, err
+	}
+	if accuracy > 0 && slices.ContainsFunc(result.Checks, Check.blurred) {
+		strict := &auditor{s, newLogged(trace, 0, norm(s.equilibrium), options.Tolerance), a.procedure}
+		if err := strict.sharpen(ctx, result.Checks); err != nil {
+			return nil, err
+		}
 	}
 	guessedStep := options.Step == 0 && a.procedure.plan == nil && sim.UsesStepSize(a.procedure.plain)
 	if guessedStep && slices.ContainsFunc(result.Checks, Check.violated) {
@@ -169,6 +177,26 @@ func (a *auditor) checkSteps(ctx context.Context) ([]Check, error) {
 	}
 }
 
+// sharpen settles the checks that were blurred by the allowance for a solver, as
+// on a short path far from the origin. The auditor makes no such allowance, so
+// it can clear a trace but not convict one.
+func (a *auditor) sharpen(ctx context.Context, checks []Check) error {
+	strict, err := a.checkSteps(ctx)
+	if err != nil {
+		return err
+	}
+	for i, c := range strict {
+		switch {
+		case !checks[i].blurred():
+		case c.violated():
+			checks[i].Why = fmt.Sprintf("a solver that is off by %g of the iterates' size could explain why, at step %.0f, %s", solverAccuracy, c.Step, c.Why)
+		default:
+			checks[i] = c
+		}
+	}
+	return nil
+}
+
 func (a *auditor) checkFeasible() Check {
 	c := newCheck("feasible", check.Exact, "every iterate after the start lies in the box and ball")
 	for t, k := range a.steps {
@@ -182,6 +210,16 @@ func (a *auditor) checkFeasible() Check {
 }
 
 func (c Check) violated() bool { return c.Status == Violated }
+
+// Why a check is inconclusive when the doubt about the iterates swamps what it measures.
+const (
+	stepsBlurred = "no step is longer than the rounding of the iterates; log more digits, or start farther from the equilibrium"
+	noiseBlurred = "the rounding of the iterates hides their noise; log more digits"
+)
+
+func (c Check) blurred() bool {
+	return strings.HasPrefix(c.Why, stepsBlurred) || strings.HasPrefix(c.Why, noiseBlurred)
+}
 
 func (r *AuditResult) conclude() {
 	for i, c := range r.Checks {

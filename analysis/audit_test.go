@@ -266,3 +266,26 @@ func TestAuditRefuses(t *testing.T) {
 		assert.ErrorContains(t, err, want)
 	}
 }
+
+func TestAuditOfIteratesRoundedBeforeTheyWereSaved(t *testing.T) {
+	p, setup := parse(t, silentFeedback), analysis.Setup{Method: "rgd", Step: 0.123}
+	content := []byte("x1,x2\n")
+	for _, step := range simulate(t, p, analysis.SimulateOptions{Setup: setup, Steps: 20}).Steps {
+		content = fmt.Appendf(content, "%.18e,%.18e\n", math.Round(step.Mean[0]*1e4)/1e4, math.Round(step.Mean[1]*1e4)/1e4)
+	}
+	assert.Equal(t, analysis.Held, audit(t, p, content, setup).Status)
+	assert.Equal(t, analysis.Violated, audit(t, p, content, analysis.Setup{Method: "rgd", Step: 0.124}).Status)
+}
+
+func TestAuditOfASolverFarFromTheOrigin(t *testing.T) {
+	p := parse(t, "[quadratic]\nhessian = 1\nfeedback = 0.5\nmean = 5e7\ncovariance = 1")
+	for _, method := range []string{"prox-point", "stochastic-prox-point"} {
+		setup := analysis.Setup{Method: method, Step: 0.3}
+		trace := traceOf(t, simulate(t, p, analysis.SimulateOptions{Setup: setup, Steps: 3, Start: []float64{1e8 + 5}}))
+		assert.Equal(t, analysis.Held, audit(t, p, trace, setup).Status, method)
+
+		wrong := audit(t, p, trace, analysis.Setup{Method: method, Step: 0.6})
+		assert.Equal(t, analysis.Inconclusive, wrong.Status, method)
+		assert.Contains(t, wrong.Why, "a solver that is off by 1e-06", method)
+	}
+}

@@ -54,7 +54,7 @@ func (p *panel) conclude(steps, discerning int) Check {
 	case steps < EnoughSteps:
 		p.Status, p.Why = Inconclusive, fmt.Sprintf("too few runs to tell: a noisy method takes %d steps in all, and the trace has %d", EnoughSteps, steps)
 	case discerning < min(EnoughSteps, steps/2):
-		p.Status, p.Why = Inconclusive, "the rounding of the iterates hides their noise; log more digits"
+		p.Status, p.Why = Inconclusive, noiseBlurred
 	case p.Status == Held:
 		p.Why += fmt.Sprintf(", to within about %.2g of a step's deviation", resolution/math.Sqrt(float64(steps)))
 	}

@@ -28,19 +28,17 @@ type logged struct {
 	// drift bounds, for each run, the part of an error that later steps inherit.
 	drift []float64
 
-	rounding func(coordinate float64) float64
+	rounding func(i int, value float64) float64
 }
 
-func newLogged(trace *problem.Trace, method sim.Method, scale, tolerance float64) logged {
+// newLogged allows each step a relative error of accuracy, or what the trace's
+// arithmetic explains if that is more.
+func newLogged(trace *problem.Trace, accuracy, scale, tolerance float64) logged {
 	l := logged{runs: trace.Runs, dim: trace.Dimension, shortest: math.MaxInt, drift: make([]float64, len(trace.Runs)), rounding: trace.Rounding}
 	if l.rounding == nil {
-		l.rounding = func(float64) float64 { return 0 }
+		l.rounding = func(int, float64) float64 { return 0 }
 	}
-	accuracy := arithmetic(trace.Runs, l.rounding)
-	switch method.(type) {
-	case sim.RepeatedMinimization, sim.ProxPoint, sim.StochasticProxPoint:
-		accuracy = solverAccuracy
-	}
+	accuracy = max(accuracy, l.arithmetic())
 	for k, run := range l.runs {
 		steps := len(run.Iterates)/l.dim - 1
 		l.shortest, l.longest = min(l.shortest, steps), max(l.longest, steps)
@@ -60,23 +58,33 @@ func newLogged(trace *problem.Trace, method sim.Method, scale, tolerance float64
 // printing bounds how far the trace's digits would move x.
 func (l *logged) printing(x []float64) float64 {
 	sum := 0.0
-	for _, v := range x {
-		sum += square(l.rounding(v))
+	for i, v := range x {
+		sum += square(l.rounding(i, v))
 	}
 	return math.Sqrt(sum)
 }
 
 // arithmetic allows for single precision if every number could be a float32.
-func arithmetic(runs []problem.TraceRun, rounding func(float64) float64) float64 {
-	for _, run := range runs {
-		if slices.ContainsFunc(run.Iterates, func(v float64) bool {
+func (l *logged) arithmetic() float64 {
+	for _, run := range l.runs {
+		for j, v := range run.Iterates {
 			// A float32 printed with its shortest digits has nine at most.
-			return math.Abs(float64(float32(v))-v) > rounding(v) && rounding(v) < 1e-10*math.Abs(v)
-		}) {
-			return doubleArithmetic
+			if rounding := l.rounding(j%l.dim, v); math.Abs(float64(float32(v))-v) > rounding && rounding < 1e-10*math.Abs(v) {
+				return doubleArithmetic
+			}
 		}
 	}
 	return singleArithmetic
+}
+
+// accuracyOf returns the relative error that a correct program may make in a
+// step of the method, beyond that of its arithmetic.
+func accuracyOf(method sim.Method) float64 {
+	switch method.(type) {
+	case sim.RepeatedMinimization, sim.ProxPoint, sim.StochasticProxPoint:
+		return solverAccuracy
+	}
+	return 0
 }
 
 // at returns iterate t of run k.

@@ -49,7 +49,7 @@ func (a *auditor) replay(ctx context.Context) ([]Check, error) {
 		discerning = discerning || distance(expected, a.at(k, t-1)) > 2*allowed
 	}
 	if !discerning {
-		c.Status, c.Why = Inconclusive, "no step is longer than the rounding of the iterates; log more digits, or start farther from the equilibrium"
+		c.Status, c.Why = Inconclusive, stepsBlurred
 	}
 	return []Check{c}, nil
 }

@@ -42,7 +42,7 @@ type selection struct {
 func loadDataset(s selection) (*Dataset, *prepared, error) {
 	wants := make([]table.Want, len(s.features))
 	for i, name := range s.features {
-		wants[i].Name = name
+		wants[i] = table.Want{Name: name, Units: true}
 	}
 	rows, err := table.Read(s.path, append(wants, table.Want{Name: s.label, Text: true}))
 	if err != nil {
@@ -139,11 +139,18 @@ func positiveLevels(rows *table.Table, complete []int, s selection) (map[int]boo
 	return positive, nil
 }
 
-// sameLabel equates "Yes" with "yes", and "1" with "1.0".
+// sameLabel equates "Bad" with "bad", and "1" with "1.0" and "TRUE".
 func sameLabel(a, b string) bool {
-	x, aIsNumber := table.Number(a)
-	y, bIsNumber := table.Number(b)
+	x, aIsNumber := labelValue(a)
+	y, bIsNumber := labelValue(b)
 	return strings.EqualFold(a, b) || aIsNumber && bIsNumber && x == y
+}
+
+func labelValue(label string) (float64, bool) {
+	if value, ok := table.Truth(label); ok {
+		return value, true
+	}
+	return table.Number(label)
 }
 
 func (d *Dataset) measure(rows *table.Table, complete []int) error {

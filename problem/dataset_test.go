@@ -39,15 +39,15 @@ func oneFeature(path string) selection {
 }
 
 func TestLabelsMatchInAnySpelling(t *testing.T) {
-	_, rows, err := loadDataset(oneFeature(writeTemp(t, "d.csv", "a;y\n1;1\n2;1,0\n3;No\n4;no\n5;1.0\n")))
+	_, rows, err := loadDataset(oneFeature(writeTemp(t, "d.csv", "a;y\n1;1\n2;1,0\n3;No\n4;no\n5;1.0\n6;TRUE\n")))
 	require.NoError(t, err)
-	assert.Equal(t, []float64{1, 1, 0, 0, 1}, rows.labels)
+	assert.Equal(t, []float64{1, 1, 0, 0, 1, 1}, rows.labels)
 }
 
 var badDatasets = map[string]string{
 	"a,y\n1,1\n2,1\n":       `label "y" has only one class, "1"`,
 	"a,y\n1,1\n2,1\nNA,0\n": "only one class",
-	"a,y\n1,yes\n2,no\n":    `is never "1"; its classes are "yes" and "no"`,
+	"a,y\n1,bad\n2,good\n":  `is never "1"; its classes are "bad" and "good"`,
 	"a,y\n1,1\n2,0\n3,2\n":  `d.csv:4: label "y" has a third class, "2"`,
 	"a,y\n0.1,1\n0.1,0\n":   `column "a" is constant`,
 	"a,y\nred,1\nblue,0\n":  `d.csv:2: column "a": "red" is text`,

@@ -1,8 +1,10 @@
 package problem
 
 import (
+	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 
 	"github.com/loopcheck/loopcheck/internal/table"
@@ -13,9 +15,9 @@ type Trace struct {
 	Name      string
 	Dimension int
 	Runs      []TraceRun
-	// Rounding bounds how far printing may have moved a coordinate. Nil means
-	// that the numbers are exact.
-	Rounding func(coordinate float64) float64
+	// Rounding bounds how far printing may have moved a value of coordinate i,
+	// counted from 0. Nil means that the numbers are exact.
+	Rounding func(i int, value float64) float64
 }
 
 // A TraceRun is one replica of a trace.
@@ -36,25 +38,54 @@ func LoadTrace(path string, dimension int) (*Trace, error) {
 	}
 	rows, err := table.Read(path, append(wants,
 		table.Want{Name: "t", Aliases: []string{"iteration", "iter", "step"}, Optional: true},
-		table.Want{Name: "run", Aliases: []string{"replica"}, Optional: true, Text: true}))
-	if err != nil {
+		table.Want{Name: "run", Aliases: []string{"replica", "run_id", "seed"}, Optional: true, Text: true}))
+	if missing, ok := errors.AsType[*table.NoColumnError](err); ok {
+		return nil, fmt.Errorf("%s:%d: no column is named %q; a trace needs a header that names the coordinates %s, and the row that looks most like one is %.200q",
+			path, missing.Line, missing.Name, coordinateNames(dimension), missing.Header)
+	} else if err != nil {
 		return nil, err
 	}
 	for _, stray := range []string{"x0", "x" + strconv.Itoa(dimension+1)} {
 		if rows.Has(stray) {
-			return nil, fmt.Errorf("%s: there is a column %s, but the problem's coordinates are x1 to x%d", path, stray, dimension)
+			return nil, fmt.Errorf("%s: there is a column %s, but the problem's coordinates are %s", path, stray, coordinateNames(dimension))
 		}
 	}
-	trace := &Trace{Name: path, Dimension: dimension, Rounding: rows.Precision.Rounding()}
+	roundings := make([]func(float64) float64, dimension)
+	for i := range roundings {
+		roundings[i] = rows.Precision.Rounding(rows.Columns[i].Values)
+	}
+	trace := &Trace{Name: path, Dimension: dimension, Rounding: func(i int, value float64) float64 { return roundings[i](value) }}
 	if err := trace.fill(rows); err != nil {
 		return nil, err
 	}
 	return trace, nil
 }
 
+func coordinateNames(dimension int) string {
+	if dimension == 1 {
+		return "x1"
+	}
+	return "x1 to x" + strconv.Itoa(dimension)
+}
+
+// holdsStepSizes tells the two meanings of a column called step apart.
+func holdsStepSizes(c *table.Column) bool {
+	fractional := slices.ContainsFunc(c.Values, func(v float64) bool { return v != math.Trunc(v) })
+	return c.Name == "step" && (fractional || slices.Min(c.Values) == slices.Max(c.Values))
+}
+
 // fill deals the rows out to their runs, which may be interleaved.
 func (t *Trace) fill(rows *table.Table) error {
 	coordinates, times, names := rows.Columns[:t.Dimension], rows.Columns[t.Dimension], rows.Columns[t.Dimension+1]
+	if times != nil && holdsStepSizes(times) {
+		times = nil
+	}
+	if names != nil && names.Name == "seed" && (len(names.Levels) == 0 || len(names.Levels) == rows.Rows()) {
+		names = nil // there is no seed, or one for each step
+	}
+	if times == nil && names == nil && 0 < rows.Appended && rows.Appended < rows.Rows() {
+		return rows.Errorf(rows.Appended, "the header repeats above this row, where a new run may begin; give each run its own name in a column called run")
+	}
 	t.Runs = make([]TraceRun, 1)
 	if names != nil {
 		t.Runs = make([]TraceRun, len(names.Levels))

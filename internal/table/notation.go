@@ -18,6 +18,7 @@ func Number(cell string) (float64, bool) {
 // to read the likes of 1,234 and 1.234.
 type notation struct {
 	groupMark    byte // if known, the mark that separates thousands
+	money        bool // some cell has a currency sign, beside which three decimals are rare
 	point, comma usage
 }
 
@@ -56,9 +57,11 @@ func (n *notation) parse(cell string, line int) (value float64, plain string, ok
 			unusual = true
 		}
 	}
-	switch {
-	case digits == len(cell) && 0 < digits && digits < 10: // most cells of most data sets
+	if digits == len(cell) && 0 < digits && digits < 10 { // most cells of most data sets
 		return float64(whole), cell, true
+	}
+	known := *n
+	switch {
 	case unusual || marks > 1:
 		plain = n.ungroup(cell)
 	case marks == 1:
@@ -67,7 +70,11 @@ func (n *notation) parse(cell string, line int) (value float64, plain string, ok
 		plain = cell
 	}
 	value, err := strconv.ParseFloat(plain, 64)
-	return value, plain, err == nil || errors.Is(err, strconv.ErrRange)
+	if err != nil && !errors.Is(err, strconv.ErrRange) {
+		*n = known // text in which a mark merely occurs shows nothing
+		return 0, "", false
+	}
+	return value, plain, true
 }
 
 // readMark respells a cell whose only mark is at the given index.
@@ -76,7 +83,6 @@ func (n *notation) readMark(cell string, at, line int) string {
 	usage := n.usage(mark)
 	switch {
 	case !couldBeThousands(cell[:at], cell[at+1:]):
-		// Text in which the mark merely occurs ends the reading with an error.
 		usage.decimal = true
 	case mark == n.groupMark:
 		return cell[:at] + cell[at+1:]
@@ -129,7 +135,7 @@ func (n *notation) grouping(path string, separator rune) (byte, error) {
 		case this.doubtful == "", this.decimal && !other.decimal:
 		case other.decimal && !this.decimal:
 			return mark, nil
-		case mark == '.' && !other.decimal && separator != ';' && separator != '\t':
+		case mark == '.' && !other.decimal && !n.money && separator != ';' && separator != '\t':
 			// Where the point groups thousands, spreadsheets use other separators.
 		default:
 			return 0, errorAt(path, this.doubtfulLine, "%q may be a fraction or thousands, and the other cells do not settle which; save the numbers without thousands separators, in a comma-separated file with decimal points", this.doubtful)

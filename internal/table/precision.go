@@ -2,6 +2,7 @@ package table
 
 import (
 	"math"
+	"slices"
 	"strconv"
 )
 
@@ -23,9 +24,10 @@ type Precision struct {
 	zeroDecimals int          // the most decimals seen in a zero
 }
 
-// observe takes a valid number in Go's notation.
-func (p *Precision) observe(number string) {
-	digits, decimals, exponent, pastPoint := 0, 0, 0, false
+// observe takes a valid number in Go's notation. It returns its significant
+// digits, and the power of ten of the last.
+func (p *Precision) observe(number string) (digits, lastPlace int) {
+	decimals, exponent, pastPoint := 0, 0, false
 scan:
 	for i := range len(number) {
 		switch c := number[i]; {
@@ -47,16 +49,15 @@ scan:
 		if exponent == 0 {
 			p.zeroDecimals = max(p.zeroDecimals, decimals)
 		}
-		return
-	}
-	if index := digits - 1 - decimals + exponent - lowestDecade; 0 <= index && index < decades {
+	} else if index := digits - 1 - decimals + exponent - lowestDecade; 0 <= index && index < decades {
 		p.digits[index] = max(p.digits[index], digits)
 	}
+	return digits, exponent - decimals
 }
 
-// Rounding returns a function that bounds how far printing may have moved a
+// rounding returns a function that bounds how far printing may have moved a
 // number of the file: half a unit in its last place.
-func (p *Precision) Rounding() func(float64) float64 {
+func (p *Precision) rounding() func(float64) float64 {
 	var lastPlace [decades]int
 	digits := 1
 	for i := range lastPlace {
@@ -83,4 +84,44 @@ func (p *Precision) Rounding() func(float64) float64 {
 		}
 		return halfUnit[max(int(decade), lowestDecade)-lowestDecade]
 	}
+}
+
+// Rounding returns a function that bounds how far rounding may have moved a
+// number in the column with the given values.
+//
+// A column may hold fewer digits than the file prints, because it has a format
+// of its own or was rounded first: NumPy saves 3.516 as 3.516000000000000014.
+// Its values show that, if several of them have decimals and none needs them all.
+func (p *Precision) Rounding(values []float64) func(float64) float64 {
+	const (
+		enough    = 10 // digits in all, of different values with two decimals or more
+		allDigits = 15 // of a float64
+	)
+	printed := p.rounding()
+	var own Precision
+	var witnesses []float64
+	var spelling []byte
+	evidence := 0
+	for _, value := range values {
+		if value == 0 || math.IsInf(value, 0) || math.IsNaN(value) {
+			continue
+		}
+		bits := 64
+		if float64(float32(value)) == value {
+			bits = 32
+		}
+		spelling = strconv.AppendFloat(spelling[:0], value, 'e', -1, bits)
+		digits, lastPlace := own.observe(string(spelling))
+		if digits >= allDigits || math.Pow10(lastPlace)/2 <= printed(value) {
+			return printed
+		}
+		if lastPlace <= -2 && evidence < enough && !slices.Contains(witnesses, value) {
+			witnesses, evidence = append(witnesses, value), evidence+digits
+		}
+	}
+	if evidence < enough {
+		return printed
+	}
+	rounded := own.rounding()
+	return func(value float64) float64 { return max(printed(value), rounded(value)) }
 }

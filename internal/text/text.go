@@ -62,7 +62,7 @@ func read(path string, limit int64) ([]byte, error) {
 		return nil, tooLarge(limit)
 	}
 	if bytes.IndexByte(buffer.Bytes(), 0) >= 0 {
-		return nil, errors.New("not a text file: it holds NUL bytes; save it as UTF-8 text")
+		return nil, errors.New("not a text file: it holds NUL bytes; save it as UTF-8 text, which for a workbook means CSV, or unpack it if it is an archive")
 	}
 	return unifyLineEnds(buffer.Bytes()), nil
 }
