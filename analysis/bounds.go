@@ -172,7 +172,7 @@ func (s *subject) onlineBound(method sim.Method) bound {
 func (s *subject) onlineConstants() (c theory.Constants, gradient float64, err error) {
 	c, err = s.proof.noisy()
 	_, weak := theory.OnlineReduction(c, 0, 1)
-	if err = cmp.Or(err, weak, theory.Require(s.penalty.Constrained(), "a box or ball, to bound the gradients")); err != nil {
+	if err = cmp.Or(err, weak, theory.Require(s.bounded(), "a box or ball, to bound the gradients")); err != nil {
 		return c, 0, err
 	}
 	slope := make([]float64, s.Dim())

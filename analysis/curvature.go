@@ -81,7 +81,7 @@ func (s *subject) cells() []interval.Box {
 		whole, inner := interval.Entire(), domain[i]
 		if s.penalty.Lower != nil {
 			whole = interval.Interval{Lo: s.penalty.Lower[i], Hi: s.penalty.Upper[i]}
-			inner = [2]float64{whole.Lo, whole.Hi}
+			inner = finitePart(whole, inner)
 		}
 		cuts := []float64{whole.Lo}
 		for k := 1; k < pieces; k++ {
@@ -97,4 +97,16 @@ func (s *subject) cells() []interval.Box {
 		cells = longer
 	}
 	return cells
+}
+
+// finitePart returns a side of the box, cut off where it has no end.
+func finitePart(side interval.Interval, domain [2]float64) [2]float64 {
+	low, high, width := side.Lo, side.Hi, domain[1]-domain[0]
+	if !finite(low) {
+		low = min(domain[0], high-width)
+	}
+	if !finite(high) {
+		high = max(domain[1], low+width)
+	}
+	return [2]float64{low, high}
 }

@@ -100,6 +100,9 @@ func (v *survey) add(s *subject, x []float64) {
 func (v *survey) enclose(ctx context.Context, s *subject, system *basin.System) error {
 	enclosed, err := system.Equilibria(ctx, flow.RGD)
 	for _, point := range enclosed.Points {
+		if point.Doubt != "" && s.jumpsAt(point) {
+			continue
+		}
 		local := s.linearize(point.X)
 		v.equilibria = append(v.equilibria, Equilibrium{X: point.X, Attracting: point.Stability == basin.Attracting, local: local})
 	}
@@ -107,6 +110,24 @@ func (v *survey) enclose(ctx context.Context, s *subject, system *basin.System) 
 		v.search = Exhaustive
 	}
 	return err
+}
+
+// jumpsAt reports whether the flow on the line turns at a point only because the
+// response jumps there, as at a threshold. Such a point traps short steps, but
+// it is not the best decision for its own distribution.
+func (s *subject) jumpsAt(point basin.Equilibrium) bool {
+	slope := func(x, y float64) float64 {
+		var g [1]float64
+		s.risk.Gradient(g[:], []float64{x}, []float64{y})
+		return g[0]
+	}
+	x, low, high := point.X[0], point.Enclosure[0][0], point.Enclosure[0][1]
+	domain := s.searchRegion()[0]
+	near := max(high-low, 1e-9*(domain[1]-domain[0]), 1e-15*math.Abs(x))
+	left, right := slope(x-near, x), slope(x+near, x)
+	// A slope that is continuous in y is far smaller here than a little way off.
+	around := max(math.Abs(slope(x, x-1000*near)), math.Abs(slope(x, x+1000*near)))
+	return left*right > 0 && min(math.Abs(left), math.Abs(right)) > around/100
 }
 
 // probe adds those that Newton's method finds from many starts.

@@ -44,7 +44,7 @@ func (s *subject) optimum(ctx context.Context, found survey) (*Optimum, error) {
 	}
 	basis := Estimate
 	if s.Kind == problem.Quadratic {
-		if s.proof.constants.Alpha < 0 && !s.penalty.Constrained() {
+		if s.proof.constants.Alpha < 0 && !s.bounded() {
 			return nil, nil
 		}
 		if s.proof.constants.Alpha >= 0 {

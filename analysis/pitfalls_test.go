@@ -63,3 +63,33 @@ func TestUnderflowIsNoViolation(t *testing.T) {
 	_, err := analysis.Audit(t.Context(), parse(t, halving+"5e-324"), loadTrace(t, traceOf(t, s), 1), analysis.AuditOptions{Setup: retrain})
 	assert.ErrorContains(t, err, "its gradients underflow")
 }
+
+func TestAJumpInTheResponseIsNoEquilibrium(t *testing.T) {
+	for risk, want := range map[string]int{
+		"(x - (y < 0.3 ? 1 : -1))^2":       0, // retraining alternates between 1 and -1
+		"(x - (y < 0.3 ? 0.31 : 0.29))^2":  0,
+		"(x - y + (y - 0.3)^3)^2":          1,
+		"x * (y - pi/10)^3":                1,
+		"abs(x - 0.3) + (x - y)^2":         1,
+		"(x - 0.3 - abs(y - 0.3)/2)^2 / 2": 1,
+	} {
+		a := analyze(t, parse(t, "[formula]\ndomain = [-2, 2]\nrisk = '"+risk+"'"), analysis.AnalyzeOptions{})
+		assert.Len(t, a.Equilibria, want, risk)
+		if want == 0 {
+			assert.Equal(t, analysis.Unknown, a.Retraining.Converges, risk)
+		}
+	}
+}
+
+func TestABoxMayBeOpenOnOneSide(t *testing.T) {
+	const nonnegative = "[regularizer]\nbox = [0, inf]\n"
+	a := analyze(t, parse(t, "[quadratic]\nhessian = [[1, 0], [0, 1]]\nfeedback = [[0.5, 0], [0, 0.5]]\nmean = [1, -1]\n"+nonnegative), analysis.AnalyzeOptions{})
+	assert.InDeltaSlice(t, []float64{2, 0}, a.Equilibria[0].X, 1e-9)
+
+	a = analyze(t, parse(t, "[formula]\nrisk = '(x - tanh(y)/2 - 1)^2'\ndomain = [-1, 3]\n"+nonnegative), analysis.AnalyzeOptions{})
+	assert.Equal(t, analysis.Always, a.Retraining.Converges)
+
+	// The response's slope has no bound on a half-line.
+	a = analyze(t, parse(t, "[formula]\nrisk = '(x - y^2/100)^2'\ndomain = [0, 1]\n"+nonnegative), analysis.AnalyzeOptions{})
+	assert.Equal(t, analysis.Locally, a.Retraining.Converges)
+}

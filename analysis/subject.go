@@ -107,6 +107,9 @@ func (s *subject) unique() bool {
 // linear reports whether retraining is an affine map.
 func (s *subject) linear() bool { return s.Kind == problem.Quadratic && s.penalty.Linear() }
 
+// bounded reports whether the box and ball leave no way to infinity.
+func (s *subject) bounded() bool { return finite(s.penalty.Reach(s.Dim())) }
+
 // noiseless reports whether a method takes the same steps in every run.
 func (s *subject) noiseless(m sim.Method) bool {
 	return sim.Deterministic(m) || s.proof.noiseUnproved == nil && s.proof.constants.Sigma2 == 0

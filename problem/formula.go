@@ -11,9 +11,10 @@ func (p *Problem) readFormula(top section) error {
 	s := top.table(string(Formula), "risk", "loss", "outcome", "domain", "parameters")
 	s.check(s.has("risk") || s.has("loss") || s.has("outcome"), "risk", "give a risk, or a loss and an outcome")
 	s.require("domain")
+	domain := valueOf(s, "domain", nil, "finite ranges, such as [[0, 1], [-3, 3]]", rowsOf(asNumber))
 	definition := symbolic.Definition{
 		Risk: s.text("risk"), Loss: s.text("loss"), Outcome: s.text("outcome"),
-		Domain: s.ranges("domain"), Parameters: map[string]float64{},
+		Domain: s.ranges("domain", domain), Parameters: map[string]float64{},
 	}
 	parameters := s.table("parameters")
 	for _, name := range parameters.keys() {

@@ -39,6 +39,7 @@ func (p *Problem) readQuadratic(top section) error {
 // square returns a matrix of the Hessian's size, or nil if the key is absent.
 func (s section) square(key string, dim int) [][]float64 {
 	rows := s.matrix(key)
+	s.check(len(rows) != 1 || len(rows[0]) < 2, key, "is one row, but must be a square matrix; write out a diagonal one too, as in [[2, 0], [0, 3]]")
 	s.check(rows == nil || len(rows) == dim, key, "has %d rows, but hessian has %d", len(rows), dim)
 	for i, row := range rows {
 		s.check(len(row) == dim, key, "row %d has %d entries, but the matrix must be %d by %d", i+1, len(row), dim, dim)
@@ -56,7 +57,7 @@ func (s section) point(key string, dim int) []float64 {
 }
 
 func (s section) checkMagnitudes(key string, values ...float64) {
-	if i := slices.IndexFunc(values, func(v float64) bool { return math.Abs(v) > maxMagnitude }); i >= 0 {
+	if i := slices.IndexFunc(values, func(v float64) bool { return math.Abs(v) > maxMagnitude && !math.IsInf(v, 0) }); i >= 0 {
 		s.check(false, key, "%g is beyond the limit of %g", values[i], maxMagnitude)
 	}
 }

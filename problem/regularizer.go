@@ -31,12 +31,13 @@ func (p *Problem) readRegularizer(top section) error {
 
 // box reads a half-width, one range for all coordinates, or a range for each.
 func (s section) box(dim int) [][2]float64 {
-	if rows := s.matrix("box"); len(rows) == 1 && len(rows[0]) == 1 {
+	rows := valueOf(s, "box", nil, "a half-width, or ranges such as [[0, 1], [-3, inf]]", rowsOf(asLimit))
+	if len(rows) == 1 && len(rows[0]) == 1 {
 		half := rows[0][0]
 		s.check(half > 0, "box", "the half-width must be above 0, but is %g", half)
 		return slices.Repeat([][2]float64{{-half, half}}, dim)
 	}
-	sides := s.ranges("box")
+	sides := s.ranges("box", rows)
 	if len(sides) == 1 {
 		s.check(sides[0][0] < sides[0][1], "box", "[%g, %[1]g] is a range of one point; for a half-width, write box = %[1]g", sides[0][0])
 		return slices.Repeat(sides, dim)
@@ -45,10 +46,10 @@ func (s section) box(dim int) [][2]float64 {
 	return sides
 }
 
-func (s section) ranges(key string) [][2]float64 {
+func (s section) ranges(key string, rows [][]float64) [][2]float64 {
 	var sides [][2]float64
-	for i, row := range s.matrix(key) {
-		if len(row) != 2 || row[0] > row[1] {
+	for i, row := range rows {
+		if len(row) != 2 || row[0] > row[1] || math.IsInf(row[0], 1) || math.IsInf(row[1], -1) {
 			s.check(false, key, "range %d is %.80s, but must be [low, high]", i+1, describe(row))
 			return nil
 		}
@@ -87,7 +88,7 @@ func formatRegularizer(r sim.Penalty, dim int) (*regularizerTable, error) {
 		}
 		if len(r.Lower)+len(r.Upper) > 0 {
 			lower, upper := at(r.Lower, i, math.Inf(-1)), at(r.Upper, i, math.Inf(1))
-			table.Box = append(table.Box, [2]float64{max(lower, -maxMagnitude), min(upper, maxMagnitude)})
+			table.Box = append(table.Box, [2]float64{lower, upper})
 		}
 	}
 	return table, nil

@@ -188,6 +188,9 @@ func (s section) allow(known []string) {
 			if hint == "" {
 				hint = "; expected one of " + strings.Join(known, ", ")
 			}
+			if _, isTable := s.values[typed].(map[string]any); s.name == "" && !isTable {
+				hint += "; other keys go below a heading, such as [" + known[0] + "]"
+			}
 			s.check(false, typed, "unknown key%s", hint)
 			return
 		}

@@ -58,12 +58,16 @@ func (s section) vector(key string) []float64 {
 
 // matrix takes a list of rows. A flat list is one row, and a number one cell.
 func (s section) matrix(key string) [][]float64 {
-	return valueOf(s, key, nil, "rows of finite numbers, such as [[1, 0], [0, 1]]", func(value any) ([][]float64, bool) {
-		if row, ok := listOf(asNumber)(value); ok {
+	return valueOf(s, key, nil, "rows of finite numbers, such as [[1, 0], [0, 1]]", rowsOf(asNumber))
+}
+
+func rowsOf(number func(any) (float64, bool)) func(any) ([][]float64, bool) {
+	return func(value any) ([][]float64, bool) {
+		if row, ok := listOf(number)(value); ok {
 			return [][]float64{row}, true
 		}
-		return listOf(listOf(asNumber))(value)
-	})
+		return listOf(listOf(number))(value)
+	}
 }
 
 func as[T any](value any) (T, bool) {
@@ -79,6 +83,12 @@ func asNumber(value any) (float64, bool) {
 		return value, !math.IsNaN(value) && !math.IsInf(value, 0)
 	}
 	return 0, false
+}
+
+// asLimit also takes inf and -inf.
+func asLimit(value any) (float64, bool) {
+	number, finite := asNumber(value)
+	return number, finite || math.IsInf(number, 0)
 }
 
 func asText(value any) (string, bool) {
@@ -132,12 +142,17 @@ var syntaxHints = []struct {
 	{regexp.MustCompile("^```"), "remove the Markdown fence"},
 	{regexp.MustCompile(`\x{a0}`), "this line has a no-break space; type a plain one"},
 	{regexp.MustCompile(`[“”‘’]`), "use straight quotes"},
+	{regexp.MustCompile(`[−–]`), "this line has a typeset minus sign; type a hyphen"},
+	{regexp.MustCompile(`^\s*(//|%|;)`), "a remark begins with #"},
 	{regexp.MustCompile(`"[^"]*\\`), "write a path with forward slashes, or in 'single quotes'"},
 	{regexp.MustCompile(`=\s*(True|False|TRUE|FALSE)\b`), "write true and false in lower case"},
 	{regexp.MustCompile(`=\s*-?\d+,\d`), "write numbers with a decimal point and no thousands separator"},
 	{regexp.MustCompile(`[=\[,]\s*-?\.\d|\d\.\s*([\],]|$)`), "a decimal point needs a digit on each side"},
+	{regexp.MustCompile(`=\s*(\([-+.,\d\s()]*\)\s*$|(np\.)?array\()`), "write a list in square brackets alone"},
 	{regexp.MustCompile(`=[\s\[]*[\pL(]`), "put text and formulas in quotes"},
 	{regexp.MustCompile(`^\s*\w+\s*:`), "write key = value"},
+	{regexp.MustCompile(`^[^"']*\d\s*/\s*\d`), "write a fraction as a decimal, such as 0.5"},
+	{regexp.MustCompile(`^[^"']*\[[^"']*(\d;?\s+-?\d|\]\s*\[)`), "put commas between numbers and between rows, as in [[1, 0], [0, 1]]"},
 }
 
 func syntaxHint(line string) string {
