@@ -6,8 +6,8 @@ import (
 	"slices"
 )
 
-// climbsPerBatch limits how many bounds one batch climbs, since a short climb
-// gets nowhere. Batches take the bounds in turn.
+// climbsPerBatch limits how many bounds one batch climbs in a regime, since a short
+// climb gets nowhere. Batches take the bounds in turn.
 const climbsPerBatch = 2
 
 // climb pushes the worst ratios up from the best random cases.
@@ -20,16 +20,23 @@ func (s *search[I]) climb(ctx context.Context) {
 	starts := slices.DeleteFunc(slices.Clone(s.leaders), func(l leader[I]) bool {
 		return l.trial.point == nil || s.only != "" && l.bound != s.only
 	})
-	climbs := min(len(starts), climbsPerBatch)
-	for i := range climbs {
-		s.climbFrom(ctx, starts[(s.batch.index*climbs+i)%len(starts)], s.batch.cases/climbs)
+	for len(starts) > 0 { // they are sorted by regime
+		n := 1
+		for n < len(starts) && starts[n].regime() == starts[0].regime() {
+			n++
+		}
+		climbs := min(n, climbsPerBatch)
+		for i := range climbs {
+			s.climbFrom(ctx, starts[(s.batch.index*climbs+i)%n], s.batch.cases/climbs)
+		}
+		starts = starts[n:]
 	}
 }
 
 func (s *search[I]) climbFrom(ctx context.Context, best leader[I], steps int) {
 	var neighbor point
 	var previous point // set while the last move gained, to go on in its direction
-	for ; steps > 0 && s.going(ctx); steps-- {
+	for ; steps > 0 && s.trials < trialsPerBatch && s.going(ctx); steps-- {
 		next := extrapolate(previous, best.trial.point)
 		if next == nil {
 			neighbor = mutate(append(neighbor[:0], best.trial.point...), s.random)
@@ -41,6 +48,9 @@ func (s *search[I]) climbFrom(ctx context.Context, best leader[I], steps int) {
 			continue
 		}
 		s.observe(t)
+		if t.pass.regime != best.regime() {
+			continue
+		}
 		r := t.pass.ratio(best.bound)
 		if r > best.ratio {
 			previous = best.trial.point

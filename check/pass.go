@@ -12,6 +12,7 @@ type Pass struct {
 	settings
 	tracing bool
 
+	regime    string
 	bounds    []*Bound
 	compared  bool
 	tests     int // sampled tests so far
@@ -43,6 +44,11 @@ func (p *Pass) Seed() uint64 { return p.seed }
 
 // Failed reports whether the case has failed already, so that a costly run can stop.
 func (p *Pass) Failed() bool { return p.violation != nil || p.err != nil }
+
+// Regime names the kind of case that this is, such as "no noise". Each regime
+// gets a climb that stays within it. Name a few where a bound is a sum of terms:
+// a single climb settles where one term is attained, and never tries the others.
+func (p *Pass) Regime(name string) { p.regime = name }
 
 // Bound returns the inequality of the given name, such as "distance". The
 // floor is the absolute error of its sides, from the instance's scale and the

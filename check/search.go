@@ -11,7 +11,8 @@ import (
 	"github.com/loopcheck/loopcheck/number"
 )
 
-// BatchSize is the number of valid cases in a batch. A climb of as many steps follows.
+// BatchSize is the number of valid cases in a batch. A climb of as many steps
+// follows, for each [Pass.Regime].
 const BatchSize = 250
 
 const (
@@ -49,12 +50,14 @@ type search[I any] struct {
 	failure                  *trial[I]
 }
 
-// A leader is the case with the worst ratio so far for one bound.
+// A leader is the case with the worst ratio so far for one bound in one regime.
 type leader[I any] struct {
 	bound string
 	ratio float64
 	trial trial[I]
 }
+
+func (l leader[I]) regime() string { return l.trial.pass.regime }
 
 func (c *Claim[I]) newSearch(b batch) *search[I] {
 	return &search[I]{claim: c, run: c.Run, batch: b, random: stream(b.seed, c.ID, b.index)}
@@ -148,7 +151,7 @@ func (s *search[I]) observe(t trial[I]) {
 			continue
 		}
 		i, found := slices.BinarySearchFunc(s.leaders, b.name, func(l leader[I], name string) int {
-			return strings.Compare(l.bound, name)
+			return cmp.Or(strings.Compare(l.regime(), t.pass.regime), strings.Compare(l.bound, name))
 		})
 		if !found {
 			s.leaders = slices.Insert(s.leaders, i, leader[I]{b.name, b.worst, t.kept()})
@@ -169,7 +172,7 @@ func (s *search[I]) result(ctx context.Context) ClaimResult {
 	}
 	var worst *leader[I]
 	for i, l := range s.leaders {
-		r.Bounds = append(r.Bounds, BoundResult{l.bound, number.Float(l.ratio)})
+		r.Bounds = combineBounds(r.Bounds, []BoundResult{{l.bound, number.Float(l.ratio)}})
 		if worst == nil || l.ratio > worst.ratio {
 			worst = &s.leaders[i]
 		}

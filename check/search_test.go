@@ -87,6 +87,28 @@ func TestClimbFindsWhatRandomCasesMiss(t *testing.T) {
 	}
 }
 
+// The bound is attained throughout one regime, which would hold a single climb.
+func TestEachRegimeIsClimbed(t *testing.T) {
+	claim := &check.Claim[[]float64]{
+		Info:   check.Info{ID: "plateau", Evidence: check.Exact},
+		Family: func(d *check.Draw) []float64 { return d.Vector("x", 3, 0, 1) },
+		Run: func(p *check.Pass, x []float64) error {
+			height := 1.0
+			if x[0] > 0.5 {
+				p.Regime("peak")
+				height = 1.004 - math.Hypot(x[1]-0.37, x[2]-0.62)
+			}
+			p.Bound("height", 0).AtMost(check.NoStep, height, 1)
+			return nil
+		},
+	}
+	for seed := range uint64(10) {
+		r := verify(t, check.Config{Seed: seed, Cases: 2000}, claim).Claims[0]
+		assert.Equal(t, check.Violated, r.Status)
+		assert.Len(t, r.Bounds, 1)
+	}
+}
+
 func TestStatuses(t *testing.T) {
 	validAbove := func(least float64) func(*check.Pass, float64) error {
 		return func(p *check.Pass, x float64) error {

@@ -168,6 +168,17 @@ func (c *flowCase) valid() error {
 	)
 }
 
+// regime sets apart the cases in which one term of an ultimate bound stands alone.
+func (c *flowCase) regime() string {
+	switch {
+	case c.Delta == 0:
+		return "no push"
+	case c.Start.Length == 0:
+		return "only push"
+	}
+	return ""
+}
+
 func (f *flows) run(p *check.Pass, c flowCase) error {
 	if err := c.valid(); err != nil {
 		return err
@@ -181,6 +192,7 @@ func (f *flows) run(p *check.Pass, c flowCase) error {
 	if err := j.admit(c.Parameters); err != nil {
 		return err
 	}
+	p.Regime(c.regime())
 	if err := c.follow(j, f.kind); err != nil {
 		return err
 	}

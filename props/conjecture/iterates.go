@@ -145,6 +145,18 @@ func (it *iterates) sampled(c iterateCase) bool {
 	return !it.linear(c) && !it.deterministic() && c.Constants().Sigma2 > 0
 }
 
+// regime sets apart the cases in which one term of the usual bound, that of the
+// start or that of the noise, stands alone.
+func (it *iterates) regime(c iterateCase) string {
+	switch {
+	case it.deterministic() || c.Constants().Sigma2 == 0:
+		return "no noise"
+	case c.Distance == 0:
+		return "only noise"
+	}
+	return ""
+}
+
 // solves reports whether each step of a case calls an iterative solver.
 func (it *iterates) solves(c iterateCase) bool {
 	return !it.linear(c) && (strings.HasSuffix(it.Method, "prox-point") || it.Method == "repeated-minimization")

@@ -34,6 +34,7 @@ func (it *iterates) run(p *check.Pass, c iterateCase) error {
 	if err != nil {
 		return err
 	}
+	p.Regime(it.regime(c))
 	switch {
 	case it.linear(c):
 		err = tr.follow(exact.Simulate)

@@ -1,6 +1,7 @@
 package conjecture_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -12,6 +13,7 @@ import (
 const (
 	stable   = "rho < 1 and eta <= 1/L"
 	unrolled = "let q = (1 - eta*alpha*(1 - rho))^2; dist2 <= q^t*dist2_0 + eta^2*sigma2*(1 - q^t)/(1 - q)"
+	dip      = "(0.99 + 4*(rho - 0.5)^2 + 4*(eta*L - 0.3)^2)" // under 1 on a small disk
 	inBall   = "delta == 0 and s0 <= r*sqrt(c1/c2)"
 )
 
@@ -51,6 +53,8 @@ func TestFalseConjecturesAreViolatedAndReplay(t *testing.T) {
 		{"slow divergence after an assumed step", "non-quadratic rgd", "rho <= 1.0001 and eta <= 1/L and t >= 1", "dist2 <= 2*dist2_0"},
 		{"slow noise", "non-quadratic sg", "rho <= 0.9 and eta <= 0.001/L", "dist2 <= dist2_0 + 0.3*eta*sigma2/(alpha*(1 - rho))"},
 		{"late lower bound with noise", "non-quadratic sg", "rho == 0 and eta <= 1/L and t >= 20", "dist2 >= eta*sigma2/L"},
+		{"noise term, beside a tight start", "quadratic sg", stable, unrolled + "*" + dip},
+		{"start's term, beside tight noise", "quadratic sg", stable + " and t >= 1", strings.Replace(unrolled, "dist2_0", "dist2_0*"+dip, 1)},
 		{"narrow piece", "quadratic rgd", stable, "dist2 <= (0.3141 < rho < 0.3142 ? 0.5 : 1)*dist2_0"},
 		{"infinite at first", "quadratic rgd", stable, "dist2 <= dist2_0/max(t - 20, 0)"},
 		{"one point", "quadratic sg", "alpha == 2 and L == 7 and gamma_beta == 1 and sigma2 == 3 and eta == 0.1", "dist2 <= dist2_0*0.81^t + 0.157"},
