@@ -19,7 +19,7 @@ type compareCommand struct {
 }
 
 func (*compareCommand) Help() string {
-	return `Exits 1 on a regression: any rise in an exact count, a timing that is both significantly and substantially worse, or a benchmark that went missing. Exits 2 if there are too few runs to tell, or nothing to compare.
+	return `Exits 1 on a regression: any rise in an exact count, a timing that is both significantly and substantially worse, or a benchmark that went missing. Exits 2 if there are too few runs to tell, nothing to compare, or a failure in the new run.
 
 Example:
     go test -run '^$' -bench . -count 10 > new.txt

@@ -40,7 +40,7 @@ type Verdict string
 const (
 	Pass      Verdict = "pass"
 	Fail      Verdict = "regression"
-	Undecided Verdict = "undecided" // too few runs to tell, or nothing to compare
+	Undecided Verdict = "undecided" // too few runs to tell, nothing to compare, or a run that failed
 )
 
 // A Row compares one benchmark in one unit.
@@ -83,6 +83,7 @@ func Compare(before, after *File, limits Limits) (*Comparison, error) {
 		return nil, fmt.Errorf("alpha is %v and the threshold %v: need 0 < alpha < 1 and a finite threshold >= 0", limits.Alpha, limits.Threshold)
 	}
 	c := &Comparison{Format: 1, Old: before.Path, New: after.Path, Limits: limits}
+	c.explain(after.failed)
 	j := judge{before: before, after: after, limits: limits}
 	forOld, forNew := namings(before, after)
 	unmatched := forNew.index(after)
@@ -104,7 +105,7 @@ func Compare(before, after *File, limits Limits) (*Comparison, error) {
 			c.Rows = append(c.Rows, row)
 		}
 	}
-	c.conclude()
+	c.conclude(after.failed != "")
 	return c, nil
 }
 
@@ -126,14 +127,15 @@ func (c *Comparison) Count(outcomes ...Outcome) int {
 	return n
 }
 
-func (c *Comparison) conclude() {
+// conclude never passes a run that failed: a new benchmark that breaks leaves no row.
+func (c *Comparison) conclude(runFailed bool) {
 	switch {
 	case c.Count(Missing, Added) == len(c.Rows):
 		c.Verdict = Undecided
 		c.explain(fmt.Sprintf("nothing to compare: %s and %s have no measurement in common", c.Old, c.New))
 	case c.Count(Regressed, Missing) > 0:
 		c.Verdict = Fail
-	case c.Count(TooFewRuns) > 0 || c.Count(Unchanged, Improved) == 0:
+	case runFailed || c.Count(TooFewRuns) > 0 || c.Count(Unchanged, Improved) == 0:
 		c.Verdict = Undecided
 	default:
 		c.Verdict = Pass

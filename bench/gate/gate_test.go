@@ -69,6 +69,11 @@ func TestCompare(t *testing.T) {
 		{"another GOMAXPROCS", "BenchmarkA-8 1 1 samples\n", "BenchmarkA-2 1 1 samples\n", Pass, []Outcome{Unchanged}, ""},
 		{"name ends like a suffix", "BenchmarkA/eps=1e-3 1 1 samples\n", "BenchmarkA/eps=1e-3-2 1 1 samples\n", Pass, []Outcome{Unchanged}, ""},
 		{"-cpu 1,2", "BenchmarkA 1 1 samples\nBenchmarkA-2 1 5 samples\n", "BenchmarkA 1 2 samples\nBenchmarkA-2 1 5 samples\n", Fail, []Outcome{Regressed, Unchanged}, ""},
+		{"-cpu 1,2 after the default", "BenchmarkA-2 1 5 samples\n", "BenchmarkA 1 1 samples\nBenchmarkA-2 1 6 samples\n", Fail, []Outcome{Regressed, Added}, ""},
+		{"the default after -cpu 1,2", "BenchmarkA 1 1 samples\nBenchmarkA-2 1 5 samples\n", "BenchmarkA-2 1 5 samples\n", Fail, []Outcome{Missing, Unchanged}, ""},
+		{"new benchmark fails", "BenchmarkA 1 1 samples\n", "BenchmarkA 1 1 samples\n--- FAIL: BenchmarkB\nFAIL\n", Undecided, []Outcome{Unchanged}, "new.txt:2: go test failed: --- FAIL: BenchmarkB"},
+		{"new package does not build", "BenchmarkA 1 1 samples\n", "BenchmarkA 1 1 samples\nFAIL\tp [build failed]\n", Undecided, []Outcome{Unchanged}, "FAIL p [build failed]"},
+		{"failure is mended", "BenchmarkA 1 1 samples\n--- FAIL: BenchmarkB\n", "BenchmarkA 1 1 samples\n", Pass, []Outcome{Unchanged}, ""},
 		{"one name in two packages", "pkg: a\nBenchmarkA 1 1 samples\npkg: b\nBenchmarkA 1 5 samples\n", "pkg: a\nBenchmarkA 1 2 samples\npkg: b\nBenchmarkA 1 5 samples\n", Fail, []Outcome{Regressed, Unchanged}, ""},
 		{"header cut off", "pkg: a\nBenchmarkA 1 1 samples\n", "Benchmarking it now\nBenchmarkA 1 1 samples\n", Pass, []Outcome{Unchanged}, ""},
 	}
@@ -135,6 +140,7 @@ func TestReadFileNamesTheFault(t *testing.T) {
 		"PASS\nok  \tp\t0.1s\n":           "bench.txt: no benchmark results",
 		"\nBenchmarkA 1 1,5 ns/op\n":      "bench.txt:2: parsing measurement",
 		"BenchmarkA-2 \t--- FAIL: oops\n": "bench.txt:1: parsing iteration count",
+		"--- FAIL: BenchmarkA\n":          "bench.txt:1: go test failed: --- FAIL: BenchmarkA",
 		"BenchmarkA 1 NaN samples\n":      "bench.txt:1: BenchmarkA measured NaN samples",
 		strings.Repeat("x", 1<<17):        "bench.txt:0: bufio.Scanner: token too long",
 	} {

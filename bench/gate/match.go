@@ -31,22 +31,26 @@ func (n naming) index(f *File) map[key]Series {
 // namings decides how to match two files. go test appends -N to every name
 // unless GOMAXPROCS is 1, and a name of its own may end likewise, as in
 // eps=1e-3. So a suffix is dropped only if all of a file's names share it, and
-// dropping it makes more of them match.
+// dropping it loses no match.
 func namings(before, after *File) (forOld, forNew naming) {
 	withPackage := before.namesPackages() && after.namesPackages() || before.spansPackages() || after.spansPackages()
+	oldSuffix, newSuffix := before.commonSuffix(), after.commonSuffix()
+	// The first of equals wins. Against a run with -cpu 1,2, A-2 must meet A-2, not A.
+	candidates := [][2]string{{oldSuffix, newSuffix}, {"", ""}, {oldSuffix, ""}, {"", newSuffix}}
+	if oldSuffix == "" || newSuffix == "" {
+		candidates = candidates[1:]
+	}
 	most := -1
-	for _, oldSuffix := range []string{before.commonSuffix(), ""} {
-		for _, newSuffix := range []string{after.commonSuffix(), ""} {
-			a, b := naming{oldSuffix, withPackage}, naming{newSuffix, withPackage}
-			matches, index := 0, b.index(after)
-			for _, s := range before.Series {
-				if _, found := index[a.key(s)]; found {
-					matches++
-				}
+	for _, suffixes := range candidates {
+		a, b := naming{suffixes[0], withPackage}, naming{suffixes[1], withPackage}
+		matches, index := 0, b.index(after)
+		for _, s := range before.Series {
+			if _, found := index[a.key(s)]; found {
+				matches++
 			}
-			if matches > most {
-				most, forOld, forNew = matches, a, b
-			}
+		}
+		if matches > most {
+			most, forOld, forNew = matches, a, b
 		}
 	}
 	return forOld, forNew

@@ -2,6 +2,8 @@ package gate
 
 import (
 	"bytes"
+	"cmp"
+	"errors"
 	"fmt"
 	"math"
 	"regexp"
@@ -21,6 +23,7 @@ type File struct {
 	Path   string
 	Series []Series // in order of first appearance
 	units  benchfmt.UnitMetadataMap
+	failed string // the place and text of the first failure that go test reported
 }
 
 // A Series is every run of one benchmark in one unit.
@@ -46,8 +49,15 @@ func ReadFile(path string) (*File, error) {
 // naming rule is not a result.
 var prose = regexp.MustCompile(`(?m)^Benchmark[\p{Ll}:].*$`)
 
+// failure matches what go test prints for a test, a benchmark or a package that failed.
+var failure = regexp.MustCompile(`(?m)^(--- FAIL: |FAIL\t).{0,200}`)
+
 func parse(path string, content []byte) (*File, error) {
 	file := &File{Path: path}
+	if at := failure.FindIndex(content); at != nil {
+		line := 1 + bytes.Count(content[:at[0]], []byte("\n"))
+		file.failed = fmt.Sprintf("%s:%d: go test failed: %s", path, line, bytes.Join(bytes.Fields(content[at[0]:at[1]]), []byte(" ")))
+	}
 	index := map[key]int{}
 	reader := benchfmt.NewReader(bytes.NewReader(prose.ReplaceAll(content, nil)), path)
 	for reader.Scan() {
@@ -64,7 +74,7 @@ func parse(path string, content []byte) (*File, error) {
 		return nil, err
 	}
 	if len(file.Series) == 0 {
-		return nil, fmt.Errorf("%s: no benchmark results; it should hold the output of go test -bench", path)
+		return nil, errors.New(cmp.Or(file.failed, path+": no benchmark results; it should hold the output of go test -bench, without -json"))
 	}
 	file.units = reader.Units()
 	return file, nil
