@@ -79,7 +79,7 @@ func (c *Claim[I]) validate() error {
 			return errors.New("one of its faults has no Name or no Run function")
 		}
 	}
-	return nil
+	return c.storable()
 }
 
 // Validate reports the first claim that is malformed or repeats an id.

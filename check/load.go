@@ -29,9 +29,9 @@ func LoadCounterexample(path string) (*Counterexample, error) {
 }
 
 // LoadCorpus reads the .json files of a folder as counterexamples, for
-// [Config.Corpus]. It is an error if one cannot be replayed against its claim,
-// or names none of the given claims and does not carry its own definition: a
-// regression case must not lapse unnoticed.
+// [Config.Corpus]. It is an error if one names none of the given claims or
+// cannot be replayed against its own: a regression case must not lapse unnoticed.
+// Those of a conjecture that is absent, or was amended to exclude them, are left out.
 func LoadCorpus(dir string, claims []Checker) ([]Counterexample, error) {
 	entries, err := os.ReadDir(dir)
 	if err != nil {
@@ -48,14 +48,18 @@ func LoadCorpus(dir string, claims []Checker) ([]Counterexample, error) {
 			return nil, err
 		}
 		claim, err := Find(claims, stored.Claim)
+		excused := stored.Definition != "" // a conjecture may have been left out of the run
 		if err == nil {
+			// It may also have been amended to exclude its counterexample.
+			excused = excused && stored.Definition != claim.Describe().Definition
 			_, err = Replay(claim, *stored)
 		}
-		// A conjecture may have been left out of the run, or amended to exclude its counterexample.
-		if err != nil && stored.Definition == "" {
+		switch {
+		case err == nil:
+			corpus = append(corpus, *stored)
+		case !excused:
 			return nil, fmt.Errorf("%s: %w", path, err)
 		}
-		corpus = append(corpus, *stored)
 	}
 	return corpus, nil
 }

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -57,6 +58,24 @@ func TestReplayRefuses(t *testing.T) {
 	}
 }
 
+func validateFamily[I any](family check.Family[I]) error {
+	return check.Validate([]check.Checker{&check.Claim[I]{
+		Info: check.Info{ID: "c", Evidence: check.Exact}, Family: family, Run: func(*check.Pass, I) error { return nil },
+	}})
+}
+
+func TestInstanceThatJSONWouldLoseIsRefused(t *testing.T) {
+	type stage struct{ eta float64 }
+	type plan struct {
+		decay
+		Stages []*stage
+		When   time.Time
+	}
+	require.ErrorContains(t, validateFamily(func(d *check.Draw) stage { return stage{d.Range("eta", 0, 1)} }), "field eta is not exported")
+	require.ErrorContains(t, validateFamily(func(*check.Draw) plan { return plan{Stages: []*stage{nil, {1}}} }), "field Stages.eta is")
+	assert.NoError(t, validateFamily(func(d *check.Draw) plan { return plan{decays(d), []*stage{{}}, time.Unix(1, 0)} }))
+}
+
 func TestHostileIDStaysInTheFolder(t *testing.T) {
 	for _, id := range []string{"../../x", `..\x`, "/etc/x", "..", "<script>]]>|=1+1"} {
 		dir := t.TempDir()
@@ -80,6 +99,23 @@ func TestCorpusIsReplayedFirst(t *testing.T) {
 
 	_, err = check.LoadCorpus(filepath.Dir(path), nil)
 	assert.ErrorContains(t, err, `no claim has the id "rare"`)
+}
+
+func TestCorpusOfAConjecture(t *testing.T) {
+	claim := decayClaim("c", 1)
+	claim.Definition = "first draft"
+	dir := t.TempDir()
+	_, err := (&check.Counterexample{Format: check.Format, Claim: "c", Instance: json.RawMessage(`{"rate": 2}`), Definition: claim.Definition}).Save(dir)
+	require.NoError(t, err)
+	_, err = check.LoadCorpus(dir, []check.Checker{claim})
+	require.ErrorContains(t, err, "need rate < 1")
+
+	claim.Definition = "amended"
+	for _, claims := range [][]check.Checker{{claim}, nil} {
+		corpus, err := check.LoadCorpus(dir, claims)
+		require.NoError(t, err)
+		assert.Empty(t, corpus, "what is not replayed must not be counted")
+	}
 }
 
 func TestLoadNamesTheFault(t *testing.T) {

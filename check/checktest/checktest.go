@@ -28,6 +28,7 @@ func Run(t *testing.T, claims ...check.Checker) {
 }
 
 // Faults checks, in a subtest for each claim, that every planted fault is caught.
+// A claim that should hold must have one.
 func Faults(t *testing.T, claims ...check.Checker) {
 	t.Helper()
 	each(t, claims, func(t *testing.T, claim check.Checker) { CheckFaults(t, claim) })
@@ -74,6 +75,12 @@ func Check(tb testing.TB, claim check.Checker) check.ClaimResult {
 // CheckFaults is [Faults] for one claim, without a subtest.
 func CheckFaults(tb testing.TB, claim check.Checker) {
 	tb.Helper()
+	if *replayFile != "" {
+		tb.Skip("only the counterexample is run")
+	}
+	if len(claim.PlantedFaults()) == 0 && !claim.Describe().False {
+		tb.Fatal("the claim has no planted fault; give it Faults, or name a bound in Info.Tight")
+	}
 	run := verify(tb, claim, check.Config{Cases: 1, Faults: true})
 	for _, f := range run.Faults {
 		if f.CaughtBy == "" {

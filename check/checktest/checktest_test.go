@@ -107,5 +107,6 @@ func TestOtherFailures(t *testing.T) {
 	slack.Tight = []string{"size"}
 	assert.Contains(t, failure(t, func(tb testing.TB) { checktest.Check(tb, unrefuted) }), "did not refute it")
 	assert.Contains(t, failure(t, func(tb testing.TB) { checktest.CheckFaults(tb, slack) }), "slack:stronger-size")
+	assert.Contains(t, failure(t, func(tb testing.TB) { checktest.CheckFaults(tb, claim("bare", 10)) }), "no planted fault")
 	assert.Contains(t, failure(t, func(tb testing.TB) { checktest.Check(tb, claim("", 10)) }), "no ID")
 }
