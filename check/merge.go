@@ -94,9 +94,6 @@ func checkShards(parts []Part) error {
 
 // mismatch says how two shards' settings differ, or returns "".
 func mismatch(a, b *Result) string {
-	sameClaim := func(x, y ClaimResult) bool {
-		return x.ID == y.ID && x.Statement == y.Statement && x.Definition == y.Definition && slices.Equal(x.Hypotheses, y.Hypotheses)
-	}
 	switch {
 	case a.Shard.Count != b.Shard.Count:
 		return fmt.Sprintf("they are shards %v and %v", a.Shard, b.Shard)
@@ -110,8 +107,16 @@ func mismatch(a, b *Result) string {
 		return fmt.Sprintf("they tightened by %v and %v", a.Tighten, b.Tighten)
 	case (a.Faults == nil) != (b.Faults == nil):
 		return "only one ran the faults"
-	case !slices.EqualFunc(a.Claims, b.Claims, sameClaim):
-		return "their claims differ"
+	case len(a.Claims) != len(b.Claims):
+		return fmt.Sprintf("their claims differ: they have %d and %d", len(a.Claims), len(b.Claims))
+	}
+	for i, x := range a.Claims {
+		switch y := b.Claims[i]; {
+		case x.ID != y.ID:
+			return fmt.Sprintf("their claims differ: one has %q where the other has %q", x.ID, y.ID)
+		case x.Statement != y.Statement || x.Definition != y.Definition || !slices.Equal(x.Hypotheses, y.Hypotheses):
+			return fmt.Sprintf("their claims differ: they have different versions of %q", x.ID)
+		}
 	}
 	return ""
 }

@@ -1,9 +1,13 @@
 package cli
 
-import "github.com/loopcheck/loopcheck/check"
+import (
+	"path/filepath"
+
+	"github.com/loopcheck/loopcheck/check"
+)
 
 type mergeCommand struct {
-	Shards []string `arg:"" name:"dir" help:"The output folder of each shard."`
+	Shards []string `arg:"" name:"dir" help:"The output folder of each shard, or its result.json."`
 	runReportFlags
 }
 
@@ -19,6 +23,9 @@ Example:
 func (c *mergeCommand) Run(s *session) error {
 	parts := make([]check.Part, len(c.Shards))
 	for i, dir := range c.Shards {
+		if filepath.Base(dir) == check.ResultFile {
+			dir = filepath.Dir(dir)
+		}
 		result, err := check.LoadResult(dir)
 		if err != nil {
 			return err

@@ -64,7 +64,7 @@ func (c *replayCommand) claim(catalog []check.Checker, stored *check.Counterexam
 	}
 	claim, err := check.Find(catalog, stored.Claim)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", c.File, err)
+		return nil, fmt.Errorf("%s: %w (a claim of your own in Go replays under its own program or test)", c.File, err)
 	}
 	return claim, nil
 }

@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/loopcheck/loopcheck/check"
@@ -16,7 +18,7 @@ import (
 const defaultCorpus = "corpus"
 
 type verifyCommand struct {
-	Patterns []string `arg:"" optional:"" name:"pattern" help:"Globs on claim ids, such as 'thm1-*' (default: all)."`
+	Patterns []string `arg:"" optional:"" name:"pattern" help:"Globs on claim ids, such as 'thm1-*', or claim files ending in .toml (default: all claims)."`
 
 	Claim   []string       `sep:"none" placeholder:"FILE" help:"Check the conjecture in this claim file; with no pattern, only it. May be repeated."`
 	Seed    *uint64        `placeholder:"N" help:"Seed of the run (default: drawn, and printed)."`
@@ -48,6 +50,9 @@ func (c *verifyCommand) Run(s *session) error {
 	selected, known, err := c.claims(s.claims)
 	if err != nil {
 		return err
+	}
+	if c.Faults && !slices.ContainsFunc(selected, func(claim check.Checker) bool { return len(claim.PlantedFaults()) > 0 }) {
+		return errors.New("--faults: none of these claims has a planted fault; to see whether a bound can fail, use --tighten 0.9")
 	}
 	if config.Corpus, err = c.corpus(known); err != nil {
 		return err
@@ -94,8 +99,18 @@ func (c *verifyCommand) config() (config check.Config, err error) {
 
 // claims returns those to check, and all that a corpus may name.
 func (c *verifyCommand) claims(catalog []check.Checker) (selected, known []check.Checker, err error) {
+	// A shell expands --claim *.toml to one flag and many arguments.
+	var patterns []string
+	paths := slices.Clone(c.Claim)
+	for _, argument := range c.Patterns {
+		if strings.EqualFold(filepath.Ext(argument), ".toml") {
+			paths = append(paths, argument)
+		} else {
+			patterns = append(patterns, argument)
+		}
+	}
 	var own []check.Checker
-	for _, path := range c.Claim {
+	for _, path := range paths {
 		claim, err := claimOf(problem.LoadClaim(path))
 		if err != nil {
 			return nil, nil, err
@@ -103,10 +118,10 @@ func (c *verifyCommand) claims(catalog []check.Checker) (selected, known []check
 		own = append(own, claim)
 	}
 	known = slices.Concat(own, catalog)
-	if len(own) > 0 && len(c.Patterns) == 0 {
+	if len(own) > 0 && len(patterns) == 0 {
 		return own, known, nil
 	}
-	selected, err = check.Select(known, c.Patterns...)
+	selected, err = check.Select(known, patterns...)
 	selected = slices.DeleteFunc(selected, func(claim check.Checker) bool { return slices.Contains(own, claim) })
 	return append(selected, own...), known, err
 }
