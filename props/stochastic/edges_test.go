@@ -159,3 +159,13 @@ func TestARateOnePercentTooFastIsRefuted(t *testing.T) {
 		assert.Equal(t, check.Violated, verify(t, check.Config{Seed: seed + 1}, tooFast).Claims[0].Status)
 	}
 }
+
+// Where x and y are the same point of the ball's edge, both sides are rounding
+// alone, magnified by the slope that presses them against it.
+func TestRoundingOnTheEdgeOfABallIsNoViolation(t *testing.T) {
+	s := scenario{Step: 0.27560830534220476, Other: []float64{1}, Instance: gen.Instance{
+		Family: gen.Quadratic, Dim: 1,
+		Scalars: gen.Scalars{Alpha: 1, Kappa: 1, Rho: 2, Distance: 1, Regularizer: gen.Regularizer{Ball: 1}},
+	}}
+	assert.Equal(t, check.Held, judge(t, modelOneStep, s).Status)
+}

@@ -50,7 +50,9 @@ func (t *trial) checkProgress(p *check.Pass, progress theory.Progress, from sim.
 
 func (t *trial) compareProgress(p *check.Pass, progress theory.Progress, measured theory.Transition) {
 	size := measured.Next + measured.Current + measured.Deployed
-	floor := progress.Gap*t.GapFloor(size) + (1+math.Abs(progress.Next))*t.Distance2Floor(size)
+	// The objective's slope grows with the start's distance from the equilibrium,
+	// also where the distances above are to another point.
+	floor := progress.Gap*t.GapFloor(max(size, t.Distance2(t.Start))) + (1+math.Abs(progress.Next))*t.Distance2Floor(size)
 	lhs, rhs := progress.Sides(measured)
 	shared := unmoved(progress.Next, progress.Current, measured.Next, measured.Current)
 	p.Bound(oneStep, floor).AtMost(check.NoStep, lhs-shared, rhs-shared)
