@@ -289,3 +289,11 @@ func TestAuditOfASolverFarFromTheOrigin(t *testing.T) {
 		assert.Contains(t, wrong.Why, "a solver that is off by 1e-06", method)
 	}
 }
+
+func TestAuditTellsALooseSolverFromABug(t *testing.T) {
+	p, setup := line(t, 0.5), analysis.Setup{Method: "repeated-minimization"}
+	assert.Contains(t, audit(t, p, []byte("x\n0\n1.00012345\n"), setup).Why, "a solver that stops early")
+	wrong := audit(t, p, []byte("x\n0\n1.23456789\n"), setup)
+	assert.Equal(t, analysis.Violated, wrong.Status)
+	assert.NotContains(t, wrong.Why, "solver")
+}

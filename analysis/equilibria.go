@@ -89,7 +89,13 @@ func (s *subject) survey(ctx context.Context) (survey, error) {
 
 // add ignores nil, and an equilibrium that it has already.
 func (v *survey) add(s *subject, x []float64) {
-	if x == nil || slices.ContainsFunc(v.equilibria, func(e Equilibrium) bool { return distance(e.X, x) <= 1e-7*math.Max(norm(x), 1) }) {
+	scale := 1.0
+	for _, side := range s.searchRegion() {
+		if side[0] < side[1] {
+			scale = min(scale, side[1]-side[0])
+		}
+	}
+	if x == nil || slices.ContainsFunc(v.equilibria, func(e Equilibrium) bool { return distance(e.X, x) <= 1e-7*max(norm(x), scale) }) {
 		return
 	}
 	local := s.linearize(x)
@@ -119,7 +125,10 @@ func (s *subject) jumpsAt(point basin.Equilibrium) bool {
 	slope := func(x, y float64) float64 {
 		var g [1]float64
 		s.risk.Gradient(g[:], []float64{x}, []float64{y})
-		return g[0]
+		if s.penalty.Origin != nil {
+			x -= s.penalty.Origin[0]
+		}
+		return g[0] + s.penalty.Ridge*x
 	}
 	x, low, high := point.X[0], point.Enclosure[0][0], point.Enclosure[0][1]
 	domain := s.searchRegion()[0]

@@ -14,6 +14,7 @@ const (
 	doubleArithmetic = 1e-12
 	singleArithmetic = 5e-7
 	solverAccuracy   = 1e-6 // for methods that minimize in each step
+	looseSolver      = 1e-2 // what a library's default stopping rule may leave; it is not allowed for
 )
 
 // logged is a trace, with the doubt about each of its iterates.

@@ -79,6 +79,8 @@ func TestAJumpInTheResponseIsNoEquilibrium(t *testing.T) {
 			assert.Equal(t, analysis.Unknown, a.Retraining.Converges, risk)
 		}
 	}
+	flat := parse(t, "[formula]\ndomain = [-2, 2]\nrisk = 'x * ((y - 0.5)^3 - y + 1)'\n[regularizer]\nridge = 1\ncenter = 1")
+	assert.Len(t, analyze(t, flat, analysis.AnalyzeOptions{}).Equilibria, 1, "the ridge counts toward the slope")
 }
 
 func TestABoxMayBeOpenOnOneSide(t *testing.T) {
@@ -92,4 +94,9 @@ func TestABoxMayBeOpenOnOneSide(t *testing.T) {
 	// The response's slope has no bound on a half-line.
 	a = analyze(t, parse(t, "[formula]\nrisk = '(x - y^2/100)^2'\ndomain = [0, 1]\n"+nonnegative), analysis.AnalyzeOptions{})
 	assert.Equal(t, analysis.Locally, a.Retraining.Converges)
+}
+
+func TestEquilibriaInATinyDomainStayApart(t *testing.T) {
+	p := parse(t, "[formula]\nrisk = '(x - 2e-9*tanh(1e9*y))^2'\ndomain = [-4e-9, 5e-9]\n[regularizer]\nbox = 1")
+	assert.Len(t, analyze(t, p, analysis.AnalyzeOptions{}).Equilibria, 3)
 }

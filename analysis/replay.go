@@ -44,6 +44,9 @@ func (a *auditor) replay(ctx context.Context) ([]Check, error) {
 		if miss := distance(expected, a.at(k, t)); !(miss <= allowed) {
 			c.violate(a.runs[k], t, "the iterate is %.3g away from the method's step, where rounding explains %.2g: expected %s, found %s",
 				miss, allowed, formatPoint(expected), formatPoint(a.at(k, t)))
+			if accuracyOf(a.procedure.core()) > 0 && miss < looseSolver*norm(expected) {
+				c.Why += "; a solver that stops early would explain it, so tighten that or give a tolerance"
+			}
 			return []Check{c}, nil
 		}
 		discerning = discerning || distance(expected, a.at(k, t-1)) > 2*allowed
