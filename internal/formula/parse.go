@@ -153,7 +153,7 @@ func (c *converter) unary(node *ast.UnaryNode) (*Expr, error) {
 }
 
 var binaryOperators = map[string]Op{
-	"+": Add, "-": Sub, "*": Mul, "/": Div, "^": Pow, "**": Pow,
+	"+": Add, "-": Sub, "*": Mul, "/": Div, "%": Div, "^": Pow, "**": Pow,
 	"<": Less, ">": Less, "<=": LessEq, ">=": LessEq, "==": Equal, "!=": Equal,
 	"and": And, "&&": And, "or": Or, "||": Or,
 }
@@ -178,6 +178,8 @@ func (c *converter) binary(node *ast.BinaryNode) (*Expr, error) {
 	switch node.Operator {
 	case ">", ">=":
 		return Apply(op, b, a), nil
+	case "%": // with the sign of b, as mathematicians have it
+		return Apply(Sub, a, Apply(Mul, b, Apply(Floor, Apply(op, a, b)))), nil
 	case "!=":
 		return Apply(Not, Apply(op, a, b)), nil
 	}

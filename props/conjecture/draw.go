@@ -127,11 +127,10 @@ func (it *iterates) drawShape(d *check.Draw, c *iterateCase) {
 
 // drawSteps draws the length of a run. The dearer a step, the fewer runs are long.
 func (it *iterates) drawSteps(d *check.Draw, c iterateCase) int {
-	const short, long = 64, 3000
-	oneIn, lengths := 4, []int{long, long, long, 10 * long}
+	oneIn, lengths := 4, []int{longRun, longRun, longRun, 10 * longRun}
 	switch {
 	case it.linear(c) && !it.online():
-		return check.Pick(d, "steps", short, long, long, long, 30*long, 30*long, maxJumpedSteps, maxJumpedSteps)
+		return check.Pick(d, "steps", shortRun, longRun, longRun, longRun, 30*longRun, 30*longRun, maxJumpedSteps, maxJumpedSteps)
 	case it.sampled(c) && it.stepCost(c) > 1:
 		oneIn, lengths = 64, lengths[:1]
 	case it.sampled(c) || it.solves(c) || it.online():
@@ -140,5 +139,5 @@ func (it *iterates) drawSteps(d *check.Draw, c iterateCase) int {
 	if d.Int("long run", 1, oneIn) == oneIn {
 		return check.Pick(d, "long steps", lengths...)
 	}
-	return short
+	return shortRun
 }

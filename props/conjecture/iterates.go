@@ -26,8 +26,10 @@ var iterateNames = vocabulary{
 	},
 }
 
-// Limits on the length of a run.
+// The usual lengths of a run, and the limits.
 const (
+	shortRun, longRun = 64, 3000
+
 	maxJumpedSteps  = 1_000_000 // where exact moments skip ahead
 	maxSteppedSteps = 100_000
 )

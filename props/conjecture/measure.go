@@ -80,14 +80,17 @@ func (it *iterates) prepare(c iterateCase) (*gen.Setup, sim.Run, error) {
 	}
 	method, err := sim.NewMethod(it.Method, setup.Problem, sim.Options{Average: it.Average, Constants: &setup.Constants})
 	run := setup.Run(method, sim.Constant(c.Eta), c.Steps)
-	run.At, run.Gap = checkpoints(c.Steps), it.statement.mentions(gap)
+	run.At, run.Gap = it.checkpoints(c.Steps), it.statement.mentions(gap)
 	return setup, run, err
 }
 
 // checkpoints returns the steps at which a run is compared: all the early ones,
 // then one in every 6%.
-func checkpoints(steps int) []int {
-	const dense = 64
+func (it *iterates) checkpoints(steps int) []int {
+	dense := shortRun
+	if it.statement.jumps { // such a bound may fail at a single step, like the first of a stage
+		dense = longRun
+	}
 	at := make([]int, 0, min(steps, 256))
 	for t := 1; t < steps; t++ {
 		at = append(at, t)

@@ -31,6 +31,7 @@ type statement struct {
 	assumptions []assumption
 	operations  int // in all their programs
 	comparisons []comparison
+	jumps       bool // the bound can jump from one step to the next
 }
 
 type assumption struct {
@@ -151,6 +152,7 @@ func (s *statement) compare(left, right *formula.Expr) {
 	case left.IsZero() && right.Op() == formula.Sub:
 		left, right = right.Operands()[1], right.Operands()[0]
 	}
+	s.jumps = s.jumps || region.Jumps(left, step) || region.Jumps(right, step)
 	name := "bound"
 	if left.Op() == formula.Var && s.measures(left) {
 		name = left.Variables()[0]

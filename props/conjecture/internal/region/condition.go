@@ -1,6 +1,10 @@
 package region
 
-import "github.com/loopcheck/loopcheck/internal/formula"
+import (
+	"slices"
+
+	"github.com/loopcheck/loopcheck/internal/formula"
+)
 
 const (
 	// clearance keeps draws this far, relatively, inside a strict inequality,
@@ -109,6 +113,16 @@ func Branches(e *formula.Expr) []*formula.Expr {
 		}
 	})
 	return conditions
+}
+
+// Jumps reports whether a formula can jump as the variable moves.
+func Jumps(e *formula.Expr, variable string) (jumps bool) {
+	walk(e, func(*formula.Expr) bool { return !jumps }, func(e *formula.Expr) {
+		if slices.Contains([]formula.Op{formula.Floor, formula.Sign, formula.Less, formula.LessEq, formula.Equal}, e.Op()) {
+			jumps = jumps || slices.Contains(e.Variables(), variable)
+		}
+	})
+	return jumps
 }
 
 // landmarks returns formulas whose changes of sign divide a variable's range so
