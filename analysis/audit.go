@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/loopcheck/loopcheck/check"
+	"github.com/loopcheck/loopcheck/internal/numeric"
 	"github.com/loopcheck/loopcheck/number"
 	"github.com/loopcheck/loopcheck/problem"
 	"github.com/loopcheck/loopcheck/sim"
@@ -155,7 +156,7 @@ func Audit(ctx context.Context, p *problem.Problem, trace *problem.Trace, option
 func validateTrace(trace *problem.Trace, dim int) error {
 	moves := false
 	for _, run := range trace.Runs {
-		if trace.Dimension != dim || len(run.Iterates) == 0 || len(run.Iterates)%dim != 0 || !finite(run.Iterates...) {
+		if trace.Dimension != dim || len(run.Iterates) == 0 || len(run.Iterates)%dim != 0 || !numeric.AllFinite(run.Iterates...) {
 			return fmt.Errorf("%s: each run must hold finite iterates of %d coordinates", trace.Name, dim)
 		}
 		moves = moves || len(run.Iterates) > dim

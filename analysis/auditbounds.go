@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/loopcheck/loopcheck/check"
+	"github.com/loopcheck/loopcheck/internal/numeric"
 	"github.com/loopcheck/loopcheck/number"
 	"github.com/loopcheck/loopcheck/problem"
 	"github.com/loopcheck/loopcheck/sim"
@@ -161,7 +162,7 @@ func (a *auditor) checkBound(ctx context.Context, b bound) (Check, error) {
 }
 
 func (c *Check) noteRatio(ratio float64) {
-	if finite(ratio) && !(float64(c.WorstRatio) >= ratio) {
+	if numeric.Finite(ratio) && !(float64(c.WorstRatio) >= ratio) {
 		c.WorstRatio = number.Float(ratio)
 	}
 }

@@ -7,9 +7,10 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/mat"
 
 	"github.com/loopcheck/loopcheck/internal/dense"
+	"github.com/loopcheck/loopcheck/internal/numeric"
+	"github.com/loopcheck/loopcheck/internal/spectrum"
 	"github.com/loopcheck/loopcheck/number"
 	"github.com/loopcheck/loopcheck/problem"
 	"github.com/loopcheck/loopcheck/sim"
@@ -162,7 +163,7 @@ func (s *subject) derivatives(x, y []float64) (hessian, cross dense.Matrix, ok b
 		sim.Hessian(hessian.Data, s.risk, x, y)
 		cross = s.strategicRisk().cross(hessian, x, y)
 	}
-	return hessian, cross, finite(square(norm(hessian.Data)), square(norm(cross.Data)))
+	return hessian, cross, numeric.AllFinite(square(norm(hessian.Data)), square(norm(cross.Data)))
 }
 
 // estimateCurvature takes the extremes over the points, each deployed itself
@@ -171,11 +172,10 @@ func (s *subject) estimateCurvature(points [][]float64) (alpha, smoothness, feed
 	var curvatures, feedbacks []float64
 	for k, x := range points {
 		for _, y := range slices.CompactFunc([][]float64{x, points[len(points)-1-k]}, slices.Equal) {
-			var eigen mat.EigenSym
 			hessian, cross, ok := s.derivatives(x, y)
-			if ok && eigen.Factorize(mat.NewSymDense(len(x), hessian.Data), false) {
-				curvatures = append(curvatures, eigen.Values(nil)...)
-				feedbacks = append(feedbacks, spectralNorm(cross))
+			if eigenvalues, _, found := spectrum.Symmetric(hessian); ok && found {
+				curvatures = append(curvatures, eigenvalues...)
+				feedbacks = append(feedbacks, spectrum.Norm(cross))
 			}
 		}
 	}
@@ -183,14 +183,6 @@ func (s *subject) estimateCurvature(points [][]float64) (alpha, smoothness, feed
 		return math.NaN(), math.NaN(), math.NaN()
 	}
 	return slices.Min(curvatures), floats.Norm(curvatures, math.Inf(1)), slices.Max(feedbacks)
-}
-
-func spectralNorm(m dense.Matrix) float64 {
-	var svd mat.SVD
-	if !finite(m.Data...) || !svd.Factorize(mat.NewDense(m.Rows, m.Cols, m.Data), mat.SVDNone) {
-		return math.NaN()
-	}
-	return svd.Values(nil)[0]
 }
 
 // estimateVariance returns the largest variance of a sampled gradient at the points.
@@ -205,7 +197,7 @@ func (s *subject) estimateVariance(points [][]float64) float64 {
 			floats.Sub(g, mean)
 			variance += probability * floats.Dot(g, g)
 		}
-		if finite(variance) && !(variance <= largest) {
+		if numeric.Finite(variance) && !(variance <= largest) {
 			largest = variance
 		}
 	}

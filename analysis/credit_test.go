@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
-	"os"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -39,8 +38,7 @@ type creditRun struct {
 }
 
 func TestCreditDataMatchesTheReference(t *testing.T) {
-	content, err := os.ReadFile(sharedtest.Path(t, "reference/credit.json"))
-	require.NoError(t, err)
+	content := sharedtest.Read(t, "reference/credit.json")
 	var reference struct {
 		Configs []struct {
 			Lambda    float64

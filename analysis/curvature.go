@@ -8,6 +8,8 @@ import (
 	"github.com/loopcheck/loopcheck/internal/enclose"
 	"github.com/loopcheck/loopcheck/internal/formula"
 	"github.com/loopcheck/loopcheck/internal/interval"
+	"github.com/loopcheck/loopcheck/internal/numeric"
+	"github.com/loopcheck/loopcheck/internal/spectrum"
 	"github.com/loopcheck/loopcheck/internal/typedrisk"
 	"github.com/loopcheck/loopcheck/theory"
 )
@@ -65,7 +67,7 @@ func (s *subject) boundCurvature() (theory.Constants, bool) {
 			}
 			c.Alpha, c.L = min(c.Alpha, disc.Lo), max(c.L, disc.Hi)
 		}
-		c.GammaBeta = max(c.GammaBeta, spectralNorm(magnitudes))
+		c.GammaBeta = max(c.GammaBeta, spectrum.Norm(magnitudes))
 	}
 	return c, c.Validate() == nil
 }
@@ -102,10 +104,10 @@ func (s *subject) cells() []interval.Box {
 // finitePart returns a side of the box, cut off where it has no end.
 func finitePart(side interval.Interval, domain [2]float64) [2]float64 {
 	low, high, width := side.Lo, side.Hi, domain[1]-domain[0]
-	if !finite(low) {
+	if !numeric.Finite(low) {
 		low = min(domain[0], high-width)
 	}
-	if !finite(high) {
+	if !numeric.Finite(high) {
 		high = max(domain[1], low+width)
 	}
 	return [2]float64{low, high}

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/loopcheck/loopcheck/basin"
+	"github.com/loopcheck/loopcheck/internal/numeric"
 	"github.com/loopcheck/loopcheck/number"
 	"github.com/loopcheck/loopcheck/problem"
 	"github.com/loopcheck/loopcheck/sim/flow"
@@ -162,7 +163,7 @@ func (s *subject) retrained(ctx context.Context) []float64 {
 	x := s.start
 	for range 50 {
 		next, err := s.Retrain(ctx, x)
-		if err != nil || !finite(square(norm(next))) {
+		if err != nil || !numeric.Finite(square(norm(next))) {
 			break
 		}
 		x = next
@@ -177,7 +178,7 @@ func (s *subject) searchRegion() basin.Box {
 		return s.Model.Definition().Domain
 	}
 	reach := s.penalty.Reach(s.Dim()) + norm(s.start)
-	if !finite(reach) {
+	if !numeric.Finite(reach) {
 		reach = 10 * (1 + norm(s.equilibrium))
 	}
 	region := make(basin.Box, s.Dim())

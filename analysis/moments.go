@@ -6,10 +6,10 @@ import (
 	"math"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/mat"
 
 	"github.com/loopcheck/loopcheck/check"
 	"github.com/loopcheck/loopcheck/internal/dense"
+	"github.com/loopcheck/loopcheck/internal/spectrum"
 	"github.com/loopcheck/loopcheck/sim"
 	"github.com/loopcheck/loopcheck/sim/exact"
 )
@@ -54,17 +54,14 @@ func (a *auditor) exactStepAt(t int) (*exactStep, error) {
 			response.Row(i)[j%a.dim] += v
 		}
 	}
-	var eigen mat.EigenSym
-	if !finite(covariance.Data...) || !eigen.Factorize(mat.NewSymDense(a.dim, covariance.Data), true) {
+	variances, directions, ok := spectrum.Symmetric(covariance)
+	if !ok {
 		return nil, errors.New("the method's step overflows at this step size")
 	}
-	var vectors mat.Dense
-	eigen.VectorsTo(&vectors)
-	variances := eigen.Values(nil)
 	negligible := 1e-13 * variances[a.dim-1]
 	var whiten, silent [][]float64
 	for i, variance := range variances {
-		direction := mat.Col(nil, i, &vectors)
+		direction := directions.Row(i)
 		if variance <= negligible {
 			silent = append(silent, direction)
 			continue
@@ -73,7 +70,7 @@ func (a *auditor) exactStepAt(t int) (*exactStep, error) {
 		whiten, e.leastNoise = append(whiten, direction), min(e.leastNoise, math.Sqrt(variance))
 	}
 	e.whiten, e.silent = dense.FromRows(whiten), dense.FromRows(silent)
-	e.magnification, e.silentNoise = spectralNorm(response), 20*math.Sqrt(negligible)
+	e.magnification, e.silentNoise = spectrum.Norm(response), 20*math.Sqrt(negligible)
 	return e, nil
 }
 

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/loopcheck/loopcheck/check"
+	"github.com/loopcheck/loopcheck/internal/numeric"
 	"github.com/loopcheck/loopcheck/sim"
 )
 
@@ -96,7 +97,7 @@ func (r replayer) magnify(ctx context.Context, end []float64, k, t int, by float
 			if err != nil {
 				return 0, err
 			}
-			if shift := distance(moved, end); finite(shift) {
+			if shift := distance(moved, end); numeric.Finite(shift) {
 				farthest = max(farthest, shift)
 			}
 		}

@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/loopcheck/loopcheck/internal/dense"
+	"github.com/loopcheck/loopcheck/internal/numeric"
 	"github.com/loopcheck/loopcheck/sim"
 )
 
@@ -58,7 +59,7 @@ func (a *auditor) resample(ctx context.Context) ([]Check, error) {
 		if err != nil && !errors.Is(err, sim.ErrNoConvergence) {
 			return nil, err
 		}
-		if err != nil || !finite(block...) {
+		if err != nil || !numeric.AllFinite(block...) {
 			if !r.mean.violated() {
 				r.mean.Status, r.mean.Why = Inconclusive, fmt.Sprintf("step %d could not be repeated: the method has no finite step there", a.runs[k].First+t)
 			}
@@ -122,7 +123,7 @@ func (r *resampler) magnification(t int) float64 {
 	if !sim.UsesStepSize(r.procedure.plain) {
 		eta = 1 / (r.onlineCurvature() * float64(t))
 	}
-	if factor := 1 + eta*(c.L+c.GammaBeta); finite(factor) {
+	if factor := 1 + eta*(c.L+c.GammaBeta); numeric.Finite(factor) {
 		return 2 * factor
 	}
 	return 2

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/loopcheck/loopcheck/internal/numeric"
 	"github.com/loopcheck/loopcheck/number"
 	"github.com/loopcheck/loopcheck/problem"
 	"github.com/loopcheck/loopcheck/sim"
@@ -104,7 +105,7 @@ func (s *subject) convergence(radius float64) Convergence {
 		return No
 	case s.linear() && s.proof.constants.Alpha > 0 && (s.equilibrium == nil || s.unique()):
 		return No // it drifts, or circles, for ever
-	case finite(radius):
+	case numeric.Finite(radius):
 		return Marginal
 	}
 	return Unknown

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/loopcheck/loopcheck/internal/numeric"
 	"github.com/loopcheck/loopcheck/internal/text"
 	"github.com/loopcheck/loopcheck/sim"
 	"github.com/loopcheck/loopcheck/theory"
@@ -76,7 +77,7 @@ func (u Setup) validate() error {
 }
 
 func checkOptional(name string, value float64) error {
-	if value >= 0 && finite(value) {
+	if value >= 0 && numeric.Finite(value) {
 		return nil
 	}
 	return fmt.Errorf("%s is %g, but must be a finite number above 0", name, value)
@@ -131,7 +132,7 @@ func (s *subject) chooseSteps(p *procedure) error {
 	if p.Step == 0 {
 		p.Step = s.defaultStep()
 	}
-	if !(p.Step > 0 && finite(p.Step)) {
+	if !(p.Step > 0 && numeric.Finite(p.Step)) {
 		return fmt.Errorf("%s has no curvature from which to choose a step size; give one", s.Name)
 	}
 	p.schedule = sim.Constant(p.Step)

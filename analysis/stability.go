@@ -7,9 +7,9 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/mat"
 
 	"github.com/loopcheck/loopcheck/internal/dense"
+	"github.com/loopcheck/loopcheck/internal/spectrum"
 	"github.com/loopcheck/loopcheck/number"
 	"github.com/loopcheck/loopcheck/sim"
 	"github.com/loopcheck/loopcheck/sim/exact"
@@ -54,7 +54,10 @@ func (s *subject) linearize(x []float64) linearization {
 	curvature.AddDiagonal(ridge)
 	flow := curvature.Scaled(-1)
 	flow.AddBlock(0, 0, -1, cross)
-	l := linearization{growth: abscissa(flow), scale: max(spectralNorm(flow), spectralNorm(curvature)), convex: curvature.Clone().Cholesky()}
+	l := linearization{
+		growth: slices.Max(spectrum.RealParts(flow)), scale: max(spectrum.Norm(flow), spectrum.Norm(curvature)),
+		convex: curvature.Clone().Cholesky(),
+	}
 	feedback := cross.Scaled(-1)
 	if l.defined = hessian.Clone().Solve(feedback); !l.defined {
 		// The loss is flat along some direction; with the ridge it may not be.
@@ -90,17 +93,14 @@ func (s *subject) freeDirections(x []float64) (free dense.Matrix, curvature floa
 			floats.AddScaled(derivative.Row(j), sign/(2*h), moved)
 		}
 	}
-	var eigen mat.EigenSym
-	if !finite(derivative.Data...) || !eigen.Factorize(mat.NewSymDense(dim, derivative.Data), true) {
+	shrinks, directions, ok := spectrum.Symmetric(derivative)
+	if !ok {
 		return dense.Scalar(dim, 1), s.penalty.Ridge
 	}
-	var vectors mat.Dense
-	eigen.VectorsTo(&vectors)
-	shrinks := eigen.Values(nil)
 	var rows [][]float64
 	for i, shrink := range shrinks {
 		if shrink > 1e-4 {
-			rows = append(rows, mat.Col(nil, i, &vectors))
+			rows = append(rows, directions.Row(i))
 		}
 	}
 	curvature = s.penalty.Ridge
@@ -108,19 +108,6 @@ func (s *subject) freeDirections(x []float64) (free dense.Matrix, curvature floa
 		curvature = max(curvature, (1/shrinks[dim-1]-1)/eta)
 	}
 	return dense.FromRows(rows), curvature
-}
-
-// abscissa returns the largest real part of a finite matrix's eigenvalues.
-func abscissa(m dense.Matrix) float64 {
-	var eigen mat.Eigen
-	if !eigen.Factorize(mat.NewDense(m.Rows, m.Cols, m.Data), mat.EigenNone) {
-		return math.NaN()
-	}
-	largest := math.Inf(-1)
-	for _, value := range eigen.Values(nil) {
-		largest = max(largest, real(value))
-	}
-	return largest
 }
 
 // marginal is how far from neutral a linearization must be to count as stable.

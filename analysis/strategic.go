@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/loopcheck/loopcheck/internal/dense"
+	"github.com/loopcheck/loopcheck/internal/numeric"
 	"github.com/loopcheck/loopcheck/sim"
 )
 
@@ -82,7 +83,7 @@ func (r strategicRisk) absorbIntercept(x []float64) []float64 {
 		}
 	}
 	scaled[last] = 0
-	if finite(scaled...) && r.Value(scaled, nil) < r.Value(x, nil) {
+	if numeric.AllFinite(scaled...) && r.Value(scaled, nil) < r.Value(x, nil) {
 		return scaled
 	}
 	return x

@@ -4,12 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"strings"
 	"sync"
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/loopcheck/loopcheck/internal/numeric"
 	"github.com/loopcheck/loopcheck/problem"
 	"github.com/loopcheck/loopcheck/sim"
 	"github.com/loopcheck/loopcheck/sim/exact"
@@ -75,7 +75,7 @@ func (s *subject) equilibriumFrom(ctx context.Context, x []float64) ([]float64, 
 	}
 	found, err := s.Equilibrium(ctx, x)
 	// A formula's gradient may vanish where the formula has no value.
-	if errors.Is(err, sim.ErrNoConvergence) || err == nil && !finite(s.risk.Value(found, found)) {
+	if errors.Is(err, sim.ErrNoConvergence) || err == nil && !numeric.Finite(s.risk.Value(found, found)) {
 		return nil, nil
 	}
 	return found, err
@@ -108,7 +108,7 @@ func (s *subject) unique() bool {
 func (s *subject) linear() bool { return s.Kind == problem.Quadratic && s.penalty.Linear() }
 
 // bounded reports whether the box and ball leave no way to infinity.
-func (s *subject) bounded() bool { return finite(s.penalty.Reach(s.Dim())) }
+func (s *subject) bounded() bool { return numeric.Finite(s.penalty.Reach(s.Dim())) }
 
 // noiseless reports whether a method takes the same steps in every run.
 func (s *subject) noiseless(m sim.Method) bool {
@@ -120,15 +120,6 @@ func square(v float64) float64 { return v * v }
 func norm(x []float64) float64 { return floats.Norm(x, 2) }
 
 func distance(a, b []float64) float64 { return floats.Distance(a, b, 2) }
-
-func finite(values ...float64) bool {
-	for _, v := range values {
-		if math.IsNaN(v) || math.IsInf(v, 0) {
-			return false
-		}
-	}
-	return true
-}
 
 // formatPoint writes a point for a message, cut short if it is long.
 func formatPoint(x []float64) string {

@@ -3,7 +3,8 @@ package check
 import (
 	"math"
 	"slices"
-	"strconv"
+
+	"github.com/loopcheck/loopcheck/internal/numeric"
 )
 
 // A Family is a pure map from the unit cube to instances. Because it is pure,
@@ -154,8 +155,7 @@ func shorten(v float64, digits int, lo, hi float64) float64 {
 	for ; digits < 16 && v != 0; digits++ {
 		lastPlace := math.Pow(10, math.Floor(math.Log10(math.Abs(v)))+1-float64(digits))
 		for _, near := range []float64{v, v - lastPlace, v + lastPlace} {
-			short, err := strconv.ParseFloat(strconv.FormatFloat(near, 'e', digits-1, 64), 64)
-			if err == nil && lo <= short && short <= hi {
+			if short := numeric.Round(near, digits); lo <= short && short <= hi {
 				return short
 			}
 		}

@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strconv"
 
 	"github.com/pelletier/go-toml/v2"
 
+	"github.com/loopcheck/loopcheck/internal/numeric"
 	"github.com/loopcheck/loopcheck/sim"
 )
 
@@ -85,7 +85,7 @@ func Format(p sim.Problem) ([]byte, error) {
 	q.Hessian, q.Feedback, q.Mean, q.Covariance = loss.Hessian, outcomes.Feedback, outcomes.Mean, outcomes.CovarianceAt(nil)
 	for _, row := range q.Covariance { // squaring its root has left a 5 as 5.000000000000001
 		for j, v := range row {
-			row[j], _ = strconv.ParseFloat(strconv.FormatFloat(v, 'g', 15, 64), 64)
+			row[j] = numeric.Round(v, 15)
 		}
 	}
 	var err error

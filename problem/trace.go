@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/loopcheck/loopcheck/internal/numeric"
 	"github.com/loopcheck/loopcheck/internal/table"
 )
 
@@ -107,7 +108,7 @@ func (t *Trace) fill(rows *table.Table) error {
 		}
 		for i, column := range coordinates {
 			value := column.Values[row]
-			if math.IsNaN(value) || math.IsInf(value, 0) {
+			if !numeric.Finite(value) {
 				return rows.Errorf(row, "x%d is missing or not finite; if the run blew up, audit the rows above this one", i+1)
 			}
 			run.Iterates = append(run.Iterates, value)

@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/loopcheck/loopcheck/internal/numeric"
 )
 
 // valueOf converts the value of a key. It returns fallback if the key is
@@ -80,7 +82,7 @@ func asNumber(value any) (float64, bool) {
 	case int64:
 		return float64(value), true
 	case float64:
-		return value, !math.IsNaN(value) && !math.IsInf(value, 0)
+		return value, numeric.Finite(value)
 	}
 	return 0, false
 }

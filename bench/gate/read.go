@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"math"
 	"regexp"
 	"slices"
 	"strings"
@@ -13,6 +12,7 @@ import (
 	"golang.org/x/perf/benchfmt"
 	"golang.org/x/perf/benchunit"
 
+	"github.com/loopcheck/loopcheck/internal/numeric"
 	"github.com/loopcheck/loopcheck/internal/text"
 )
 
@@ -85,7 +85,7 @@ type key struct{ pkg, name, unit string }
 func (f *File) add(result *benchfmt.Result, index map[key]int) error {
 	config := func(key string) string { return strings.TrimSpace(result.GetConfig(key)) }
 	for _, v := range result.Values {
-		if math.IsNaN(v.Value) || math.IsInf(v.Value, 0) {
+		if !numeric.Finite(v.Value) {
 			_, line := result.Pos()
 			return fmt.Errorf("%s:%d: Benchmark%s measured %v %s", f.Path, line, result.Name, v.Value, v.Unit)
 		}

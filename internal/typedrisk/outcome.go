@@ -6,6 +6,7 @@ import (
 	"math"
 
 	"github.com/loopcheck/loopcheck/internal/formula"
+	"github.com/loopcheck/loopcheck/internal/numeric"
 	"github.com/loopcheck/loopcheck/internal/random"
 )
 
@@ -50,7 +51,7 @@ func (m *Model) checkRanges(d formula.Call, points [][]float64) error {
 		if d.Name != normal && !(-rounding <= v && v <= 1+rounding) {
 			return fmt.Errorf("the probability is %.6g at y = %.6g; keep it in [0, 1], for example with clamp(p, 0, 1)", v, column(points, j))
 		}
-		if d.Name == normal && !(0 <= v && v <= math.MaxFloat64) {
+		if d.Name == normal && (v < 0 || !numeric.Finite(v)) {
 			return fmt.Errorf("the standard deviation is %.6g at y = %.6g; want a number, 0 or more", v, column(points, j))
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/integrate/quad"
 
 	"github.com/loopcheck/loopcheck/internal/formula"
+	"github.com/loopcheck/loopcheck/internal/numeric"
 )
 
 const (
@@ -52,7 +53,7 @@ func (m *Model) integrate(mean, deviation *formula.Expr, domain [][2]float64) (*
 		}
 		risk := sum(r.terms(r.nodes, loss))
 		values := evaluate(inputs, append(Gradient(risk, inputs), risk), points)
-		if j := slices.IndexFunc(values[len(inputs)], isUndefined); j >= 0 {
+		if j := slices.IndexFunc(values[len(inputs)], func(v float64) bool { return !numeric.Finite(v) }); j >= 0 {
 			return nil, fmt.Errorf("its expectation is undefined at (x, y) = %.6g; a normal outcome takes every real value", column(points, j))
 		}
 		if coarse != nil {
@@ -144,15 +145,13 @@ func sum(terms []*formula.Expr) *formula.Expr {
 	return add(sum(terms[:len(terms)/2]), sum(terms[len(terms)/2:]))
 }
 
-func isUndefined(v float64) bool { return math.IsNaN(v) || math.IsInf(v, 0) }
-
 // distance returns the largest difference between two tables, relative to their
 // largest entry. It passes over points where a gradient is undefined.
 func distance(a, b [][]float64) float64 {
 	difference, size := 0.0, math.SmallestNonzeroFloat64
 	for i, row := range a {
 		for j, v := range row {
-			if !isUndefined(v - b[i][j]) {
+			if numeric.Finite(v - b[i][j]) {
 				difference, size = max(difference, math.Abs(v-b[i][j])), max(size, math.Abs(v))
 			}
 		}

@@ -13,6 +13,7 @@ import (
 	"strconv"
 
 	"github.com/loopcheck/loopcheck/internal/formula"
+	"github.com/loopcheck/loopcheck/internal/numeric"
 )
 
 // MaxDim is the most coordinates that a decision may have.
@@ -150,7 +151,7 @@ func checkParameter(name string, value float64) error {
 	switch {
 	case variableName.MatchString(name):
 		return errors.New("this is the name of a variable")
-	case math.IsNaN(value) || math.IsInf(value, 0):
+	case !numeric.Finite(value):
 		return fmt.Errorf("got %g, want a finite number", value)
 	}
 	return formula.CheckName(name)

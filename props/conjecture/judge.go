@@ -7,6 +7,7 @@ import (
 
 	"github.com/loopcheck/loopcheck/check"
 	"github.com/loopcheck/loopcheck/internal/formula"
+	"github.com/loopcheck/loopcheck/internal/numeric"
 	"github.com/loopcheck/loopcheck/theory"
 )
 
@@ -190,6 +191,6 @@ func (j *judge) read(c *course) reading {
 	case r.left > r.right+r.floor+0x1p-40*math.Abs(r.right):
 		return j.scrutinize(c, r)
 	}
-	r.usable = !slices.ContainsFunc([]float64{r.left, r.right, r.floor}, func(v float64) bool { return !(math.Abs(v) <= math.MaxFloat64) })
+	r.usable = numeric.AllFinite(r.left, r.right, r.floor)
 	return r
 }

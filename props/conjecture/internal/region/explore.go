@@ -4,12 +4,12 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
-	"strconv"
 
 	"gonum.org/v1/gonum/optimize"
 
 	"github.com/loopcheck/loopcheck/check"
 	"github.com/loopcheck/loopcheck/internal/formula"
+	"github.com/loopcheck/loopcheck/internal/numeric"
 )
 
 const (
@@ -54,7 +54,7 @@ func (s solver) shorten(point []float64) {
 	for k := range s {
 		for digits := 1; digits <= 3; digits++ {
 			moved, i := slices.Clone(point), s[k].index
-			moved[i], _ = strconv.ParseFloat(strconv.FormatFloat(point[i], 'g', digits, 64), 64)
+			moved[i] = numeric.Round(point[i], digits)
 			if s[k].holds(moved) && s[k+1:].settle(moved) {
 				copy(point, moved)
 				break
