@@ -129,3 +129,11 @@ func TestOnlineSamplesSuffice(t *testing.T) {
 		assert.LessOrEqual(t, must(OnlineReduction(sample, 7*(1+math.Log(float64(n))), n)), target)
 	}
 }
+
+// Each of the 15 inner steps divides the distance by exactly 1 + 0.99·6.
+func TestAVeryFastRateIsNotRoundedToZero(t *testing.T) {
+	c := Constants{Alpha: 1, L: 1, Lambda: 5}
+	rate, err := InexactDistanceRate(c, ProxPointModel(c), 0.99, 15, Start{Distance2: 1, Gap: 3})
+	require.NoError(t, err)
+	assert.GreaterOrEqual(t, rate.At(1), math.Pow(1+0.99*6, -30))
+}

@@ -11,7 +11,7 @@ import (
 //	(1 − c)ᵗ W₀ + F.
 type Rate struct {
 	Start       float64 // W₀, the potential at the start
-	Contraction float64 // c, in (0, 1]
+	Contraction float64 // c, in (0, 1)
 	Floor       float64 // F, the error that noise sustains
 }
 
@@ -20,7 +20,9 @@ func (r Rate) At(t int) float64 { return remaining(r.Contraction, t)*r.Start + r
 
 // provided returns r if every hypothesis is met and r is usable.
 func (r Rate) provided(hypotheses ...error) (Rate, error) {
-	r.Contraction = min(r.Contraction, 1) // rounding can pass 1 where a step is exact
+	// Round c down. Near 1, its rounding is all that is left of 1 − c, and would
+	// otherwise turn a bound of 1e-25 into 0.
+	r.Contraction = min(r.Contraction, 1) * (1 - 0x1p-50)
 	return provided(r, cmp.Or(hypotheses...),
 		RequirePositive("the contraction", r.Contraction), finite("the bound", r.Start+r.Floor))
 }
