@@ -84,22 +84,22 @@ type Verdict int
 const (
 	AllWell     Verdict = iota
 	NoVerdict           // some claim is inconclusive or ended in an error
-	Finding             // a violation, or a fault that survived
 	Interrupted         // the run did not finish
+	Finding             // a violation, or a fault that survived
 )
 
 // Verdict sums up the run. A shard leaves inconclusive claims to [Merge].
 func (r *Result) Verdict() Verdict {
-	if r.Incomplete {
-		return Interrupted
-	}
 	verdict := AllWell
+	if r.Incomplete {
+		verdict = Interrupted
+	}
 	for _, c := range r.Claims {
 		if c.Status == Violated {
 			return Finding
 		}
 		if c.Status == Errored || c.Status == Inconclusive && r.Shard.Count <= 1 {
-			verdict = NoVerdict
+			verdict = max(verdict, NoVerdict)
 		}
 	}
 	if slices.ContainsFunc(r.Faults, func(f FaultResult) bool { return f.CaughtBy == "" }) {

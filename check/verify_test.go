@@ -165,3 +165,10 @@ func TestSelect(t *testing.T) {
 		assert.ErrorContains(t, err, want)
 	}
 }
+
+func TestAViolationOutranksAnInterruption(t *testing.T) {
+	result := check.Result{Incomplete: true, Claims: []check.ClaimResult{{Status: check.Inconclusive}}}
+	assert.Equal(t, check.Interrupted, result.Verdict())
+	result.Claims = append(result.Claims, check.ClaimResult{Status: check.Violated})
+	assert.Equal(t, check.Finding, result.Verdict())
+}

@@ -3,6 +3,8 @@ package cli
 import (
 	"io"
 	"os"
+	"runtime/debug"
+	"strings"
 
 	"github.com/loopcheck/loopcheck/check"
 	"github.com/loopcheck/loopcheck/internal/outdir"
@@ -53,4 +55,10 @@ func (f *runReportFlags) publish(s *session, result *check.Result) error {
 }
 
 // program is how the user started this binary, for the commands that it prints.
-func program() reports.Command { return reports.Command{os.Args[0]} }
+// One that go run or go tool built is soon deleted or stale, so it is built anew.
+func program() reports.Command {
+	if info, ok := debug.ReadBuildInfo(); ok && strings.Contains(os.Args[0], "go-build") {
+		return reports.Command{"go", "run", info.Path}
+	}
+	return reports.Command{os.Args[0]}
+}

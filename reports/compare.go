@@ -121,7 +121,7 @@ func measurementText(v float64, unit string, exact bool) string {
 	switch {
 	case math.IsNaN(v):
 		return undefined
-	case exact && v == math.Trunc(v) && math.Abs(v) < 1e15:
+	case v == 0, exact && v == math.Trunc(v) && math.Abs(v) < 1e15:
 		return Count(int(v))
 	case exact:
 		return Number(v)

@@ -106,8 +106,8 @@ func (v verification) verdict() Verdict {
 		check.Finding:     {Bad, "Failed"},
 		check.Interrupted: {Warning, "Incomplete"},
 	}[v.Verdict()]
-	if len(v.withStatus(Bad))+survivors > 0 {
-		verdict.Status = Bad
+	if v.Incomplete && v.Verdict() == check.Finding {
+		verdict.Text = "Incomplete, and failed"
 	}
 	if v.Shard.Count > 1 {
 		verdict.Text += " in shard " + v.Shard.String()
@@ -160,7 +160,7 @@ func (v verification) caveats() (notes []Block) {
 		notes = append(notes, Paragraph("This is one shard. Merge all "+Count(v.Shard.Count)+" for the verdict on the run."))
 	}
 	if v.Budgeted {
-		notes = append(notes, Brief{Paragraph("To repeat this run: " + v.flags())})
+		notes = append(notes, Brief{Paragraph("To repeat this run, give in place of --budget: " + v.flags())})
 	}
 	return notes
 }

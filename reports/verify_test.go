@@ -131,7 +131,7 @@ func TestVerifyVerdict(t *testing.T) {
 		},
 		{
 			func(r *check.Result) { r.Claims, r.Faults, r.Incomplete = r.Claims[2:4], nil, true },
-			Verdict{Bad, "Incomplete: 1 violated, 1 still open (seed 7)"}, `failures="1" errors="1" skipped="1"`,
+			Verdict{Bad, "Incomplete, and failed: 1 violated, 1 still open (seed 7)"}, `failures="1" errors="1" skipped="1"`,
 		},
 	} {
 		result := mixedResult()
