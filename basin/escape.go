@@ -105,6 +105,7 @@ func (s *System) Escape(ctx context.Context, kind flow.Kind, attractors []Attrac
 		return e, nil
 	}
 	const width = flow.MaxLanes
+	left := 0 // apart from e, which the workers copy
 	err = parallel.Fold(ctx, (e.Replicas+width-1)/width, 0, func(ctx context.Context, _, block int) ([]int, error) {
 		ends, err := s.walk(ctx, kind, e, uint64(block), min(width, e.Replicas-block*width))
 		if err != nil {
@@ -113,9 +114,10 @@ func (s *System) Escape(ctx context.Context, kind flow.Kind, attractors []Attrac
 		return run.fates(ctx, slices.DeleteFunc(ends, func(x []float64) bool { return !numeric.AllFinite(x...) }))
 	}, func(block int, fates []int) error {
 		stayed := slices.DeleteFunc(fates, func(fate int) bool { return fate != e.Attractor })
-		e.Left += min(width, e.Replicas-block*width) - len(stayed)
+		left += min(width, e.Replicas-block*width) - len(stayed)
 		return nil
 	})
+	e.Left = left
 	e.estimate()
 	return e, err
 }
