@@ -185,6 +185,9 @@ func (s *search[I]) result(ctx context.Context) ClaimResult {
 		simple := simplify(ctx, s.run, s.claim.Family, *s.failure, s.random)
 		r.Cases += s.batch.index * BatchSize
 		r.Failure, r.Worst = s.claim.counterexample(simple), s.claim.witness(simple, "")
+		if r.Worst.Ratio.Defined() {
+			r.Bounds = combineBounds(r.Bounds, []BoundResult{{r.Worst.Bound, r.Worst.Ratio}})
+		}
 		// A failure may have no ratio, as against a bound of 0. That of other cases would then mislead.
 		if r.WorstRatio = worse(r.WorstRatio, r.Worst.Ratio); r.WorstRatio <= 1 {
 			r.WorstRatio = number.Undefined()

@@ -4,15 +4,28 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"math"
 	"strings"
 )
 
 // instanceText writes a stored instance for reading: "eta = 0.5, start = [1, 2]".
 // Every digit is kept, so that what is typed back in is the same instance.
-func instanceText(instance json.RawMessage) string {
+func instanceText(instance json.RawMessage) string { return spellInstance(instance, json.Number.String) }
+
+// roundedInstanceText is instanceText for a case that nobody simplified.
+func roundedInstanceText(instance json.RawMessage) string {
+	return spellInstance(instance, func(n json.Number) string {
+		if v, err := n.Float64(); err == nil && v != math.Trunc(v) {
+			return Number(v)
+		}
+		return n.String()
+	})
+}
+
+func spellInstance(instance json.RawMessage, numeral func(json.Number) string) string {
 	decoder := json.NewDecoder(bytes.NewReader(instance))
 	decoder.UseNumber()
-	text := valueText(decoder)
+	text := valueText(decoder, numeral)
 	if bytes.HasPrefix(instance, []byte("{")) && json.Valid(instance) {
 		text = text[1 : len(text)-1]
 	}
@@ -24,10 +37,13 @@ func instanceText(instance json.RawMessage) string {
 }
 
 // valueText reads one JSON value, keeping the order of its fields.
-func valueText(decoder *json.Decoder) string {
+func valueText(decoder *json.Decoder, numeral func(json.Number) string) string {
 	token, err := decoder.Token()
 	if err != nil || token == nil {
 		return undefined
+	}
+	if n, ok := token.(json.Number); ok {
+		return numeral(n)
 	}
 	opening, ok := token.(json.Delim)
 	if !ok {
@@ -36,9 +52,9 @@ func valueText(decoder *json.Decoder) string {
 	var parts []string
 	for offset := int64(-1); decoder.More() && decoder.InputOffset() > offset; {
 		offset = decoder.InputOffset()
-		part := valueText(decoder)
+		part := valueText(decoder, numeral)
 		if opening == '{' {
-			part += " = " + valueText(decoder)
+			part += " = " + valueText(decoder, numeral)
 		}
 		parts = append(parts, part)
 	}

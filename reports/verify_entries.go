@@ -79,10 +79,10 @@ func measurements(c check.ClaimResult) Facts {
 		facts = append(facts, Fact{"Worst ratio", ratio})
 	}
 	if c.Failure == nil && c.Worst != nil {
-		facts = append(facts, Fact{"Worst case", instanceText(c.Worst.Instance)})
+		facts = append(facts, Fact{"Worst case", roundedInstanceText(c.Worst.Instance)})
 	}
 	if t := c.Trajectory; t != nil && (c.Worst == nil || !bytes.Equal(t.Instance, c.Worst.Instance)) {
-		facts = append(facts, Fact{"Plotted case", instanceText(t.Instance)})
+		facts = append(facts, Fact{"Plotted case", roundedInstanceText(t.Instance)})
 	}
 	return facts
 }

@@ -250,6 +250,7 @@ func TestInstanceText(t *testing.T) {
 	} {
 		assert.Equal(t, want, instanceText(json.RawMessage(instance)))
 	}
+	assert.Equal(t, "eta = 0.123457, steps = 1234567", roundedInstanceText(json.RawMessage(`{"eta": 0.123456789, "steps": 1234567}`)))
 	assert.Less(t, len(instanceText(json.RawMessage("["+strings.Repeat("1,", 5000)+"1]"))), 1000)
 }
 
