@@ -126,11 +126,17 @@ func (s *subproblem) separable() bool {
 			break
 		}
 	}
+	// Where the slope just balances the l1 term, its rounding moves a coordinate
+	// on and off the corner, however small the point is.
+	scale := norm(s.x)
+	for i, g := range s.g {
+		scale += math.Abs(g) / (s.hessian.Row(i)[i] + s.nu)
+	}
 	for range 100 + 10*len(s.y) {
 		for blocked := true; blocked; {
 			blocked = s.descendFace()
 		}
-		if moved := s.sweep(); !(moved > 0x1p-50*(norm(s.y)+norm(s.x))) {
+		if moved := s.sweep(); !(moved > 0x1p-50*(norm(s.y)+scale)) {
 			return true
 		}
 	}

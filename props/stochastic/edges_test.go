@@ -2,6 +2,7 @@ package stochastic
 
 import (
 	"math"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -168,4 +169,16 @@ func TestRoundingOnTheEdgeOfABallIsNoViolation(t *testing.T) {
 		Scalars: gen.Scalars{Alpha: 1, Kappa: 1, Rho: 2, Distance: 1, Regularizer: gen.Regularizer{Ball: 1}},
 	}}
 	assert.Equal(t, check.Held, judge(t, modelOneStep, s).Status)
+}
+
+// The equilibrium is at the l1 term's corner, with a slope that just balances it.
+func TestSolverSettlesOnABalancedCorner(t *testing.T) {
+	s := scenario{Model: proxPointModel, Target: 1, Instance: gen.Instance{
+		Family: gen.Quadratic, Dim: 4, Heading: slices.Repeat([]float64{-0.9926727618026389}, 4), Spectrum: []float64{1, 1},
+		Scalars: gen.Scalars{
+			Alpha: 0.0015338427294798395, Kappa: 10, Distance: 60,
+			Regularizer: gen.Regularizer{L1: 0.9203056376879037, Ridge: 0.15338427294798396, Ball: 200},
+		},
+	}}
+	assert.Equal(t, check.Held, judge(t, irmGapRate, s).Status)
 }
