@@ -132,3 +132,13 @@ func TestUnmetHypothesesAreNotJudged(t *testing.T) {
 		require.ErrorIs(t, err, theory.ErrHypothesis, "case %d", i)
 	}
 }
+
+// L − a is 4e-9 here, so the last bit of L decides the eighth digit of the bound.
+func TestASlightSwirlIsNoViolation(t *testing.T) {
+	claim, err := check.Find(Claims(), "eq3-noisy-rgd")
+	require.NoError(t, err)
+	replayed, err := check.Replay(claim, check.Counterexample{Instance: []byte(`{"center": [0, 0], "radius": 1, "modulus": 1,
+		"swirl": [0.00009], "step": 1, "start": {"length": 1, "heading": [0, 0]}, "noise": {"length": 0, "heading": [0, 0]}}`)})
+	require.NoError(t, err)
+	assert.Nil(t, replayed.Failure)
+}

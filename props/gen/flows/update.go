@@ -38,9 +38,12 @@ func Updates(d *check.Draw) Update {
 
 // Constants returns those of F, which hold everywhere.
 func (u Update) Constants() attraction.Monotone {
+	// Rounded down, L would be no Lipschitz constant, and the contraction takes
+	// the root of L − a, which magnifies the shortfall.
+	const roundUp = 1 + 0x1p-50
 	return attraction.Monotone{
 		Modulus:   u.Modulus + min(u.Bend, 0),
-		Lipschitz: math.Hypot(u.Modulus, floats.Norm(u.Swirl, math.Inf(1))) + math.Abs(u.Bend),
+		Lipschitz: roundUp * (math.Hypot(u.Modulus, floats.Norm(u.Swirl, math.Inf(1))) + math.Abs(u.Bend)),
 	}
 }
 
