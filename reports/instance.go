@@ -10,7 +10,9 @@ import (
 
 // instanceText writes a stored instance for reading: "eta = 0.5, start = [1, 2]".
 // Every digit is kept, so that what is typed back in is the same instance.
-func instanceText(instance json.RawMessage) string { return spellInstance(instance, json.Number.String) }
+func instanceText(instance json.RawMessage) string {
+	return spellInstance(instance, json.Number.String)
+}
 
 // roundedInstanceText is instanceText for a case that nobody simplified.
 func roundedInstanceText(instance json.RawMessage) string {
