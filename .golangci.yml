@@ -59,7 +59,7 @@ linters:
             - *problem
             - &props { pkg: github.com/loopcheck/loopcheck/props, desc: a higher layer }
         generators:
-          files: ["${base-path}/props/gen/**", "!$test"]
+          files: ["${base-path}/props/gen/**", "${base-path}/internal/flows/**", "!$test"]
           list-mode: lax
           allow: [github.com/loopcheck/loopcheck/props/gen]
           deny:
@@ -96,7 +96,7 @@ linters:
           files: ["${base-path}/theory/**", "!$test"]
           deny: [*cli, *reports, *analysis, *problem, *props, *bench, *basin, *sim, *check, *rapid]
         internal:
-          files: ["${base-path}/internal/**", "${base-path}/number/**", "!$test"]
+          files: ["${base-path}/internal/**", "${base-path}/number/**", "!${base-path}/internal/flows/**", "!$test"]
           deny:
             - *cli
             - *reports

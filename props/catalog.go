@@ -6,12 +6,12 @@ import (
 	"slices"
 
 	"github.com/loopcheck/loopcheck/check"
-	"github.com/loopcheck/loopcheck/props/attraction"
-	"github.com/loopcheck/loopcheck/props/online"
-	"github.com/loopcheck/loopcheck/props/regions"
-	"github.com/loopcheck/loopcheck/props/sampling"
-	"github.com/loopcheck/loopcheck/props/scaling"
-	"github.com/loopcheck/loopcheck/props/stochastic"
+	"github.com/loopcheck/loopcheck/props/internal/attraction"
+	"github.com/loopcheck/loopcheck/props/internal/online"
+	"github.com/loopcheck/loopcheck/props/internal/regions"
+	"github.com/loopcheck/loopcheck/props/internal/sampling"
+	"github.com/loopcheck/loopcheck/props/internal/scaling"
+	"github.com/loopcheck/loopcheck/props/internal/stochastic"
 )
 
 // All returns every built-in claim, in the order of the sources.

@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/loopcheck/loopcheck/check"
-	"github.com/loopcheck/loopcheck/props/gen/flows"
+	"github.com/loopcheck/loopcheck/internal/flows"
 	"github.com/loopcheck/loopcheck/sim/flow"
 	"github.com/loopcheck/loopcheck/theory"
 	"github.com/loopcheck/loopcheck/theory/attraction"

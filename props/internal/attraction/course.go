@@ -5,7 +5,7 @@ import (
 	"iter"
 
 	"github.com/loopcheck/loopcheck/check"
-	"github.com/loopcheck/loopcheck/props/gen/flows"
+	"github.com/loopcheck/loopcheck/internal/flows"
 	"github.com/loopcheck/loopcheck/sim/flow"
 	"github.com/loopcheck/loopcheck/theory/attraction"
 )

@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"github.com/loopcheck/loopcheck/check"
-	"github.com/loopcheck/loopcheck/props/gen/flows"
+	"github.com/loopcheck/loopcheck/internal/flows"
 	"github.com/loopcheck/loopcheck/sim/flow"
 	"github.com/loopcheck/loopcheck/theory"
 	"github.com/loopcheck/loopcheck/theory/attraction"

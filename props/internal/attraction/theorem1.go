@@ -7,7 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/loopcheck/loopcheck/check"
-	"github.com/loopcheck/loopcheck/props/gen/flows"
+	"github.com/loopcheck/loopcheck/internal/flows"
 	"github.com/loopcheck/loopcheck/theory/attraction"
 )
 
