@@ -1,6 +1,8 @@
-// Package sharedtest finds the reference values and data sets that some tests
-// read. They are not ours to publish, so they live in a folder named shared
-// beside the checkout.
+// Package sharedtest finds the files that the tests of several packages read.
+//
+// Reference values are in the checkout's testdata folder. Public data sets, and
+// the values computed from them, are not ours to publish: they live in a folder
+// named shared beside the checkout, and a test that needs one skips without it.
 package sharedtest
 
 import (
@@ -11,9 +13,20 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// Path returns the location of the named file, such as "data/bank.csv", and
-// skips the test if it is absent.
+// Path returns the location of the named file, such as "reference/proofs.json"
+// or "data/bank.csv": in testdata, or else [Outside].
 func Path(tb testing.TB, name string) string {
+	tb.Helper()
+	path := filepath.Join(Root(tb), "testdata", name)
+	if _, err := os.Stat(path); err != nil {
+		return Outside(tb, name)
+	}
+	return path
+}
+
+// Outside returns the location of a file in the folder beside the checkout, and
+// skips the test if it is absent.
+func Outside(tb testing.TB, name string) string {
 	tb.Helper()
 	path := filepath.Join(Root(tb), "..", "shared", name)
 	if _, err := os.Stat(path); err != nil {
@@ -22,7 +35,7 @@ func Path(tb testing.TB, name string) string {
 	return path
 }
 
-// Read returns the content of the named file, or skips the test.
+// Read returns the content of the file at [Path].
 func Read(tb testing.TB, name string) []byte {
 	tb.Helper()
 	content, err := os.ReadFile(Path(tb, name))
