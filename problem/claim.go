@@ -4,6 +4,7 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/loopcheck/loopcheck/internal/tomlfile"
 	"github.com/loopcheck/loopcheck/props/conjecture"
 )
 
@@ -11,7 +12,7 @@ var claimTables = []string{"claim", "regularizer"}
 
 // LoadClaim reads a claim file.
 func LoadClaim(path string) (*conjecture.Conjecture, error) {
-	top, err := readDocument(path, claimTables...)
+	top, err := tomlfile.Read(path, claimTables...)
 	if err != nil {
 		return nil, err
 	}
@@ -21,41 +22,41 @@ func LoadClaim(path string) (*conjecture.Conjecture, error) {
 // ParseClaim reads a claim from UTF-8 text, such as the definition that a
 // counterexample carries. The name stands for it in errors.
 func ParseClaim(name, source string) (*conjecture.Conjecture, error) {
-	top, err := parseDocument(name, []byte(source), claimTables...)
+	top, err := tomlfile.Parse(name, []byte(source), claimTables...)
 	if err != nil {
 		return nil, err
 	}
 	return readClaim(top)
 }
 
-func readClaim(top section) (*conjecture.Conjecture, error) {
-	top.require("claim")
-	top.check(!top.has("regularizer"), "regularizer",
+func readClaim(top tomlfile.Section) (*conjecture.Conjecture, error) {
+	top.Require("claim")
+	top.Check(!top.Has("regularizer"), "regularizer",
 		`a claim lists the terms to search in [claim], as in regularizers = ["ridge"], and restricts their sizes in assume`)
-	s := top.table("claim", "id", "title", "family", "method", "average", "regularizers", "parameters", "assume", "bound")
-	s.require("id", "family", "bound")
+	s := top.Table("claim", "id", "title", "family", "method", "average", "regularizers", "parameters", "assume", "bound")
+	s.Require("id", "family", "bound")
 	definition := conjecture.Definition{
-		ID: s.text("id"), Title: s.text("title"), Family: s.text("family"), Method: s.text("method"),
-		Average: s.boolean("average", false), Regularizers: s.texts("regularizers"), Parameters: map[string][2]float64{},
-		Assume: s.texts("assume"), Bound: s.text("bound"), Text: string(top.source),
+		ID: s.Text("id"), Title: s.Text("title"), Family: s.Text("family"), Method: s.Text("method"),
+		Average: s.Bool("average", false), Regularizers: s.Texts("regularizers"), Parameters: map[string][2]float64{},
+		Assume: s.Texts("assume"), Bound: s.Text("bound"), Text: top.Source(),
 	}
-	parameters := s.table("parameters")
-	for _, name := range parameters.keys() {
-		ends := parameters.vector(name)
-		parameters.check(len(ends) == 1 || len(ends) == 2, name, "expected a number, or a range such as [0, 1]")
+	parameters := s.Table("parameters")
+	for _, name := range parameters.Keys() {
+		ends := parameters.Vector(name)
+		parameters.Check(len(ends) == 1 || len(ends) == 2, name, "expected a number, or a range such as [0, 1]")
 		if len(ends) > 0 {
 			definition.Parameters[name] = [2]float64{ends[0], ends[len(ends)-1]}
 		}
 	}
-	if s.err != nil {
-		return nil, s.err
+	if s.Err() != nil {
+		return nil, s.Err()
 	}
 	c, err := conjecture.New(definition)
 	if field, ok := errors.AsType[*conjecture.FieldError](err); ok {
 		if name, ok := strings.CutPrefix(field.Field, "parameters."); ok {
-			return nil, parameters.errorf(name, "%w", field.Err)
+			return nil, parameters.Errorf(name, "%w", field.Err)
 		}
-		return nil, s.errorf(field.Field, "%w", field.Err)
+		return nil, s.Errorf(field.Field, "%w", field.Err)
 	}
 	return c, err
 }

@@ -4,31 +4,32 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/loopcheck/loopcheck/internal/tomlfile"
 	"github.com/loopcheck/loopcheck/sim/symbolic"
 )
 
-func (p *Problem) readFormula(top section) error {
-	s := top.table(string(Formula), "risk", "loss", "outcome", "domain", "parameters")
-	s.check(s.has("risk") || s.has("loss") || s.has("outcome"), "risk", "give a risk, or a loss and an outcome")
-	s.require("domain")
-	domain := valueOf(s, "domain", nil, "finite ranges, such as [[0, 1], [-3, 3]]", rowsOf(asNumber))
+func (p *Problem) readFormula(top tomlfile.Section) error {
+	s := top.Table(string(Formula), "risk", "loss", "outcome", "domain", "parameters")
+	s.Check(s.Has("risk") || s.Has("loss") || s.Has("outcome"), "risk", "give a risk, or a loss and an outcome")
+	s.Require("domain")
+	domain := s.Limits("domain", "ranges, such as [[0, 1], [-3, 3]]")
 	definition := symbolic.Definition{
-		Risk: s.text("risk"), Loss: s.text("loss"), Outcome: s.text("outcome"),
-		Domain: s.ranges("domain", domain), Parameters: map[string]float64{},
+		Risk: s.Text("risk"), Loss: s.Text("loss"), Outcome: s.Text("outcome"),
+		Domain: readRanges(s, "domain", domain), Parameters: map[string]float64{},
 	}
-	parameters := s.table("parameters")
-	for _, name := range parameters.keys() {
-		definition.Parameters[name] = parameters.number(name, 0)
+	parameters := s.Table("parameters")
+	for _, name := range parameters.Keys() {
+		definition.Parameters[name] = parameters.Number(name, 0)
 	}
-	if s.err != nil {
-		return s.err
+	if s.Err() != nil {
+		return s.Err()
 	}
 	model, err := symbolic.New(definition)
 	if field, ok := errors.AsType[*symbolic.FieldError](err); ok {
 		if name, ok := strings.CutPrefix(field.Field, "parameters."); ok {
-			return parameters.errorf(name, "%w", field.Err)
+			return parameters.Errorf(name, "%w", field.Err)
 		}
-		return s.errorf(field.Field, "%w", field.Err)
+		return s.Errorf(field.Field, "%w", field.Err)
 	}
 	p.Model, p.Problem = model, model.Problem()
 	return nil

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/loopcheck/loopcheck/internal/tomlfile"
 	"github.com/loopcheck/loopcheck/sim"
 	"github.com/loopcheck/loopcheck/sim/symbolic"
 )
@@ -45,7 +46,7 @@ func Load(path string) (*Problem, error) {
 	if name, ok := strings.CutPrefix(path, examplePrefix); ok {
 		return loadExample(name)
 	}
-	top, err := readDocument(path, problemTables...)
+	top, err := tomlfile.Read(path, problemTables...)
 	if err != nil {
 		return nil, err
 	}
@@ -55,7 +56,7 @@ func Load(path string) (*Problem, error) {
 // Parse reads a problem from UTF-8 text. The path names it in errors, and data
 // files are found relative to it.
 func Parse(path string, source []byte) (*Problem, error) {
-	top, err := parseDocument(path, source, problemTables...)
+	top, err := tomlfile.Parse(path, source, problemTables...)
 	if err != nil {
 		return nil, err
 	}
@@ -64,16 +65,16 @@ func Parse(path string, source []byte) (*Problem, error) {
 
 var problemTables = []string{string(Quadratic), string(Formula), string(Strategic), "regularizer"}
 
-func readProblem(top section) (*Problem, error) {
-	p := &Problem{Name: top.path}
+func readProblem(top tomlfile.Section) (*Problem, error) {
+	p := &Problem{Name: top.Path()}
 	for _, kind := range []Kind{Quadratic, Formula, Strategic} {
-		if top.has(string(kind)) {
-			top.check(p.Kind == "", string(kind), "the file also has [%s], and may define only one problem", p.Kind)
+		if top.Has(string(kind)) {
+			top.Check(p.Kind == "", string(kind), "the file also has [%s], and may define only one problem", p.Kind)
 			p.Kind = kind
 		}
 	}
-	if top.err != nil {
-		return nil, top.err
+	if top.Err() != nil {
+		return nil, top.Err()
 	}
 	var err error
 	switch p.Kind {
@@ -84,7 +85,7 @@ func readProblem(top section) (*Problem, error) {
 	case Strategic:
 		err = p.readStrategic(top)
 	default:
-		err = fmt.Errorf("%s: expected a [quadratic], [formula] or [strategic] table", top.path)
+		err = fmt.Errorf("%s: expected a [quadratic], [formula] or [strategic] table", top.Path())
 	}
 	if err != nil {
 		return nil, err
@@ -93,7 +94,7 @@ func readProblem(top section) (*Problem, error) {
 		return nil, err
 	}
 	if err := p.Validate(); err != nil {
-		return nil, fmt.Errorf("%s: %w", top.path, err)
+		return nil, fmt.Errorf("%s: %w", top.Path(), err)
 	}
 	return p, nil
 }

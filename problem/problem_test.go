@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/loopcheck/loopcheck/internal/tomlfile"
 	"github.com/loopcheck/loopcheck/sim"
 )
 
@@ -155,10 +156,10 @@ func TestBadProblemsAreRefusedWithTheirPlace(t *testing.T) {
 
 func TestOversizedProblemsAreRefused(t *testing.T) {
 	var keys strings.Builder
-	for i := range maxKeys + 1 {
+	for i := range 1001 {
 		keys.WriteString("k" + strconv.Itoa(i) + " = 1\n")
 	}
-	for want, content := range map[string]string{"limit of 1000 keys": keys.String(), "limit of 4 MiB": strings.Repeat("#", maxFileBytes+1)} {
+	for want, content := range map[string]string{"limit of 1000 keys": keys.String(), "limit of 4 MiB": strings.Repeat("#", 4<<20+1)} {
 		_, err := Load(writeTemp(t, "p.toml", content))
 		assert.ErrorContains(t, err, want)
 	}
@@ -174,8 +175,8 @@ func FuzzParseProblem(f *testing.F) {
 		f.Add(string(source))
 	}
 	f.Fuzz(func(t *testing.T, source string) {
-		top, err := parseDocument("p.toml", []byte(source), problemTables...)
-		if err == nil && top.has(string(Strategic)) {
+		top, err := tomlfile.Parse("p.toml", []byte(source), problemTables...)
+		if err == nil && top.Has(string(Strategic)) {
 			return // it would open whatever path the fuzzer made up; see FuzzDataset
 		}
 		p, err := Parse("p.toml", []byte(source))

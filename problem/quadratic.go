@@ -9,56 +9,64 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"github.com/loopcheck/loopcheck/internal/numeric"
+	"github.com/loopcheck/loopcheck/internal/tomlfile"
 	"github.com/loopcheck/loopcheck/sim"
 )
 
-func (p *Problem) readQuadratic(top section) error {
-	s := top.table(string(Quadratic), "hessian", "feedback", "mean", "covariance")
-	s.require("hessian", "feedback")
-	dim := len(s.matrix("hessian"))
-	s.check(dim <= maxDimension, "hessian", "has %d rows, over the limit of %d", dim, maxDimension)
-	loss := sim.Quadratic{Hessian: s.square("hessian", dim)}
-	outcomes := sim.Location{Feedback: s.square("feedback", dim), Mean: s.point("mean", dim)}
-	covariance := s.square("covariance", dim)
-	if s.err != nil {
-		return s.err
+func (p *Problem) readQuadratic(top tomlfile.Section) error {
+	s := top.Table(string(Quadratic), "hessian", "feedback", "mean", "covariance")
+	s.Require("hessian", "feedback")
+	dim := len(s.Matrix("hessian"))
+	s.Check(dim <= maxDimension, "hessian", "has %d rows, over the limit of %d", dim, maxDimension)
+	loss := sim.Quadratic{Hessian: readSquare(s, "hessian", dim)}
+	outcomes := sim.Location{Feedback: readSquare(s, "feedback", dim), Mean: readPoint(s, "mean", dim)}
+	covariance := readSquare(s, "covariance", dim)
+	if s.Err() != nil {
+		return s.Err()
 	}
 	if covariance != nil {
 		var err error
 		if outcomes.Scale, err = sim.Root(covariance); err != nil {
-			return s.errorf("covariance", "%w", err)
+			return s.Errorf("covariance", "%w", err)
 		}
 	}
 	p.Loss, p.Map = loss, outcomes
 	if err := p.Validate(); err != nil { // only symmetry is left to check
-		return s.errorf("hessian", "%w", err)
+		return s.Errorf("hessian", "%w", err)
 	}
 	return nil
 }
 
-// square returns a matrix of the Hessian's size, or nil if the key is absent.
-func (s section) square(key string, dim int) [][]float64 {
-	rows := s.matrix(key)
-	s.check(len(rows) != 1 || len(rows[0]) < 2, key, "is one row, but must be a square matrix; write out a diagonal one too, as in [[2, 0], [0, 3]]")
-	s.check(rows == nil || len(rows) == dim, key, "has %d rows, but hessian has %d", len(rows), dim)
+// readSquare returns a matrix of the Hessian's size, or nil if the key is absent.
+func readSquare(s tomlfile.Section, key string, dim int) [][]float64 {
+	rows := s.Matrix(key)
+	s.Check(len(rows) != 1 || len(rows[0]) < 2, key, "is one row, but must be a square matrix; write out a diagonal one too, as in [[2, 0], [0, 3]]")
+	s.Check(rows == nil || len(rows) == dim, key, "has %d rows, but hessian has %d", len(rows), dim)
 	for i, row := range rows {
-		s.check(len(row) == dim, key, "row %d has %d entries, but the matrix must be %d by %d", i+1, len(row), dim, dim)
-		s.checkMagnitudes(key, row...)
+		s.Check(len(row) == dim, key, "row %d has %d entries, but the matrix must be %d by %d", i+1, len(row), dim, dim)
+		checkMagnitudes(s, key, row...)
 	}
 	return rows
 }
 
-// point returns a vector of a decision's length, or nil if the key is absent.
-func (s section) point(key string, dim int) []float64 {
-	point := s.vector(key)
-	s.check(point == nil || len(point) == dim, key, "has %d entries, but a decision has %d", len(point), dim)
-	s.checkMagnitudes(key, point...)
+// readPoint returns a vector of a decision's length, or nil if the key is absent.
+func readPoint(s tomlfile.Section, key string, dim int) []float64 {
+	point := s.Vector(key)
+	s.Check(point == nil || len(point) == dim, key, "has %d entries, but a decision has %d", len(point), dim)
+	checkMagnitudes(s, key, point...)
 	return point
 }
 
-func (s section) checkMagnitudes(key string, values ...float64) {
+func readNonnegative(s tomlfile.Section, key string) float64 {
+	value := s.Number(key, 0)
+	s.Check(value >= 0, key, "must not be negative, but is %g", value)
+	checkMagnitudes(s, key, value)
+	return value
+}
+
+func checkMagnitudes(s tomlfile.Section, key string, values ...float64) {
 	if i := slices.IndexFunc(values, func(v float64) bool { return math.Abs(v) > maxMagnitude && !math.IsInf(v, 0) }); i >= 0 {
-		s.check(false, key, "%g is beyond the limit of %g", values[i], maxMagnitude)
+		s.Check(false, key, "%g is beyond the limit of %g", values[i], maxMagnitude)
 	}
 }
 

@@ -2,58 +2,60 @@ package problem
 
 import (
 	"errors"
+	"fmt"
 	"math"
 	"slices"
 
+	"github.com/loopcheck/loopcheck/internal/tomlfile"
 	"github.com/loopcheck/loopcheck/sim"
 )
 
-func (p *Problem) readRegularizer(top section) error {
-	if !top.has("regularizer") {
+func (p *Problem) readRegularizer(top tomlfile.Section) error {
+	if !top.Has("regularizer") {
 		return nil
 	}
-	s := top.table("regularizer", "l1", "ridge", "box", "ball", "center")
-	center := s.point("center", p.Dim())
-	r := sim.Penalty{L1: s.nonnegative("l1"), Ridge: s.nonnegative("ridge"), Radius: s.number("ball", 0), Origin: center, Center: center}
-	s.check(r.Radius > 0 || !s.has("ball"), "ball", "the radius must be above 0, but is %g", r.Radius)
-	for _, side := range s.box(p.Dim()) {
+	s := top.Table("regularizer", "l1", "ridge", "box", "ball", "center")
+	center := readPoint(s, "center", p.Dim())
+	r := sim.Penalty{L1: readNonnegative(s, "l1"), Ridge: readNonnegative(s, "ridge"), Radius: s.Number("ball", 0), Origin: center, Center: center}
+	s.Check(r.Radius > 0 || !s.Has("ball"), "ball", "the radius must be above 0, but is %g", r.Radius)
+	for _, side := range readBox(s, p.Dim()) {
 		r.Lower, r.Upper = append(r.Lower, side[0]), append(r.Upper, side[1])
 	}
-	if s.err != nil {
-		return s.err
+	if s.Err() != nil {
+		return s.Err()
 	}
 	p.Regularizer = r
 	if err := p.Validate(); err != nil {
-		return s.errorf("", "%w", err)
+		return s.Errorf("", "%w", err)
 	}
 	return nil
 }
 
-// box reads a half-width, one range for all coordinates, or a range for each.
-func (s section) box(dim int) [][2]float64 {
-	rows := valueOf(s, "box", nil, "a half-width, or ranges such as [[0, 1], [-3, inf]]", rowsOf(asLimit))
+// readBox reads a half-width, one range for all coordinates, or a range for each.
+func readBox(s tomlfile.Section, dim int) [][2]float64 {
+	rows := s.Limits("box", "a half-width, or ranges such as [[0, 1], [-3, inf]]")
 	if len(rows) == 1 && len(rows[0]) == 1 {
 		half := rows[0][0]
-		s.check(half > 0, "box", "the half-width must be above 0, but is %g", half)
+		s.Check(half > 0, "box", "the half-width must be above 0, but is %g", half)
 		return slices.Repeat([][2]float64{{-half, half}}, dim)
 	}
-	sides := s.ranges("box", rows)
+	sides := readRanges(s, "box", rows)
 	if len(sides) == 1 {
-		s.check(sides[0][0] < sides[0][1], "box", "[%g, %[1]g] is a range of one point; for a half-width, write box = %[1]g", sides[0][0])
+		s.Check(sides[0][0] < sides[0][1], "box", "[%g, %[1]g] is a range of one point; for a half-width, write box = %[1]g", sides[0][0])
 		return slices.Repeat(sides, dim)
 	}
-	s.check(sides == nil || len(sides) == dim, "box", "has %d ranges, but a decision has %d coordinates", len(sides), dim)
+	s.Check(sides == nil || len(sides) == dim, "box", "has %d ranges, but a decision has %d coordinates", len(sides), dim)
 	return sides
 }
 
-func (s section) ranges(key string, rows [][]float64) [][2]float64 {
+func readRanges(s tomlfile.Section, key string, rows [][]float64) [][2]float64 {
 	var sides [][2]float64
 	for i, row := range rows {
 		if len(row) != 2 || row[0] > row[1] || math.IsInf(row[0], 1) || math.IsInf(row[1], -1) {
-			s.check(false, key, "range %d is %.80s, but must be [low, high]", i+1, describe(row))
+			s.Check(false, key, "range %d is %.80s, but must be [low, high]", i+1, fmt.Sprint(row))
 			return nil
 		}
-		s.checkMagnitudes(key, row...)
+		checkMagnitudes(s, key, row...)
 		sides = append(sides, [2]float64(row))
 	}
 	return sides

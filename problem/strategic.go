@@ -11,34 +11,35 @@ import (
 	"strings"
 
 	"github.com/loopcheck/loopcheck/internal/text"
+	"github.com/loopcheck/loopcheck/internal/tomlfile"
 	"github.com/loopcheck/loopcheck/sim"
 )
 
-func (p *Problem) readStrategic(top section) error {
-	s := top.table(string(Strategic), "data", "label", "positive", "features", "strategic",
+func (p *Problem) readStrategic(top tomlfile.Section) error {
+	s := top.Table(string(Strategic), "data", "label", "positive", "features", "strategic",
 		"sensitivity", "ridge", "penalize_intercept", "max_negatives")
-	s.require("data", "label", "features", "strategic", "sensitivity", "ridge")
-	selected := s.selection()
+	s.Require("data", "label", "features", "strategic", "sensitivity", "ridge")
+	selected := readSelection(s)
 	p.strategic = make([]bool, len(selected.features)+1)
-	for _, name := range s.texts("strategic") {
+	for _, name := range s.Texts("strategic") {
 		i := slices.Index(selected.features, name)
 		if i < 0 {
 			i = slices.IndexFunc(selected.features, func(feature string) bool { return strings.EqualFold(feature, name) })
 		}
 		if i < 0 {
-			return cmp.Or(s.err, s.errorf("strategic", "%q is not among the features%s", name, text.Suggest(name, selected.features)))
+			return cmp.Or(s.Err(), s.Errorf("strategic", "%q is not among the features%s", name, text.Suggest(name, selected.features)))
 		}
 		p.strategic[i] = true
 	}
-	p.Sensitivity = s.nonnegative("sensitivity")
-	p.Loss = sim.Logistic{Ridge: s.nonnegative("ridge"), FreeIntercept: !s.boolean("penalize_intercept", true)}
-	if s.err != nil {
-		return s.err
+	p.Sensitivity = readNonnegative(s, "sensitivity")
+	p.Loss = sim.Logistic{Ridge: readNonnegative(s, "ridge"), FreeIntercept: !s.Bool("penalize_intercept", true)}
+	if s.Err() != nil {
+		return s.Err()
 	}
 
 	data, examples, err := loadDataset(selected)
 	if errors.Is(err, fs.ErrNotExist) {
-		return s.errorf("data", "%w", err)
+		return s.Errorf("data", "%w", err)
 	} else if err != nil {
 		return err
 	}
@@ -47,24 +48,24 @@ func (p *Problem) readStrategic(top section) error {
 	return err
 }
 
-func (s section) selection() selection {
+func readSelection(s tomlfile.Section) selection {
 	selected := selection{
-		path: s.text("data"), label: s.text("label"), positive: cmp.Or(s.text("positive"), "1"),
-		features: s.texts("features"), maxNegatives: s.integer("max_negatives", math.MaxInt32),
+		path: s.Text("data"), label: s.Text("label"), positive: cmp.Or(s.Text("positive"), "1"),
+		features: s.Texts("features"), maxNegatives: s.Integer("max_negatives", math.MaxInt32),
 	}
-	s.check(selected.path != "", "data", "must name a file")
-	s.check(selected.label != "", "label", "must name a column")
+	s.Check(selected.path != "", "data", "must name a file")
+	s.Check(selected.label != "", "label", "must name a column")
 	if !filepath.IsAbs(selected.path) {
 		// A relative path typed on Windows should open anywhere.
-		selected.path = filepath.Join(filepath.Dir(s.path), strings.ReplaceAll(selected.path, `\`, "/"))
+		selected.path = filepath.Join(filepath.Dir(s.Path()), strings.ReplaceAll(selected.path, `\`, "/"))
 	}
 	count := len(selected.features)
-	s.check(0 < count && count < maxDimension, "features", "lists %d columns, but must list 1 to %d", count, maxDimension-1)
+	s.Check(0 < count && count < maxDimension, "features", "lists %d columns, but must list 1 to %d", count, maxDimension-1)
 	for i, name := range selected.features[:min(count, maxDimension)] {
-		s.check(name != selected.label, "features", "%q is the label", name)
-		s.check(slices.Index(selected.features, name) == i, "features", "%q is listed twice", name)
+		s.Check(name != selected.label, "features", "%q is the label", name)
+		s.Check(slices.Index(selected.features, name) == i, "features", "%q is listed twice", name)
 	}
-	s.check(selected.maxNegatives > 0, "max_negatives", "must be at least 1, but is %d", selected.maxNegatives)
+	s.Check(selected.maxNegatives > 0, "max_negatives", "must be at least 1, but is %d", selected.maxNegatives)
 	return selected
 }
 

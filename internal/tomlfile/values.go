@@ -1,9 +1,8 @@
-package problem
+package tomlfile
 
 import (
 	"fmt"
 	"math"
-	"regexp"
 	"strconv"
 	"strings"
 
@@ -12,55 +11,70 @@ import (
 
 // valueOf converts the value of a key. It returns fallback if the key is
 // absent, and also, after recording an error, if the value is not what is wanted.
-func valueOf[T any](s section, key string, fallback T, wanted string, convert func(any) (T, bool)) T {
+func valueOf[T any](s Section, key string, fallback T, wanted string, convert func(any) (T, bool)) T {
 	typed, ok := s.typed(key)
 	if !ok {
 		return fallback
 	}
 	value, ok := convert(s.values[typed])
 	if !ok {
-		s.check(false, key, "expected %s, found %.80s", wanted, describe(s.values[typed]))
+		s.Check(false, key, "expected %s, found %.80s", wanted, describe(s.values[typed]))
 		return fallback
 	}
 	return value
 }
 
-func (s section) number(key string, fallback float64) float64 {
+// Number returns a finite number, or fallback if the key is absent.
+func (s Section) Number(key string, fallback float64) float64 {
 	return valueOf(s, key, fallback, "a finite number", asNumber)
 }
 
-func (s section) nonnegative(key string) float64 {
-	value := s.number(key, 0)
-	s.check(value >= 0, key, "must not be negative, but is %g", value)
-	s.checkMagnitudes(key, value)
-	return value
-}
-
-func (s section) integer(key string, fallback int) int {
+// Integer returns a whole number, or fallback if the key is absent.
+func (s Section) Integer(key string, fallback int) int {
 	return valueOf(s, key, fallback, "a whole number", func(value any) (int, bool) {
 		number, ok := asNumber(value)
 		return int(number), ok && number == math.Trunc(number) && math.Abs(number) <= math.MaxInt32
 	})
 }
 
-func (s section) boolean(key string, fallback bool) bool {
+// Bool returns true or false, or fallback if the key is absent.
+func (s Section) Bool(key string, fallback bool) bool {
 	return valueOf(s, key, fallback, "true or false", as[bool])
 }
 
-// text also takes a bare number or truth value, as in label = 11.
-func (s section) text(key string) string { return valueOf(s, key, "", "text in quotes", asText) }
+// Text also takes a bare number or truth value, as in label = 11.
+func (s Section) Text(key string) string { return valueOf(s, key, "", "text in quotes", asText) }
 
-func (s section) texts(key string) []string {
+// Texts returns a list of texts. A lone one is a list of one.
+func (s Section) Texts(key string) []string {
 	return valueOf(s, key, nil, `a list such as ["a", "b"]`, listOf(asText))
 }
 
-func (s section) vector(key string) []float64 {
+// Vector returns a list of finite numbers. A lone one is a list of one.
+func (s Section) Vector(key string) []float64 {
 	return valueOf(s, key, nil, "a list of finite numbers, such as [1, 0]", listOf(asNumber))
 }
 
-// matrix takes a list of rows. A flat list is one row, and a number one cell.
-func (s section) matrix(key string) [][]float64 {
+// Matrix takes a list of rows. A flat list is one row, and a number one cell.
+func (s Section) Matrix(key string) [][]float64 {
 	return valueOf(s, key, nil, "rows of finite numbers, such as [[1, 0], [0, 1]]", rowsOf(asNumber))
+}
+
+// Limits is [Section.Matrix] with inf and -inf allowed. An error says what is wanted.
+func (s Section) Limits(key, wanted string) [][]float64 {
+	return valueOf(s, key, nil, wanted, rowsOf(asLimit))
+}
+
+// IsList reports whether a key holds a list.
+func (s Section) IsList(key string) bool { return is[[]any](s, key) }
+
+// IsTable reports whether a key holds a table.
+func (s Section) IsTable(key string) bool { return is[map[string]any](s, key) }
+
+func is[T any](s Section, key string) bool {
+	typed, _ := s.typed(key)
+	_, ok := s.values[typed].(T)
+	return ok
 }
 
 func rowsOf(number func(any) (float64, bool)) func(any) ([][]float64, bool) {
@@ -134,34 +148,4 @@ func describe(value any) string {
 		}
 	}
 	return fmt.Sprint(value)
-}
-
-// syntaxHints explain what people type that TOML does not allow.
-var syntaxHints = []struct {
-	line *regexp.Regexp
-	hint string
-}{
-	{regexp.MustCompile("^```"), "remove the Markdown fence"},
-	{regexp.MustCompile(`\x{a0}`), "this line has a no-break space; type a plain one"},
-	{regexp.MustCompile(`[“”‘’]`), "use straight quotes"},
-	{regexp.MustCompile(`[−–]`), "this line has a typeset minus sign; type a hyphen"},
-	{regexp.MustCompile(`^\s*(//|%|;)`), "a remark begins with #"},
-	{regexp.MustCompile(`"[^"]*\\`), "write a path with forward slashes, or in 'single quotes'"},
-	{regexp.MustCompile(`=\s*(True|False|TRUE|FALSE)\b`), "write true and false in lower case"},
-	{regexp.MustCompile(`=\s*-?\d+,\d`), "write numbers with a decimal point and no thousands separator"},
-	{regexp.MustCompile(`[=\[,]\s*-?\.\d|\d\.\s*([\],]|$)`), "a decimal point needs a digit on each side"},
-	{regexp.MustCompile(`=\s*(\([-+.,\d\s()]*\)\s*$|(np\.)?array\()`), "write a list in square brackets alone"},
-	{regexp.MustCompile(`=[\s\[]*[\pL(]`), "put text and formulas in quotes"},
-	{regexp.MustCompile(`^\s*\w+\s*:`), "write key = value"},
-	{regexp.MustCompile(`^[^"']*\d\s*/\s*\d`), "write a fraction as a decimal, such as 0.5"},
-	{regexp.MustCompile(`^[^"']*\[[^"']*(\d;?\s+-?\d|\]\s*\[)`), "put commas between numbers and between rows, as in [[1, 0], [0, 1]]"},
-}
-
-func syntaxHint(line string) string {
-	for _, h := range syntaxHints {
-		if h.line.MatchString(line) {
-			return "; " + h.hint
-		}
-	}
-	return ""
 }
