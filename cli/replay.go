@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/loopcheck/loopcheck/check"
+	"github.com/loopcheck/loopcheck/conjecture"
 	"github.com/loopcheck/loopcheck/internal/outdir"
-	"github.com/loopcheck/loopcheck/problem"
 	"github.com/loopcheck/loopcheck/reports"
 )
 
@@ -58,9 +58,9 @@ func (c *replayCommand) Run(s *session) error {
 func (c *replayCommand) claim(catalog []check.Checker, stored *check.Counterexample) (check.Checker, error) {
 	switch {
 	case c.Claim != "":
-		return claimOf(problem.LoadClaim(c.Claim))
+		return claimOf(conjecture.Load(c.Claim))
 	case stored.Definition != "":
-		return claimOf(problem.ParseClaim(c.File+": definition", stored.Definition))
+		return claimOf(conjecture.Parse(c.File+": definition", stored.Definition))
 	}
 	claim, err := check.Find(catalog, stored.Claim)
 	if err != nil {
@@ -70,7 +70,7 @@ func (c *replayCommand) claim(catalog []check.Checker, stored *check.Counterexam
 }
 
 func (c *replayCommand) writeProblem(stored *check.Counterexample) (reports.Command, error) {
-	reproduction, err := problem.Reproduce(*stored)
+	reproduction, err := conjecture.Reproduce(*stored)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", c.File, err)
 	}

@@ -11,8 +11,7 @@ import (
 	"time"
 
 	"github.com/loopcheck/loopcheck/check"
-	"github.com/loopcheck/loopcheck/problem"
-	"github.com/loopcheck/loopcheck/props/conjecture"
+	"github.com/loopcheck/loopcheck/conjecture"
 )
 
 const defaultCorpus = "corpus"
@@ -111,7 +110,7 @@ func (c *verifyCommand) claims(catalog []check.Checker) (selected, known []check
 	}
 	var own []check.Checker
 	for _, path := range paths {
-		claim, err := claimOf(problem.LoadClaim(path))
+		claim, err := claimOf(conjecture.Load(path))
 		if err != nil {
 			return nil, nil, err
 		}

@@ -6,7 +6,7 @@ import (
 	"log"
 
 	"github.com/loopcheck/loopcheck/check"
-	"github.com/loopcheck/loopcheck/props/conjecture"
+	"github.com/loopcheck/loopcheck/conjecture"
 )
 
 func Example() {

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/loopcheck/loopcheck/check"
+	"github.com/loopcheck/loopcheck/conjecture/internal/region"
 	landscapes "github.com/loopcheck/loopcheck/internal/flows"
-	"github.com/loopcheck/loopcheck/props/conjecture/internal/region"
 	"github.com/loopcheck/loopcheck/sim/flow"
 	"github.com/loopcheck/loopcheck/theory"
 )

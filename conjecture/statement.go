@@ -7,8 +7,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/loopcheck/loopcheck/conjecture/internal/region"
 	"github.com/loopcheck/loopcheck/internal/formula"
-	"github.com/loopcheck/loopcheck/props/conjecture/internal/region"
 )
 
 // step names the iteration, or the time of a flow.

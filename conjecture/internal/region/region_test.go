@@ -8,8 +8,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/loopcheck/loopcheck/check"
+	"github.com/loopcheck/loopcheck/conjecture/internal/region"
 	"github.com/loopcheck/loopcheck/internal/formula"
-	"github.com/loopcheck/loopcheck/props/conjecture/internal/region"
 )
 
 var (

@@ -5,7 +5,7 @@ import (
 	"math"
 
 	"github.com/loopcheck/loopcheck/check"
-	"github.com/loopcheck/loopcheck/props/conjecture/internal/region"
+	"github.com/loopcheck/loopcheck/conjecture/internal/region"
 	"github.com/loopcheck/loopcheck/props/gen"
 )
 

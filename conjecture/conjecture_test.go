@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/loopcheck/loopcheck/check"
-	"github.com/loopcheck/loopcheck/props/conjecture"
+	"github.com/loopcheck/loopcheck/conjecture"
 	"github.com/loopcheck/loopcheck/theory"
 )
 

@@ -1,17 +1,16 @@
-package problem
+package conjecture
 
 import (
 	"errors"
 	"strings"
 
 	"github.com/loopcheck/loopcheck/internal/tomlfile"
-	"github.com/loopcheck/loopcheck/props/conjecture"
 )
 
 var claimTables = []string{"claim", "regularizer"}
 
-// LoadClaim reads a claim file.
-func LoadClaim(path string) (*conjecture.Conjecture, error) {
+// Load reads a claim file.
+func Load(path string) (*Conjecture, error) {
 	top, err := tomlfile.Read(path, claimTables...)
 	if err != nil {
 		return nil, err
@@ -19,9 +18,9 @@ func LoadClaim(path string) (*conjecture.Conjecture, error) {
 	return readClaim(top)
 }
 
-// ParseClaim reads a claim from UTF-8 text, such as the definition that a
+// Parse reads a claim from UTF-8 text, such as the definition that a
 // counterexample carries. The name stands for it in errors.
-func ParseClaim(name, source string) (*conjecture.Conjecture, error) {
+func Parse(name, source string) (*Conjecture, error) {
 	top, err := tomlfile.Parse(name, []byte(source), claimTables...)
 	if err != nil {
 		return nil, err
@@ -29,13 +28,13 @@ func ParseClaim(name, source string) (*conjecture.Conjecture, error) {
 	return readClaim(top)
 }
 
-func readClaim(top tomlfile.Section) (*conjecture.Conjecture, error) {
+func readClaim(top tomlfile.Section) (*Conjecture, error) {
 	top.Require("claim")
 	top.Check(!top.Has("regularizer"), "regularizer",
 		`a claim lists the terms to search in [claim], as in regularizers = ["ridge"], and restricts their sizes in assume`)
 	s := top.Table("claim", "id", "title", "family", "method", "average", "regularizers", "parameters", "assume", "bound")
 	s.Require("id", "family", "bound")
-	definition := conjecture.Definition{
+	definition := Definition{
 		ID: s.Text("id"), Title: s.Text("title"), Family: s.Text("family"), Method: s.Text("method"),
 		Average: s.Bool("average", false), Regularizers: s.Texts("regularizers"), Parameters: map[string][2]float64{},
 		Assume: s.Texts("assume"), Bound: s.Text("bound"), Text: top.Source(),
@@ -51,8 +50,8 @@ func readClaim(top tomlfile.Section) (*conjecture.Conjecture, error) {
 	if s.Err() != nil {
 		return nil, s.Err()
 	}
-	c, err := conjecture.New(definition)
-	if field, ok := errors.AsType[*conjecture.FieldError](err); ok {
+	c, err := New(definition)
+	if field, ok := errors.AsType[*FieldError](err); ok {
 		if name, ok := strings.CutPrefix(field.Field, "parameters."); ok {
 			return nil, parameters.Errorf(name, "%w", field.Err)
 		}

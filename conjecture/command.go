@@ -1,4 +1,4 @@
-package problem
+package conjecture
 
 import (
 	"errors"
@@ -6,10 +6,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/pelletier/go-toml/v2"
-
 	"github.com/loopcheck/loopcheck/check"
-	"github.com/loopcheck/loopcheck/props/conjecture"
+	"github.com/loopcheck/loopcheck/problem"
 )
 
 // A Reproduction shows a conjecture's failure through loopcheck simulate, at the
@@ -29,7 +27,7 @@ func Reproduce(stored check.Counterexample) (*Reproduction, error) {
 	if stored.Definition == "" {
 		return nil, fmt.Errorf("%w: %q was not read from a claim file", errors.ErrUnsupported, stored.Claim)
 	}
-	c, err := ParseClaim("the counterexample's definition", stored.Definition)
+	c, err := Parse("the counterexample's definition", stored.Definition)
 	if err != nil {
 		return nil, err
 	}
@@ -44,30 +42,14 @@ func Reproduce(stored check.Counterexample) (*Reproduction, error) {
 	return &Reproduction{source, simulateArguments(s)}, nil
 }
 
-func formatScenario(s *conjecture.Scenario) ([]byte, error) {
+func formatScenario(s *Scenario) ([]byte, error) {
 	if s.Typed == nil {
-		return Format(s.Problem)
+		return problem.Format(s.Problem)
 	}
-	var file struct {
-		Formula struct {
-			Risk    string       `toml:"risk,omitempty"`
-			Loss    string       `toml:"loss,omitempty"`
-			Outcome string       `toml:"outcome,omitempty"`
-			Domain  [][2]float64 `toml:"domain"`
-		} `toml:"formula"`
-		Regularizer *regularizerTable `toml:"regularizer"`
-	}
-	f := &file.Formula
-	f.Risk, f.Loss, f.Outcome, f.Domain = s.Typed.Risk, s.Typed.Loss, s.Typed.Outcome, s.Typed.Domain
-	penalty, _ := s.Problem.Penalty()
-	var err error
-	if file.Regularizer, err = formatRegularizer(penalty, len(s.Start)); err != nil {
-		return nil, err
-	}
-	return toml.Marshal(file)
+	return problem.FormatFormula(*s.Typed, s.Problem)
 }
 
-func simulateArguments(s *conjecture.Scenario) []string {
+func simulateArguments(s *Scenario) []string {
 	start := make([]string, len(s.Start))
 	for i, v := range s.Start {
 		start[i] = fmt.Sprint(v)

@@ -1,4 +1,4 @@
-package problem
+package conjecture
 
 import (
 	"encoding/json"
@@ -14,23 +14,23 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/loopcheck/loopcheck/check"
-	"github.com/loopcheck/loopcheck/props/conjecture"
+	"github.com/loopcheck/loopcheck/problem"
 )
 
 var claimSeeds = flag.Uint64("claim-seeds", 0, "give each stored claim a full run on this many seeds, in place of a short one")
 
 const falseConjecture = "../examples/false-conjecture.toml"
 
-func verifyClaim(t *testing.T, c *conjecture.Conjecture, config check.Config) check.ClaimResult {
+func verifyClaim(t *testing.T, c *Conjecture, config check.Config) check.ClaimResult {
 	t.Helper()
 	result, err := check.Verify(t.Context(), []check.Checker{c.Claim()}, config)
 	require.NoError(t, err)
 	return result.Claims[0]
 }
 
-func loadClaim(t *testing.T, path string) *conjecture.Conjecture {
+func loadClaim(t *testing.T, path string) *Conjecture {
 	t.Helper()
-	c, err := LoadClaim(path)
+	c, err := Load(path)
 	require.NoError(t, err)
 	return c
 }
@@ -74,7 +74,7 @@ func TestTrueExampleIsTight(t *testing.T) {
 func TestStoredCounterexampleReplaysAndReproduces(t *testing.T) {
 	stored, err := check.LoadCounterexample("testdata/claims/counterexample.json")
 	require.NoError(t, err)
-	c, err := ParseClaim("definition", stored.Definition)
+	c, err := Parse("definition", stored.Definition)
 	require.NoError(t, err)
 	replayed, err := check.Replay(c.Claim(), *stored)
 	require.NoError(t, err)
@@ -84,7 +84,7 @@ func TestStoredCounterexampleReplaysAndReproduces(t *testing.T) {
 	reproduction, err := Reproduce(*stored)
 	require.NoError(t, err)
 	assert.Equal(t, "--method sg --steps 2 --start 0 --step 1 --exact", strings.Join(reproduction.Arguments, " "))
-	p, err := Parse("problem.toml", reproduction.Problem)
+	p, err := problem.Parse("problem.toml", reproduction.Problem)
 	require.NoError(t, err)
 	constants, err := p.Constants()
 	require.NoError(t, err)
@@ -102,7 +102,7 @@ func TestReproduceWritesFormulas(t *testing.T) {
 	})
 	require.NoError(t, err)
 	assert.Equal(t, "--method inexact-rm --steps 4 --start 0 --step 0.5 --average --replicas 32768", strings.Join(reproduction.Arguments, " "))
-	p, err := Parse("problem.toml", reproduction.Problem)
+	p, err := problem.Parse("problem.toml", reproduction.Problem)
 	require.NoError(t, err)
 	penalty, _ := p.Penalty()
 	assert.InDelta(t, 3, penalty.Radius, 0)
@@ -148,22 +148,22 @@ var badClaims = map[string]string{
 
 func TestBadClaimsNameThePlaceAndCause(t *testing.T) {
 	for source, want := range badClaims {
-		_, err := ParseClaim("c.toml", source)
+		_, err := Parse("c.toml", source)
 		assert.ErrorContains(t, err, want, source)
 	}
-	_, err := LoadClaim("absent.toml")
+	_, err := Load("absent.toml")
 	assert.ErrorContains(t, err, "absent.toml")
 }
 
-// FuzzParseClaim also runs a case of each claim that it can read.
-func FuzzParseClaim(f *testing.F) {
+// FuzzParse also runs a case of each claim that it can read.
+func FuzzParse(f *testing.F) {
 	for source := range badClaims {
 		f.Add(source)
 	}
 	f.Add(claimHead + "assume = ['c*rho < 1', 't >= 2']\nbound = 'gap <= (t < 9 ? c : 1/t)'\nparameters = {c = [0, 2]}\nregularizers = ['l1']")
 	f.Add("[claim]\nid = 'f'\nfamily = 'flow'\nassume = 't <= 1/c3'\nbound = 's <= 2*r + delta'")
 	f.Fuzz(func(t *testing.T, source string) {
-		c, err := ParseClaim("c.toml", source)
+		c, err := Parse("c.toml", source)
 		if err != nil {
 			require.True(t, strings.HasPrefix(err.Error(), "c.toml"), err)
 			return
@@ -172,4 +172,11 @@ func FuzzParseClaim(f *testing.F) {
 			require.NotContains(t, failure.Message, "panic")
 		}
 	})
+}
+
+func writeTemp(t *testing.T, name, content string) string {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), name)
+	require.NoError(t, os.WriteFile(path, []byte(content), 0o600))
+	return path
 }
