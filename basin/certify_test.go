@@ -252,16 +252,22 @@ func TestQuadraticProblems(t *testing.T) {
 
 // A quadratic problem and the same problem as a formula take separate routes.
 func TestQuadraticMatchesItsFormula(t *testing.T) {
+	const z1, z2 = "(0.1 + 0.2*y2)", "(-0.1*y1)"
+	const r1, r2 = "(x1 - " + z1 + ")", "(x2 - " + z2 + ")"
+	loss := sim.Quadratic{Hessian: [][]float64{{2, 0.5}, {0.5, 3}}}
+	assertMatchesFormula(t, loss, r1+"^2 + 0.5*"+r1+"*"+r2+" + 1.5*"+r2+"^2 + 3")
+	loss.Coupling, loss.OutcomeHessian, loss.OutcomeSlope = [][]float64{{1, 2}, {0, 1}}, [][]float64{{4, 0}, {0, 0}}, []float64{0, 3}
+	assertMatchesFormula(t, loss, "x1^2 + 0.5*x1*x2 + 1.5*x2^2 - x1*("+z1+" + 2*"+z2+") - x2*"+z2+" + 2*"+z1+"^2 + 2 + 3*"+z2)
+}
+
+func assertMatchesFormula(t *testing.T, loss sim.Quadratic, risk string) {
 	s, err := basin.New(sim.Problem{
-		Loss:        sim.Quadratic{Hessian: [][]float64{{2, 0.5}, {0.5, 3}}},
+		Loss:        loss,
 		Map:         sim.Location{Mean: []float64{0.1, 0}, Feedback: [][]float64{{0, 0.2}, {-0.1, 0}}, Scale: [][]float64{{1}, {1}}},
 		Regularizer: sim.Penalty{Ridge: 0.5},
 	}, nil)
 	require.NoError(t, err)
-	const r1, r2 = "(x1 - 0.1 - 0.2*y2)", "(x2 + 0.1*y1)"
-	typed := system(t, symbolic.Definition{
-		Risk: r1 + "^2 + 0.5*" + r1 + "*" + r2 + " + 1.5*" + r2 + "^2 + 3 + (x1^2 + x2^2)/4", Domain: s.Domain(),
-	})
+	typed := system(t, symbolic.Definition{Risk: risk + " + (x1^2 + x2^2)/4", Domain: s.Domain()})
 	for _, kind := range []flow.Kind{flow.RGD, flow.PRM} {
 		var figures [2][]float64
 		for i, s := range []*basin.System{s, typed} {

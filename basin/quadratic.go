@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/loopcheck/loopcheck/internal/formula"
@@ -17,7 +18,7 @@ import (
 
 // A quadratic is the risk of a quadratic loss on a location map, with a ridge:
 //
-//	R(x, y) = rᵀHr/2 + tr(HΣ)/2 + ridge·|x − origin|²/2,  r = x − mean − Ay.
+//	R(x, y) = ℓ(x, mean + Ay) + tr(QΣ)/2 + ridge·|x − origin|²/2.
 //
 // Both of its flows are affine. It implements [flow.BlockRisk].
 type quadratic struct {
@@ -35,30 +36,43 @@ func newQuadratic(problem sim.Problem, penalty sim.Penalty) (*quadratic, error) 
 		return nil, fmt.Errorf("%w: the problem is neither a formula nor quadratic", ErrUnsupported)
 	}
 	dim := problem.Dim()
-	mean, origin := mat.NewVecDense(dim, slices.Clone(location.Mean)), mat.NewVecDense(dim, slices.Clone(penalty.Origin))
+	mean, origin := mat.NewVecDense(len(location.Feedback), slices.Clone(location.Mean)), mat.NewVecDense(dim, slices.Clone(penalty.Origin))
 	location.Mean, penalty.Origin = mean.RawVector().Data, origin.RawVector().Data // no longer nil
 	q := &quadratic{typed: quadraticFormula(loss, location, penalty), size: mat.Norm(mean, math.Inf(1))}
 	q.value = formula.Compile(slices.Concat(q.typed.X, q.typed.Y), q.typed.Risk)
 
-	// With B = I − A the velocity is −CH(Bx − mean) − ridge·(x − origin), where C is I or Bᵀ.
-	h, b := mat.NewDense(dim, dim, slices.Concat(loss.Hessian...)), mat.NewDense(dim, dim, slices.Concat(location.Feedback...))
-	identity := mat.NewDiagDense(dim, slices.Repeat([]float64{1}, dim))
-	b.Sub(identity, b)
-	for kind, c := range [...]mat.Matrix{flow.RGD: identity, flow.PRM: b.T()} {
-		var slope, offset, rest mat.Dense
-		slope.Product(c, h, b)
-		offset.Product(c, h, mean)
-		for i := range dim {
-			slope.Set(i, i, slope.At(i, i)+penalty.Ridge)
-			offset.Set(i, 0, offset.At(i, 0)+penalty.Ridge*origin.AtVec(i))
-		}
-		if rest.Solve(&slope, &offset) == nil && mat.Norm(&rest, math.Inf(1)) > q.size {
+	// Each velocity is offset − slope·x. With z = mean + Ax, RGD follows
+	// Hx − Bz + ridge·(x − origin), and PRM adds Aᵀ(Qz + c − Bᵀx).
+	whole := loss.Expanded()
+	a, b := matrix(location.Feedback), matrix(whole.Coupling)
+	var slopes, offsets [flow.PRM + 1]mat.Dense
+	slopes[flow.RGD].Mul(b, a)
+	slopes[flow.RGD].Sub(matrix(loss.Hessian), &slopes[flow.RGD])
+	offsets[flow.RGD].Mul(b, mean)
+	for i := range dim {
+		slopes[flow.RGD].Set(i, i, slopes[flow.RGD].At(i, i)+penalty.Ridge)
+		offsets[flow.RGD].Set(i, 0, offsets[flow.RGD].At(i, 0)+penalty.Ridge*origin.AtVec(i))
+	}
+	riskHessian, _ := sim.Problem{Loss: loss, Map: location, Regularizer: penalty}.RiskHessian()
+	slopes[flow.PRM].CloneFrom(matrix(riskHessian))
+	atOrigin := mat.NewVecDense(mean.Len(), nil)
+	loss.OutcomeGradients()(atOrigin.RawVector().Data, make([]float64, dim), location.Mean)
+	offsets[flow.PRM].Mul(a.T(), atOrigin)
+	offsets[flow.PRM].Sub(&offsets[flow.RGD], &offsets[flow.PRM])
+	for kind := range slopes {
+		var rest mat.Dense
+		slope, offset := &slopes[kind], &offsets[kind]
+		if rest.Solve(slope, offset) == nil && mat.Norm(&rest, math.Inf(1)) > q.size {
 			q.size = mat.Norm(&rest, math.Inf(1))
 		}
-		slope.Scale(-1, &slope)
+		slope.Scale(-1, slope)
 		q.velocity[kind] = vec.NewAffine(dim, slope.RawMatrix().Data, offset.RawMatrix().Data)
 	}
 	return q, nil
+}
+
+func matrix(rows [][]float64) *mat.Dense {
+	return mat.NewDense(len(rows), len(rows[0]), slices.Concat(rows...))
 }
 
 // quadraticFormula writes the risk without multiplying its matrices, which would round.
@@ -73,22 +87,39 @@ func quadraticFormula(loss sim.Quadratic, location sim.Location, penalty sim.Pen
 		}
 		return formula.Apply(formula.Add, sum, formula.Apply(formula.Mul, a, b))
 	}
-	residuals := make([]*formula.Expr, dim)
-	for i, row := range location.Feedback {
-		mean := formula.Number(location.Mean[i])
-		for j, a := range row {
-			mean = plus(mean, formula.Number(a), formula.Variable(m.Y[j]))
+	// form adds c·uᵀMv to a sum.
+	form := func(sum *formula.Expr, c float64, u []*formula.Expr, rows [][]float64, v []*formula.Expr) *formula.Expr {
+		for i, row := range rows {
+			weighted := formula.Number(0)
+			for j, entry := range row {
+				weighted = plus(weighted, formula.Number(c*entry), v[j])
+			}
+			sum = plus(sum, weighted, u[i])
 		}
-		residuals[i] = formula.Apply(formula.Sub, formula.Variable(m.X[i]), mean)
+		return sum
 	}
+	whole, x, z := loss.Expanded(), make([]*formula.Expr, dim), make([]*formula.Expr, len(location.Feedback))
 	doubled, constant, covariance := formula.Number(0), loss.Offset, location.CovarianceAt(nil)
-	for i, row := range loss.Hessian {
-		weighted := formula.Number(0)
-		for j, h := range row {
-			weighted, constant = plus(weighted, formula.Number(h), residuals[j]), constant+h*covariance[j][i]/2
+	for i, row := range location.Feedback {
+		z[i] = formula.Number(location.Mean[i])
+		for j, a := range row {
+			z[i] = plus(z[i], formula.Number(a), formula.Variable(m.Y[j]))
 		}
-		offset := formula.Apply(formula.Sub, formula.Variable(m.X[i]), formula.Number(penalty.Origin[i]))
-		doubled = plus(plus(doubled, weighted, residuals[i]), formula.Number(penalty.Ridge), formula.Apply(formula.Mul, offset, offset))
+		doubled = plus(doubled, formula.Number(2*whole.OutcomeSlope[i]), z[i])
+		constant += floats.Dot(whole.OutcomeHessian[i], covariance[i]) / 2
+	}
+	for i := range x {
+		x[i] = formula.Variable(m.X[i])
+		offset := formula.Apply(formula.Sub, x[i], formula.Number(penalty.Origin[i]))
+		doubled = plus(doubled, formula.Number(penalty.Ridge), formula.Apply(formula.Mul, offset, offset))
+	}
+	if loss.General() {
+		doubled = form(form(form(doubled, 1, x, loss.Hessian, x), -2, x, whole.Coupling, z), 1, z, whole.OutcomeHessian, z)
+	} else {
+		for i := range x {
+			x[i] = formula.Apply(formula.Sub, x[i], z[i])
+		}
+		doubled = form(doubled, 1, x, loss.Hessian, x)
 	}
 	m.Risk = plus(formula.Number(constant), formula.Number(0.5), doubled)
 	return m

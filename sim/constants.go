@@ -37,8 +37,8 @@ func (p Problem) constants(r Penalty) (c theory.Constants, ok bool) {
 	var coupling dense.Matrix // the gradient is a function of x, less coupling·z
 	switch loss := p.Loss.(type) {
 	case Quadratic:
-		coupling = dense.FromRows(loss.Hessian)
-		c.Alpha, c.L = spectrum.Extremes(coupling)
+		coupling = dense.FromRows(loss.coupling())
+		c.Alpha, c.L = spectrum.Extremes(dense.FromRows(loss.Hessian))
 	case NonQuadratic:
 		coupling = dense.Scalar(p.Dim(), 1)
 		c.Alpha, c.L = loss.Alpha, loss.L
@@ -62,7 +62,7 @@ func (p Problem) constants(r Penalty) (c theory.Constants, ok bool) {
 		return c, true
 	case Reweighted:
 		ramp, ok := m.Share.(Ramp)
-		atoms := dense.FromRows(m.Atoms).Times(coupling).ToRows()
+		atoms := dense.FromRows(m.Atoms).Times(coupling.Transposed()).ToRows()
 		c.GammaBeta = norm(ramp.Slope) * transport(atoms, m.From, m.To)
 		for i, a := range atoms {
 			for _, b := range atoms[:i] {

@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/diff/fd"
 
+	"github.com/loopcheck/loopcheck/internal/dense"
 	"github.com/loopcheck/loopcheck/internal/vec"
 )
 
@@ -69,19 +70,54 @@ func (p Problem) reaction(risk Risk) (_ func(dst, x, gradient []float64), exact 
 	if known, ok := risk.(ReactingRisk); ok {
 		return func(dst, x, _ []float64) { known.Reaction(dst, x) }, true
 	}
-	_, quadratic := p.Loss.(Quadratic)
-	if location, ok := p.Map.(Location); ok && quadratic && p.Risk == nil { // the risk depends on x − Ay alone
-		return func(dst, _, gradient []float64) {
-			clear(dst)
-			for i, row := range location.Feedback {
-				vec.AddScaled(dst, dst, -gradient[i], row)
+	if loss, location, ok := p.quadraticOnLocation(); ok {
+		_, outcome := location.Dims()
+		slopes, back := loss.OutcomeGradients(), dense.FromRows(location.Feedback).Transposed()
+		mean, slope := make([]float64, outcome), make([]float64, outcome)
+		return func(dst, x, gradient []float64) {
+			if loss.General() {
+				location.MeanAt(mean, x)
+				slopes(slope, x, mean)
+			} else { // the risk depends on x − Ay alone, and this form keeps more digits
+				vec.Scale(slope, -1, gradient)
 			}
+			back.Apply(dst, slope)
 		}, true
 	}
 	return func(dst, x, _ []float64) {
 		settings := fd.Settings{Formula: fourthOrder, Step: 0x1p-12 * max(norm(x), 0x1p-3)}
 		fd.Gradient(dst, func(y []float64) float64 { return risk.Value(x, y) }, x, &settings)
 	}, false
+}
+
+func (p Problem) quadraticOnLocation() (Quadratic, Location, bool) {
+	loss, isQuadratic := p.Loss.(Quadratic)
+	location, isLocation := p.Map.(Location)
+	return loss, location, isQuadratic && isLocation && p.Risk == nil
+}
+
+// RiskHessian returns the Hessian of the performative risk, with the ridge, if
+// the problem is a [Quadratic] on a [Location] with feedback A:
+//
+//	H − BA − AᵀBᵀ + AᵀQA + λI.
+func (p Problem) RiskHessian() ([][]float64, bool) {
+	loss, location, ok := p.quadraticOnLocation()
+	if !ok {
+		return nil, false
+	}
+	hessian, a := dense.FromRows(loss.Hessian), dense.FromRows(location.Feedback)
+	if loss.General() {
+		hessian.AddProduct(dense.FromRows(loss.coupling()).Scaled(-2), a)
+		hessian.AddProduct(a.Transposed(), dense.FromRows(loss.outcomeHessian()).Times(a))
+	} else { // as (A − I)ᵀH(A − I), which rounding cannot make indefinite
+		a.AddDiagonal(-1)
+		hessian = a.Transposed().Times(hessian).Times(a)
+	}
+	hessian.AddBlock(0, 0, 1, hessian.Transposed())
+	hessian = hessian.Scaled(0.5)
+	r, _ := p.Penalty()
+	hessian.AddDiagonal(r.Ridge)
+	return hessian.ToRows(), true
 }
 
 // fourthOrder allows a step long enough that the solver, which takes differences

@@ -22,12 +22,12 @@ func quadraticProxPoint(loss Quadratic, r Penalty, s *State) blockUpdate {
 		budget int // how many sweeps cost about as much as direct
 	)
 	switch {
-	case diagonal && lowest >= 0 && r.Radius == 0 && s.Width > 1:
+	case diagonal && loss.Coupling == nil && lowest >= 0 && r.Radius == 0 && s.Width > 1:
 		return diagonalProxPoint(loss, r, s)
 	case r.Linear():
 		direct, budget = linearProxPoint(loss, r, s), 8*dim/max(s.Width, 8)
 	default:
-		direct, budget = eachReplica(s, dim, newMinimizer(loss, r, dim).minimize), min(10*max(s.Width, dim/4), 200)
+		direct, budget = eachReplica(s, columns(loss.coupling()), newMinimizer(loss, r, dim).minimize), min(10*max(s.Width, dim/4), 200)
 	}
 
 	gradients, descend := loss.Gradients(s.Width), Problem{Map: Echo{dim}, Regularizer: r}.descents(s.Width)

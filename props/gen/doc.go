@@ -16,10 +16,12 @@
 //	reweighted     the same loss on fixed atoms, whose weights respond to x
 //	non-quadratic  ℓ = α|x − z/α|²/2 + (L−α) Σ ψ(k(Qx−o)ᵢ)/k², z = μ + Ax + ξ
 //	logistic       ℓ = ln(1 + exp(−y⟨w,x⟩)) + α|x|²/2, w = w_j − sx, on a ball
+//	general-quadratic  ℓ = xᵀHx/2 − xᵀBz + zᵀQz/2 + cᵀz, z = μ + Ax + ξ
 //
 // Each is built to have the drawn α, κ, ρ and σ², so hypotheses on those hold by
-// construction. In the first three the equilibrium is planted: μ is solved for,
-// and no solver is involved. The logistic equilibrium is computed.
+// construction. The logistic equilibrium is computed. The others are planted: μ
+// is solved for, and no solver is involved. The general quadratic is for claims
+// about the performative optimum; see [Setup.Optimum].
 //
 // # Corners
 //

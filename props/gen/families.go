@@ -22,7 +22,7 @@ type plantedLoss struct {
 	toOutcome dense.Matrix
 }
 
-// plant builds a problem of the first three families around its equilibrium.
+// plant builds a problem of any family but the logistic around its equilibrium.
 func (in Instance) plant(r sim.Penalty) (p sim.Problem, equilibrium []float64, err error) {
 	anchor := padded(in.Anchor, in.Dim)
 	floats.Add(anchor, padded(in.Origin, in.Dim))
@@ -42,6 +42,9 @@ func (in Instance) plant(r sim.Penalty) (p sim.Problem, equilibrium []float64, e
 	floats.Add(mean, pivot)
 
 	p = sim.Problem{Loss: loss.Loss, Regularizer: r}
+	if general, ok := loss.Loss.(sim.Quadratic); ok && general.General() {
+		p.Loss = in.tilted(general, equilibrium, mean)
+	}
 	if in.Family == Reweighted {
 		p.Map, err = in.reweighted(loss, equilibrium, mean)
 	} else {
@@ -76,10 +79,27 @@ func (in Instance) loss(equilibrium []float64) plantedLoss {
 	}
 	eigenvalues[in.Dim-1] = smoothness
 	floats.Div(reciprocals, eigenvalues)
-	return plantedLoss{
-		sim.Quadratic{Hessian: symmetric(axes, eigenvalues).ToRows(), Offset: in.Offset},
-		symmetric(axes, reciprocals),
+	loss := sim.Quadratic{Hessian: symmetric(axes, eigenvalues).ToRows(), Offset: in.Offset}
+	if in.Family != General {
+		return plantedLoss{loss, symmetric(axes, reciprocals)}
 	}
+	couplings := filled(in.Dim, 1)
+	copy(couplings, in.Couplings)
+	floats.Scale(in.Alpha, couplings)
+	floats.DivTo(reciprocals, filled(in.Dim, 1), couplings)
+	loss.Coupling = diagonal(couplings).ToRows()
+	loss.OutcomeHessian = symmetric(rotation(in.Dim, in.OutcomeAxes), in.OutcomeSpectrum).Scaled(in.Alpha).ToRows()
+	return plantedLoss{loss, diagonal(reciprocals)}
+}
+
+// tilted solves for the c that gives the loss its gradient in z at the equilibrium.
+func (in Instance) tilted(loss sim.Quadratic, equilibrium, mean []float64) sim.Quadratic {
+	slope := make([]float64, in.Dim)
+	loss.OutcomeGradients()(slope, equilibrium, mean)
+	floats.Scale(-1, slope)
+	floats.AddScaled(slope, in.Alpha, padded(in.Tilt, in.Dim))
+	loss.OutcomeSlope = slope
+	return loss
 }
 
 // location returns the map z = μ + Ax + ξ with the given mean at the equilibrium.

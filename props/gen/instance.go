@@ -16,9 +16,11 @@ const (
 	Reweighted   Family = "reweighted"
 	NonQuadratic Family = "non-quadratic"
 	Logistic     Family = "logistic"
+	// General is drawn only where a [Space] names it. Its loss may be negative.
+	General Family = "general-quadratic"
 )
 
-// A Noise is the law of ξ in the quadratic and non-quadratic families.
+// A Noise is the law of ξ in the families with z = μ + Ax + ξ.
 type Noise string
 
 // The laws of noise. All but Discrete have independent coordinates.
@@ -104,6 +106,15 @@ type Instance struct {
 	Huber     bool      `json:"huber,omitempty"`
 	Sharpness float64   `json:"sharpness,omitempty"`
 	Bend      []float64 `json:"bend,omitempty"`
+
+	// In the general quadratic family, B/α is diagonal with the Couplings, which
+	// are 1 if left out. Q/α has the eigenvalues OutcomeSpectrum, and OutcomeAxes
+	// as H has Axes. Tilt is the mean gradient in z at the equilibrium, over α:
+	// without it the equilibrium is a stationary point of the performative risk.
+	Couplings       []float64 `json:"couplings,omitempty"`
+	OutcomeSpectrum []float64 `json:"outcome_spectrum,omitempty"`
+	OutcomeAxes     []float64 `json:"outcome_axes,omitempty"`
+	Tilt            []float64 `json:"tilt,omitempty"`
 
 	// Labels, ±1, go with the logistic family's Atoms. Lookahead makes its
 	// constants hold on three times the ball, where accelerated methods sample.

@@ -19,8 +19,8 @@ const (
 	Ball
 )
 
-// A Space is a set of instances. The zero value holds every family, noise and
-// regularizer, in 1 to 8 dimensions, with κ ≤ 10⁴ and ρ < 1.
+// A Space is a set of instances. The zero value holds every noise, every regularizer
+// and every family but [General], in 1 to 8 dimensions, with κ ≤ 10⁴ and ρ < 1.
 //
 // Each list gives options to draw from. The first is the one that a
 // counterexample simplifies toward, and one that is repeated is drawn more often.
@@ -123,7 +123,7 @@ func (s Space) Draw(d *check.Draw) Instance {
 // family cannot have.
 func (s Space) Shape(d *check.Draw, family Family, scalars Scalars) Instance {
 	minDim := 1
-	if scalars.Kappa != 1 && (family == Quadratic || family == Reweighted) {
+	if scalars.Kappa != 1 && (family == Quadratic || family == General || family == Reweighted) {
 		minDim = 2
 	}
 	return s.drawShape(d, Instance{Family: family, Dim: s.drawDim(d, minDim), Scalars: scalars})
@@ -156,6 +156,9 @@ func (s Space) drawShape(d *check.Draw, in Instance) Instance {
 		in.Sharpness = d.Log("sharpness", 0.1/in.Length(), 100/in.Length())
 		in.Bend = vector(d, "bend", in.Dim, in.Length())
 	}
+	if in.Family == General {
+		in.drawOutcomeTerms(d)
+	}
 	if in.Family == Reweighted {
 		in.drawReweighting(d)
 		return in
@@ -173,6 +176,18 @@ func (in *Instance) drawCurvature(d *check.Draw) {
 	in.Axes = vector(d, "axes", in.Dim-1, 180)
 	if in.Family != NonQuadratic {
 		in.Spectrum = logs(d, "spectrum", in.Dim-2, 1, in.Kappa)
+	}
+}
+
+// drawOutcomeTerms simplifies toward pricing, where B = αI and Q = 0.
+func (in *Instance) drawOutcomeTerms(d *check.Draw) {
+	in.Tilt = vector(d, "tilt", in.Dim, check.Pick(d, "tilt reach", 2.0, 2, 30)*in.Length())
+	if d.Bool("weakly coupled") {
+		in.Couplings = logs(d, "couplings", in.Dim, 0.01, 1)
+	}
+	if d.Bool("curved in z") {
+		in.OutcomeSpectrum = omitZero(d.Vector("outcome spectrum", in.Dim, 0, 4))
+		in.OutcomeAxes = vector(d, "outcome axes", in.Dim-1, 180)
 	}
 }
 

@@ -30,6 +30,8 @@ func (in Instance) Validate() error {
 		within("l1, box and ball", 0, math.MaxFloat64, in.L1, in.Box, in.Ball),
 		within("offset", -math.MaxFloat64, math.MaxFloat64, in.Offset),
 		within("spectrum", 1, in.Kappa, in.Spectrum...),
+		within("couplings", 1e-6, 1e6, in.Couplings...),
+		within("outcome_spectrum", 0, 1e6, in.OutcomeSpectrum...),
 		in.validateFamily(),
 	)
 }
@@ -49,6 +51,8 @@ func (in Instance) validateLengths() error {
 		optional("gains", in.Gains, in.Dim), optional("turns", in.Turns, in.Dim-1),
 		optional("spread", in.Spread, in.Dim), optional("slope", in.Slope, in.Dim),
 		optional("bend", in.Bend, in.Dim), optional("origin", in.Origin, in.Dim),
+		optional("couplings", in.Couplings, in.Dim), optional("tilt", in.Tilt, in.Dim),
+		optional("outcome_spectrum", in.OutcomeSpectrum, in.Dim), optional("outcome_axes", in.OutcomeAxes, in.Dim-1),
 	)
 }
 
@@ -56,7 +60,7 @@ func (in Instance) validateFamily() error {
 	scalarHessian := theory.Require(in.Dim > 1 || in.Kappa == 1, "kappa = 1 for a quadratic in one dimension",
 		theory.Is("kappa", in.Kappa))
 	switch in.Family {
-	case Quadratic:
+	case Quadratic, General:
 		return cmp.Or(in.validateNoise(), scalarHessian)
 	case Reweighted:
 		return cmp.Or(
@@ -76,7 +80,7 @@ func (in Instance) validateFamily() error {
 			theory.Require(in.Ball > 0, "a ball in the logistic family"),
 		)
 	}
-	return fmt.Errorf("the family is %q, want one of %q", in.Family, allFamilies)
+	return fmt.Errorf("the family is %q, want one of %q", in.Family, append(slices.Clip(allFamilies), General))
 }
 
 func (in Instance) validateNoise() error {

@@ -12,10 +12,10 @@ import (
 // A model is a problem in the error e = x − center. The gradient of the loss
 // plus the ridge, at e with a sample drawn at u, is
 //
-//	(H + λI)e − H(Au + ξ) + drift.
+//	(H + λI)e − B(Au + ξ) + drift.
 type model struct {
 	dim       int
-	hessian   dense.Matrix // H
+	coupling  dense.Matrix // B
 	curvature dense.Matrix // H + λI
 	feedback  dense.Matrix // A
 	noise     dense.Matrix // the covariance of ξ; empty if that is zero
@@ -35,7 +35,7 @@ func newModel(p sim.Problem, center []float64) (model, error) {
 		return model{}, theory.Require(false, "a regularizer that is at most a ridge for exact moments")
 	}
 	m := model{
-		dim: len(center), hessian: dense.FromRows(loss.Hessian), curvature: dense.FromRows(loss.Hessian),
+		dim: len(center), coupling: dense.FromRows(loss.Expanded().Coupling), curvature: dense.FromRows(loss.Hessian),
 		feedback: dense.FromRows(location.Feedback), ridge: penalty.Ridge, drift: dense.New(len(center), 1),
 	}
 	m.curvature.AddDiagonal(m.ridge)
@@ -43,18 +43,18 @@ func newModel(p sim.Problem, center []float64) (model, error) {
 		m.noise = noise
 	}
 
-	mean, origin := make([]float64, m.dim), make([]float64, m.dim)
+	mean, origin := make([]float64, m.feedback.Rows), make([]float64, m.dim)
 	location.MeanAt(mean, center)
 	copy(origin, penalty.Origin)
 	loss.Gradient(m.drift.Data, center, mean)
-	sizes := make([]float64, m.dim) // of the terms in each coordinate of x − z
+	sizes := make([]float64, len(mean)) // of the terms in each coordinate of z
 	for j, a := range location.Feedback {
-		sizes[j] = math.Abs(center[j]) + math.Abs(mean[j]) + absoluteDot(a, center)
+		sizes[j] = math.Abs(mean[j]) + absoluteDot(a, center)
 	}
 	rounding := true
 	for i, h := range loss.Hessian {
 		m.drift.Data[i] += float64(m.ridge * (center[i] - origin[i]))
-		size := absoluteDot(h, sizes) + float64(m.ridge*(math.Abs(center[i])+math.Abs(origin[i])))
+		size := absoluteDot(h, center) + absoluteDot(m.coupling.Row(i), sizes) + float64(m.ridge*(math.Abs(center[i])+math.Abs(origin[i])))
 		rounding = rounding && math.Abs(m.drift.Data[i]) <= 0x1p-46*size
 	}
 	if rounding { // so that errors decay to zero, not to the center's last digit
@@ -71,7 +71,7 @@ func absoluteDot(a, b []float64) float64 {
 	return sum
 }
 
-// Equilibrium returns the solution of (H(I − A) + λI)x = Hμ + λ·Origin. If that
+// Equilibrium returns the solution of (H − BA + λI)x = Bμ + λ·Origin. If that
 // has none or many, the error matches [theory.ErrHypothesis].
 func Equilibrium(p sim.Problem) ([]float64, error) {
 	if err := p.Validate(); err != nil {
@@ -81,7 +81,7 @@ func Equilibrium(p sim.Problem) ([]float64, error) {
 	if err != nil {
 		return nil, err
 	}
-	system := m.hessian.Times(m.feedback).Scaled(-1)
+	system := m.coupling.Times(m.feedback).Scaled(-1)
 	system.AddBlock(0, 0, 1, m.curvature)
 	x := m.drift.Scaled(-1)
 	if !system.Solve(x) {
@@ -92,7 +92,7 @@ func Equilibrium(p sim.Problem) ([]float64, error) {
 
 // A rule is the basic step of a method from a point e, on a sample drawn at u:
 //
-//	e⁺ − e = decay·e + gain·(H(Au + ξ) − drift).
+//	e⁺ − e = decay·e + gain·(B(Au + ξ) − drift).
 type rule struct {
 	decay, gain dense.Matrix
 }

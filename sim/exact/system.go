@@ -99,7 +99,7 @@ func (s *system) step(t int, eta float64) (transition, error) {
 	if s.deployed > 0 {
 		sampled = s.part(s.deployed)
 	}
-	response, move := r.gain.Times(s.hessian), r.decay.Times(from)
+	response, move := r.gain.Times(s.coupling), r.decay.Times(from)
 	move.AddProduct(response.Times(s.feedback), sampled)
 	spread = spread.Transposed()
 	change.AddProduct(spread, move)

@@ -1,0 +1,48 @@
+package gen
+
+import (
+	"context"
+
+	"github.com/loopcheck/loopcheck/internal/dense"
+	"github.com/loopcheck/loopcheck/internal/spectrum"
+	"github.com/loopcheck/loopcheck/sim"
+	"github.com/loopcheck/loopcheck/theory"
+)
+
+// An Optimum is the decision of least performative risk, with the constants that
+// relate it to the equilibrium.
+type Optimum struct {
+	X []float64
+	// Least and Most bound the curvature of the performative risk, ridge included.
+	Least, Most float64
+	// LzGamma is |A| times the larger norm of the mean gradient in z at X, under
+	// the data of X or of the equilibrium.
+	LzGamma float64
+}
+
+// Optimum solves for the performative optimum of a quadratic or general quadratic
+// instance. Unless the performative risk is strongly convex, which makes the
+// result the global minimizer, the error matches [theory.ErrHypothesis].
+func (s *Setup) Optimum() (Optimum, error) {
+	hessian, ok := s.Problem.RiskHessian()
+	if !ok {
+		return Optimum{}, theory.Require(false, "a quadratic loss with linear feedback for the optimum")
+	}
+	var o Optimum
+	o.Least, o.Most = spectrum.Extremes(dense.FromRows(hessian))
+	err := theory.Require(o.Least > 1e-9*max(o.Most, s.Constants.L), "a strongly convex performative risk", theory.Is("least curvature", o.Least))
+	if err != nil {
+		return o, err
+	}
+	if o.X, err = s.Problem.Optimum(context.Background(), s.Equilibrium); err != nil { // a few small steps
+		return o, err
+	}
+	outcomes, slopes := s.Problem.Map.(sim.Location), s.Problem.Loss.(sim.Quadratic).OutcomeGradients()
+	gamma, mean, slope := spectrum.Norm(dense.FromRows(outcomes.Feedback)), make([]float64, len(o.X)), make([]float64, len(o.X))
+	for _, y := range [][]float64{s.Equilibrium, o.X} {
+		outcomes.MeanAt(mean, y)
+		slopes(slope, o.X, mean)
+		o.LzGamma = max(o.LzGamma, gamma*norm(slope))
+	}
+	return o, nil
+}
