@@ -33,6 +33,9 @@ type Problem struct {
 
 	Name string // the file's path, or example:NAME
 	Kind Kind
+	// Estimated says that the map was fitted to a log, so that every constant
+	// which depends on it is an estimate.
+	Estimated bool
 
 	Model *symbolic.Model // of a formula problem
 

@@ -101,7 +101,7 @@ var badProblems = map[string]string{
 	"[quadratic]\nhessian = [[1, 2], [0, 1]]\nfeedback = [[0,0], [0,0]]":         "p.toml:2:1: quadratic.hessian: the Hessian is not symmetric",
 	"[quadratic]\nfeedback = 0\nhessian = [" + strings.Repeat("[1],", 201) + "]": "over the limit of 200",
 
-	plane + "mean = [1]":                      "mean: has 1 entries, but a decision has 2",
+	plane + "mean = [1]":                      "mean: has 1 entries, but an outcome has 2",
 	plane + "mean = [nan, 0]":                 "expected a list of finite numbers",
 	plane + "mean = [1e300, 0]":               "beyond the limit of 1e+50",
 	plane + "mean = '0'":                      `found the text "0"`,
