@@ -46,6 +46,11 @@ func (c Constants) Validate() error {
 type Start struct {
 	Distance2 float64 `json:"dist2"` // d(x₀)
 	Gap       float64 `json:"gap"`   // gap(x₀)
+
+	// Only the online methods' guarantee reads the rest.
+	Penalty float64 `json:"-"` // r(x₀) − min r
+	Slope   float64 `json:"-"` // |∇f_x₀(x₀)|
+	Reach   float64 `json:"-"` // the farthest that dom r goes from x₀; 0 if it has no end
 }
 
 // potential returns gap(x₀) + modulus·d(x₀)/2.

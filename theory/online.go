@@ -5,6 +5,18 @@ import (
 	"math"
 )
 
+// GradientBound returns a G with E|∇ℓ(x,z)|² ≤ G² for z ~ D(x), at every x of a
+// bounded dom r. That is all that the regret bounds need in expectation:
+//
+//	G² = (|∇f_x₀(x₀)| + (L+γβ) max|x − x₀|)² + σ².
+//
+// It is tight, and loopcheck's.
+func GradientBound(c Constants, start Start) (float64, error) {
+	mean := start.Slope + product(c.L+c.GammaBeta, start.Reach)
+	return result("G", math.Sqrt(square(mean)+c.Sigma2), c.Validate(),
+		Require(start.Reach > 0, "a box or ball, to bound the gradients"), RequireNonnegative("the starting gradient", start.Slope))
+}
+
 // Regret bounds the regret after t rounds of online proximal gradient with
 // steps 1/(αt), and of follow-the-regularized-leader, on α-strongly convex
 // losses whose gradients at the iterates have norm at most G:

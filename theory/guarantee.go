@@ -1,0 +1,154 @@
+package theory
+
+import (
+	"cmp"
+	"slices"
+)
+
+// A Setting is all that a [Guarantee] may know of a run.
+type Setting struct {
+	Facts
+	Start Start
+
+	// Method is the name of a built-in method, and Inner that of the inner method
+	// of inexact-rm. Any other method has no name here, whatever it calls itself.
+	Method, Inner string
+	InnerSteps    int
+
+	// Step is the constant step size. If the size varies, Steps gives that of
+	// step t = 1, 2, … instead.
+	Step  float64
+	Steps func(t int) float64
+	// Batch is the least number of samples in a gradient; 0 means 1.
+	Batch int
+	// Window is the number of deployments whose data is pooled; 0 means 1.
+	Window int
+}
+
+// A feature is a way in which a run departs from the plain loop: a constant
+// step on one fresh sample, from a population that responds at once. A guarantee
+// says nothing of a run with a feature that it does not declare.
+type feature string
+
+// Each feature is named by the condition that rules it out.
+const (
+	varyingSteps feature = "a constant step"
+	batches      feature = "one sample for each gradient"
+	window       feature = "data from the last deployment alone"
+	memory       feature = "a population without memory"
+)
+
+func (s Setting) features() (present []feature) {
+	note := func(f feature, is bool) {
+		if is {
+			present = append(present, f)
+		}
+	}
+	note(varyingSteps, s.Steps != nil)
+	note(batches, s.Batch > 1)
+	note(window, s.Window > 1)
+	note(memory, s.Memory != 0)
+	return present
+}
+
+// A Quantity is an error that guarantees bound.
+type Quantity string
+
+// The quantities.
+const (
+	Dist2 Quantity = "dist2" // the squared distance to the equilibrium
+	Gap   Quantity = "gap"
+)
+
+// A Curve bounds an expected error after t ≥ 0 deployments. It is NaN where it
+// says nothing.
+type Curve func(t int) float64
+
+// An Average is a running average x̂⁺ = (1−c) x̂ + c x⁺ of the iterates, inner
+// ones included, from x̂ = x₀.
+type Average struct {
+	// Weight gives c at a step size. If it is nil, x̂ is the plain mean of the
+	// iterates from number From on.
+	Weight func(step float64) float64
+	From   int
+}
+
+// A Guarantee is a theorem about the expected error of some built-in methods,
+// with the test of whether it applies.
+type Guarantee struct {
+	ID string // of the claim in the catalog
+	Of Quantity
+	// Methods are those covered. For inexact-rm, Inner are its inner methods.
+	Methods, Inner []string
+
+	samples bool // the methods do, so σ² must be known
+	allows  []feature
+	// The functions get a setting whose constants are proved. Any may be nil.
+	curve   func(Setting) (Curve, error)
+	plan    func(s Setting, target float64) (Plan, error)
+	average func(Setting, Schedule) Average
+}
+
+// Guarantees returns the table from which every command takes its bounds and
+// schedules.
+func Guarantees() []Guarantee { return slices.Clone(table) }
+
+// Guarantees returns those that name the setting's method, whether or not their
+// hypotheses hold.
+func (s Setting) Guarantees() []Guarantee {
+	return slices.DeleteFunc(Guarantees(), func(g Guarantee) bool { return !g.names(s) })
+}
+
+func (g Guarantee) names(s Setting) bool {
+	return slices.Contains(g.Methods, s.Method) && (g.Inner == nil || slices.Contains(g.Inner, s.Inner))
+}
+
+// HasCurve reports whether the guarantee bounds every step of a run.
+func (g Guarantee) HasCurve() bool { return g.curve != nil }
+
+// HasPlan reports whether the guarantee prescribes a schedule for a target.
+func (g Guarantee) HasPlan() bool { return g.plan != nil }
+
+// Averaged reports whether the error is that of [Guarantee.Average], not of the iterate.
+func (g Guarantee) Averaged() bool { return g.average != nil }
+
+// Average returns the average that an averaged guarantee is about. The schedule
+// is that of its plan, if the run follows one.
+func (g Guarantee) Average(s Setting, schedule Schedule) Average { return g.average(s, schedule) }
+
+// Curve returns the bound on a run, or the first hypothesis that fails.
+func (g Guarantee) Curve(s Setting) (Curve, error) {
+	s, err := g.admit(s)
+	if err := cmp.Or(err, Require(g.HasCurve(), "the schedule for a target")); err != nil {
+		return nil, err
+	}
+	return g.curve(s)
+}
+
+// Plan returns a schedule after which the expected error is at most the target,
+// or the first hypothesis that fails. It does not read the setting's steps.
+func (g Guarantee) Plan(s Setting, target float64) (Plan, error) {
+	s.Step, s.Steps = halfStep(s.Constants), nil
+	s, err := g.admit(s)
+	if err := cmp.Or(err, Require(g.HasPlan(), "a theorem with a schedule"), RequirePositive("eps", target)); err != nil {
+		return Plan{}, err
+	}
+	return g.plan(s, target)
+}
+
+// admit checks what all guarantees need, and gives the setting the σ² of the
+// method's gradients.
+func (g Guarantee) admit(s Setting) (Setting, error) {
+	constants := s.Noiseless
+	if g.samples {
+		constants = s.noisy
+	}
+	c, err := constants()
+	err = cmp.Or(Require(g.names(s), "one of the built-in methods that the theorem is about"), err)
+	for _, f := range s.features() {
+		err = cmp.Or(err, Require(slices.Contains(g.allows, f), string(f)))
+	}
+	c.Sigma2 /= float64(max(s.Batch, 1))
+	s.Constants = c
+	return s, err
+}
