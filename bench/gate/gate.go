@@ -40,7 +40,7 @@ type Verdict string
 const (
 	Pass      Verdict = "pass"
 	Fail      Verdict = "regression"
-	Undecided Verdict = "undecided" // too few runs to tell, nothing to compare, or a run that failed
+	Undecided Verdict = "undecided" // something could not be judged, or the run failed
 )
 
 // A Row compares one benchmark in one unit.
@@ -54,6 +54,8 @@ type Row struct {
 	Change  number.Float `json:"change"` // new/old − 1
 	P       number.Float `json:"p"`      // undefined for an exact count
 	Outcome Outcome      `json:"outcome"`
+
+	owed bool // the old file measures it and it has a worse side, so a pass needs it judged
 }
 
 // A Summary describes one side of a row. With no runs, its numbers are undefined.
@@ -101,8 +103,9 @@ func Compare(before, after *File, limits Limits) (*Comparison, error) {
 	for _, s := range after.Series {
 		k := forNew.key(s)
 		if _, added := unmatched[k]; added {
-			row, _ := j.row(k, Series{}, s, true)
+			row, reason := j.row(k, Series{}, s, true)
 			c.Rows = append(c.Rows, row)
+			c.explain(reason)
 		}
 	}
 	c.conclude(after.failed != "")
@@ -127,16 +130,21 @@ func (c *Comparison) Count(outcomes ...Outcome) int {
 	return n
 }
 
-// conclude never passes a run that failed: a new benchmark that breaks leaves no row.
+// conclude passes only what was judged. It never passes a run that failed: a new
+// benchmark that breaks leaves no row.
 func (c *Comparison) conclude(runFailed bool) {
+	judged := func(r Row) bool { return r.Outcome == Unchanged || r.Outcome == Improved }
+	timings := slices.DeleteFunc(slices.Clone(c.Rows), func(r Row) bool { return !Timing(r.Unit) })
+	c.Verdict = Undecided
 	switch {
 	case c.Count(Missing, Added) == len(c.Rows):
-		c.Verdict = Undecided
 		c.explain(fmt.Sprintf("nothing to compare: %s and %s have no measurement in common", c.Old, c.New))
 	case c.Count(Regressed, Missing) > 0:
 		c.Verdict = Fail
-	case runFailed || c.Count(TooFewRuns) > 0 || c.Count(Unchanged, Improved) == 0:
-		c.Verdict = Undecided
+	case runFailed, !slices.ContainsFunc(c.Rows, judged), slices.ContainsFunc(c.Rows, func(r Row) bool { return r.owed && !judged(r) }):
+		// The rows have given the reasons.
+	case len(timings) > 0 && !slices.ContainsFunc(timings, judged):
+		c.explain(fmt.Sprintf("no timing was judged: %s has none of those in %s", c.Old, c.New))
 	default:
 		c.Verdict = Pass
 	}

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"golang.org/x/perf/benchmath"
-	"gonum.org/v1/gonum/stat/combin"
 
 	"github.com/loopcheck/loopcheck/number"
 )
@@ -27,9 +26,12 @@ func (j judge) row(k key, before, after Series, ran bool) (_ Row, reason string)
 	if row.Change = (row.New.Center - row.Old.Center) / number.Float(math.Abs(float64(row.Old.Center))); row.New.Center == row.Old.Center {
 		row.Change = 0
 	}
+	row.owed = before.Unit != "" && better != 0
 	gain := float64(row.Change) * float64(better)
 
 	switch {
+	case before.flaw != "" || after.flaw != "":
+		row.Outcome, reason = NotJudged, cmp.Or(after.flaw, before.flaw)
 	case row.Old.Runs == 0:
 		row.Outcome = Added
 	case row.New.Runs == 0 && (!ran || row.Exact || Timing(k.unit)):
@@ -46,7 +48,7 @@ func (j judge) row(k key, before, after Series, ran bool) (_ Row, reason string)
 	case leastP(row.Old.Runs, row.New.Runs) > j.limits.Alpha:
 		row.Outcome, reason = TooFewRuns, fmt.Sprintf("too few runs to tell: %d and %d cannot reach p <= %g; run go test -bench with -count 10", row.Old.Runs, row.New.Runs, j.limits.Alpha)
 	default:
-		row.P, row.Outcome = number.Float(benchmath.AssumeNothing.Compare(sample(before.Values), sample(after.Values)).P), Unchanged
+		row.P, row.Outcome = number.Float(mannWhitney(before.Values, after.Values)), Unchanged
 		if float64(row.P) <= j.limits.Alpha {
 			row.Outcome = classify(gain, j.limits.Threshold)
 		}
@@ -75,11 +77,6 @@ func classify(gain, threshold float64) Outcome {
 		return Improved
 	}
 	return Unchanged
-}
-
-// leastP returns the smallest p-value that the U test can give at these sample sizes.
-func leastP(m, n int) float64 {
-	return 2 * math.Exp(-combin.LogGeneralizedBinomial(float64(m+n), float64(m)))
 }
 
 func sample(values []float64) *benchmath.Sample {

@@ -32,7 +32,8 @@ type Series struct {
 	Name    string // without "Benchmark", with any GOMAXPROCS suffix
 	Unit    string // in base units: "sec/op", not "ns/op"
 	CPU     string
-	Values  []float64
+	Values  []float64 // the finite ones
+	flaw    string    // the place of the first that is not
 }
 
 // ReadFile reads a benchmark file. A malformed result line is an error, and so
@@ -45,9 +46,19 @@ func ReadFile(path string) (*File, error) {
 	return parse(path, content)
 }
 
-// prose matches a printed line such as "Benchmarking the cache", which by Go's
-// naming rule is not a result.
-var prose = regexp.MustCompile(`(?m)^Benchmark[\p{Ll}:].*$`)
+// A line such as "Benchmarking the cache" is prose, although the reader takes it
+// for a malformed result. With a count and a number, any name is a result's.
+var (
+	prose   = regexp.MustCompile(`(?m)^Benchmark[\p{Ll}:].*$`)
+	counted = regexp.MustCompile(`^\S+\s+\d+\s+([-+.\d]|(?i:nan|inf)\b)`)
+)
+
+func dropProse(line []byte) []byte {
+	if counted.Match(line) {
+		return line
+	}
+	return nil
+}
 
 // failure matches what go test prints for a test, a benchmark or a package that failed.
 var failure = regexp.MustCompile(`(?m)^(--- FAIL: |FAIL\t).{0,200}`)
@@ -59,15 +70,13 @@ func parse(path string, content []byte) (*File, error) {
 		file.failed = fmt.Sprintf("%s:%d: go test failed: %s", path, line, bytes.Join(bytes.Fields(content[at[0]:at[1]]), []byte(" ")))
 	}
 	index := map[key]int{}
-	reader := benchfmt.NewReader(bytes.NewReader(prose.ReplaceAll(content, nil)), path)
+	reader := benchfmt.NewReader(bytes.NewReader(prose.ReplaceAllFunc(content, dropProse)), path)
 	for reader.Scan() {
 		switch record := reader.Result().(type) {
 		case *benchfmt.SyntaxError:
 			return nil, fmt.Errorf("%w (did the benchmark fail, or print to standard output?)", record)
 		case *benchfmt.Result:
-			if err := file.add(record, index); err != nil {
-				return nil, err
-			}
+			file.add(record, index)
 		}
 	}
 	if err := reader.Err(); err != nil {
@@ -82,13 +91,9 @@ func parse(path string, content []byte) (*File, error) {
 
 type key struct{ pkg, name, unit string }
 
-func (f *File) add(result *benchfmt.Result, index map[key]int) error {
+func (f *File) add(result *benchfmt.Result, index map[key]int) {
 	config := func(key string) string { return strings.TrimSpace(result.GetConfig(key)) }
 	for _, v := range result.Values {
-		if !numeric.Finite(v.Value) {
-			_, line := result.Pos()
-			return fmt.Errorf("%s:%d: Benchmark%s measured %v %s", f.Path, line, result.Name, v.Value, v.Unit)
-		}
 		_, unit := benchunit.Tidy(1, v.Unit) // the reader leaves the unit of a zero as it was
 		k := key{config("pkg"), result.Name.String(), unit}
 		i, seen := index[k]
@@ -96,9 +101,14 @@ func (f *File) add(result *benchfmt.Result, index map[key]int) error {
 			i, index[k] = len(f.Series), len(f.Series)
 			f.Series = append(f.Series, Series{Package: k.pkg, Name: k.name, Unit: unit, CPU: config("cpu")})
 		}
-		f.Series[i].Values = append(f.Series[i].Values, v.Value)
+		s := &f.Series[i]
+		if numeric.Finite(v.Value) {
+			s.Values = append(s.Values, v.Value)
+		} else if s.flaw == "" {
+			_, line := result.Pos()
+			s.flaw = fmt.Sprintf("%s:%d: Benchmark%s measured %v %s", f.Path, line, result.Name, v.Value, v.Unit)
+		}
 	}
-	return nil
 }
 
 // Exact reports whether values in the unit are deterministic counts: those
@@ -116,7 +126,7 @@ func Timing(unit string) bool { return isDuration(unit) || isRate(unit) }
 
 func isDuration(unit string) bool {
 	numerator, _, _ := strings.Cut(unit, "/")
-	return slices.Contains([]string{"sec", "s", "ms", "us", "µs"}, numerator[strings.LastIndex(numerator, "-")+1:])
+	return slices.Contains([]string{"sec", "s", "ms", "us", "µs", "μs", "ns"}, numerator[strings.LastIndex(numerator, "-")+1:])
 }
 
 func isRate(unit string) bool {
