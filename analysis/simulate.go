@@ -19,6 +19,7 @@ const (
 	MaxSteps    = 2_000_000
 	MaxReplicas = 10_000_000
 	MaxRecorded = 25_000_000 // steps times the dimension
+	maxUpdates  = 1e12       // an hour or more
 )
 
 // DefaultReplicas is how many runs of a noisy method are averaged unless told otherwise.
@@ -175,6 +176,9 @@ func (s *subject) newRun(p *procedure, start []float64, options SimulateOptions)
 	}
 	if run.Steps > MaxSteps || run.Steps*s.Dim() > MaxRecorded {
 		return run, fmt.Errorf("the run has %d steps of %d coordinates, but the limit is %d steps and %d numbers", run.Steps, s.Dim(), MaxSteps, MaxRecorded)
+	}
+	if updates := float64(run.Steps) * float64(max(p.InnerSteps, 1)) * float64(run.Replicas); updates > maxUpdates {
+		return run, fmt.Errorf("the run has %.3g updates (steps times inner steps times replicas), but the limit is %g", updates, maxUpdates)
 	}
 	run.Gap = s.Data == nil || float64(s.Data.Used)*float64(run.Steps)*float64(run.Replicas) <= maxGapRows
 	return run, nil

@@ -69,13 +69,11 @@ type Replayed struct {
 func Replay(claim Checker, stored Counterexample) (Replayed, error) { return claim.replay(stored) }
 
 func (c *Claim[I]) replay(stored Counterexample) (Replayed, error) {
-	var instance I
 	if len(stored.Instance) == 0 || string(stored.Instance) == "null" {
 		return Replayed{}, errors.New("it holds no instance")
 	}
-	decoder := json.NewDecoder(bytes.NewReader(stored.Instance))
-	decoder.DisallowUnknownFields()
-	if err := decoder.Decode(&instance); err != nil {
+	instance, err := decodeInstance[I](stored.Instance)
+	if err != nil {
 		return Replayed{}, fmt.Errorf("its instance does not fit claim %q: %w", c.ID, err)
 	}
 	t := try(c.Run, instance, &Pass{settings: settings{

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/loopcheck/loopcheck/internal/outdir"
 	"github.com/loopcheck/loopcheck/internal/text"
 )
 
@@ -18,9 +19,9 @@ const (
 	maxCounterexampleSize = 4 * text.MiB
 )
 
-// LoadResult reads the result that [Result.Save] wrote into a folder.
+// LoadResult reads the result that loopcheck verify wrote into a folder.
 func LoadResult(dir string) (*Result, error) {
-	return load(filepath.Join(dir, ResultFile), maxResultSize, "result of loopcheck verify", (*Result).validate)
+	return load(filepath.Join(dir, outdir.Result), maxResultSize, "result of loopcheck verify", (*Result).validate)
 }
 
 // LoadCounterexample reads a stored counterexample.

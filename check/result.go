@@ -45,7 +45,7 @@ type ClaimResult struct {
 	Trajectory *Witness `json:"trajectory,omitempty"`
 
 	Failure *Counterexample `json:"failure,omitempty"`
-	Path    Optional        `json:"counterexample"` // where [Result.Save] put Failure
+	Path    Optional        `json:"counterexample"` // where [Result.SaveCounterexamples] put Failure
 }
 
 // A BoundResult is the worst ratio of one named bound of a claim.

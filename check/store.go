@@ -14,12 +14,9 @@ import (
 // Format is the version of the results and counterexamples that this package stores.
 const Format = 1
 
-// ResultFile is the name of the result within a run's folder.
-const ResultFile = "result.json"
-
-// Save writes the result and its counterexamples into a folder, and records
-// each counterexample's path.
-func (r *Result) Save(dir string) error {
+// SaveCounterexamples writes the counterexamples under a run's folder, and
+// records the path of each.
+func (r *Result) SaveCounterexamples(dir string) error {
 	for i := range r.Claims {
 		c := &r.Claims[i]
 		if c.Failure == nil {
@@ -31,19 +28,18 @@ func (r *Result) Save(dir string) error {
 		}
 		c.Path = Optional(path)
 	}
-	_, err := outdir.WriteJSON(dir, ResultFile, r)
-	return err
+	return nil
 }
 
 // Save writes the counterexample into a folder and returns its path. The name
-// depends on the content, so a later run does not replace an earlier finding.
+// depends on the content, and neither an earlier finding nor an edited one is replaced.
 func (c *Counterexample) Save(dir string) (string, error) {
 	content, err := json.Marshal(c)
 	if err != nil {
 		return "", fmt.Errorf("counterexample to %q: %w", c.Claim, err)
 	}
 	digest := sha256.Sum256(content)
-	return outdir.WriteJSON(dir, fmt.Sprintf("%s-%x.json", slug(c.Claim), digest[:3]), c)
+	return outdir.Add(dir, fmt.Sprintf("%s-%x", slug(c.Claim), digest[:3]), c)
 }
 
 var notAlphanumeric = regexp.MustCompile(`[^a-z0-9]+`)

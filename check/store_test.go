@@ -16,7 +16,7 @@ import (
 func saved(t *testing.T, claim check.Checker, tighten float64) (path string, stored *check.Counterexample) {
 	t.Helper()
 	result := verify(t, check.Config{Tighten: tighten}, claim)
-	require.NoError(t, result.Save(t.TempDir()))
+	require.NoError(t, result.SaveCounterexamples(t.TempDir()))
 	path = string(result.Claims[0].Path)
 	stored, err := check.LoadCounterexample(path)
 	require.NoError(t, err)
@@ -48,10 +48,13 @@ func TestSampledCounterexampleReplays(t *testing.T) {
 
 func TestReplayRefuses(t *testing.T) {
 	for instance, want := range map[string]string{
-		`null`:          "no instance",
-		`{"rat": 0.5}`:  `unknown field "rat"`,
-		`{"rate": "a"}`: "does not fit",
-		`{"rate": 2}`:   "need rate < 1, but rate = 2",
+		`null`:                              "no instance",
+		`{"rat": 0.5}`:                      `unknown field "rat"`,
+		`{"rate": "a"}`:                     "does not fit",
+		`{"RATE": 2, "start": [1]}`:         "need rate < 1, but rate = 2",
+		`{"rate": null, "start": [1]}`:      "instance.rate is null",
+		`{"start": [1]}`:                    "instance.rate is missing",
+		`{"rate": 0.5, "start": [1, null]}`: "instance.start[1] is null",
 	} {
 		_, err := check.Replay(decayClaim("c", 1), check.Counterexample{Instance: json.RawMessage(instance)})
 		assert.ErrorContains(t, err, want)
@@ -105,7 +108,7 @@ func TestCorpusOfAConjecture(t *testing.T) {
 	claim := decayClaim("c", 1)
 	claim.Definition = "first draft"
 	dir := t.TempDir()
-	_, err := (&check.Counterexample{Format: check.Format, Claim: "c", Instance: json.RawMessage(`{"rate": 2}`), Definition: claim.Definition}).Save(dir)
+	_, err := (&check.Counterexample{Format: check.Format, Claim: "c", Instance: json.RawMessage(`{"rate": 2, "start": [1]}`), Definition: claim.Definition}).Save(dir)
 	require.NoError(t, err)
 	_, err = check.LoadCorpus(dir, []check.Checker{claim})
 	require.ErrorContains(t, err, "need rate < 1")
@@ -132,7 +135,7 @@ func TestLoadNamesTheFault(t *testing.T) {
 		`{"format": 1, "claims": [{"id": "a", "status": "violated"}]}`: "disagree",
 	} {
 		dir := t.TempDir()
-		require.NoError(t, os.WriteFile(filepath.Join(dir, check.ResultFile), []byte(content), 0o666))
+		require.NoError(t, os.WriteFile(filepath.Join(dir, "result.json"), []byte(content), 0o666))
 		_, err := check.LoadResult(dir)
 		assert.ErrorContains(t, err, want)
 	}
@@ -142,7 +145,7 @@ func FuzzStoredFiles(f *testing.F) {
 	f.Add(`{"format": 1, "claim": "c", "instance": {"rate": 0.5, "start": [1]}, "tighten": 0.9}`)
 	f.Add(`{"format": 1, "shard": {"index": 1, "count": 1}, "claims": [{"id": "a", "status": "held", "worst_ratio": null}]}`)
 	dir := f.TempDir()
-	path := filepath.Join(dir, check.ResultFile)
+	path := filepath.Join(dir, "result.json")
 	f.Fuzz(func(t *testing.T, content string) {
 		require.NoError(t, os.WriteFile(path, []byte(content), 0o666))
 		if stored, err := check.LoadCounterexample(path); err != nil {

@@ -4,6 +4,8 @@ import (
 	"context"
 	"encoding/json"
 	"math"
+	"os"
+	"path/filepath"
 	"slices"
 	"testing"
 	"time"
@@ -51,7 +53,7 @@ func shards(t *testing.T, config check.Config, count int) []check.Part {
 	for index := count; index >= 1; index-- {
 		config.Shard = check.Shard{Index: index, Count: count}
 		dir := t.TempDir()
-		require.NoError(t, verify(t, config, mixed()...).Save(dir))
+		require.NoError(t, os.WriteFile(filepath.Join(dir, "result.json"), []byte(document(t, verify(t, config, mixed()...))), 0o666))
 		result, err := check.LoadResult(dir)
 		require.NoError(t, err)
 		parts = append(parts, check.Part{Name: "part " + config.Shard.String(), Result: result})

@@ -15,11 +15,8 @@ type analyzeCommand struct {
 }
 
 func (c *analyzeCommand) Run(s *session) error {
-	p, err := c.load()
+	p, err := c.load(s)
 	if err != nil {
-		return err
-	}
-	if err := c.prepare("analyze"); err != nil {
 		return err
 	}
 	result, err := analysis.Analyze(s.ctx, p, analysis.AnalyzeOptions{Step: float64(c.Step), Target: float64(c.Target), Start: c.Start})

@@ -18,15 +18,12 @@ type auditCommand struct {
 var auditStatuses = map[analysis.Status]int{analysis.Held: exitOK, analysis.Violated: exitFinding, analysis.Inconclusive: exitNoVerdict}
 
 func (c *auditCommand) Run(s *session) error {
-	p, err := c.load()
+	p, err := c.load(s)
 	if err != nil {
 		return err
 	}
 	trace, err := problem.LoadTrace(c.Trace, p.Dim())
 	if err != nil {
-		return err
-	}
-	if err := c.prepare("audit"); err != nil {
 		return err
 	}
 	result, err := analysis.Audit(s.ctx, p, trace, analysis.AuditOptions{Setup: c.setup(), Tolerance: c.Tolerance})

@@ -48,9 +48,6 @@ func (c *basinsCommand) Run(s *session) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", p.Name, err)
 	}
-	if err := c.prepare("basins"); err != nil {
-		return err
-	}
 	system.Effort = c.Effort
 	options := basin.Options{Resolution: c.Resolution, Start: c.Start}
 	if c.Flow == flow.PRM.String() {

@@ -56,8 +56,15 @@ type commands struct {
 // are its catalog; with none, the built-in ones are. To have both, pass
 // append(props.All(), yours...).
 func Main(claims ...check.Checker) {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
+		signals = append(signals, syscall.SIGHUP)
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), signals...)
+	context.AfterFunc(ctx, func() {
+		signal.Ignore(syscall.SIGHUP) // a closing terminal may send two
+		stop()                        // any other second signal ends the process at once
+	})
 	os.Exit(Run(ctx, os.Args[1:], os.Stdout, os.Stderr, claims...))
 }
 
@@ -87,10 +94,17 @@ func Run(ctx context.Context, args []string, stdout, stderr io.Writer, claims ..
 	if answered {
 		return exitOK
 	}
-	if err != nil {
+	if mistake, ok := errors.AsType[*kong.ParseError](err); ok {
+		_, _ = openOutput(mistake.Context) // the mistake is the error to report
 		return complain(stderr, fmt.Errorf("%w (see loopcheck --help)", err))
 	}
 	s := &session{ctx: ctx, claims: claims, stdout: stdout, stderr: stderr}
+	if s.out, err = openOutput(command); err != nil {
+		return complain(stderr, err)
+	}
+	if s.out != nil {
+		defer s.out.Close()
+	}
 	err = command.Run(s)
 	switch {
 	case ctx.Err() != nil && (err == nil || errors.Is(err, ctx.Err())):

@@ -19,7 +19,7 @@ type compareCommand struct {
 }
 
 func (*compareCommand) Help() string {
-	return `Exits 1 on a regression: any rise in an exact count, a timing that is both significantly and substantially worse, or a benchmark that went missing. Exits 2 if there are too few runs to tell, nothing to compare, or a failure in the new run.
+	return `Exits 1 on a regression: any rise in an exact count, a timing that is both significantly and substantially worse, or a benchmark that went missing. Exits 2 if something could not be judged, as with too few runs or timings from another processor.
 
 Example:
     go test -run '^$' -bench . -count 10 > new.txt
@@ -37,9 +37,6 @@ func (c *compareCommand) Run(s *session) error {
 	}
 	comparison, err := gate.Compare(before, after, gate.Limits{Alpha: c.Alpha, Threshold: c.Threshold})
 	if err != nil {
-		return err
-	}
-	if err := c.prepare("compare"); err != nil {
 		return err
 	}
 	if comparison.Verdict == gate.Fail {

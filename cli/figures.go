@@ -19,20 +19,11 @@ func (c *figuresCommand) Run(s *session) error {
 		return err
 	}
 	formats := slices.Compact(slices.Sorted(slices.Values(c.Format)))
-	var files []string
-	for _, recipe := range recipes {
-		for _, format := range formats {
-			files = append(files, recipe.FileName(format))
-		}
-	}
-	if err := c.prepare("figures", files...); err != nil {
-		return err
-	}
 	computed, err := gallery.Compute(s.ctx, recipes)
 	if err != nil {
 		return err
 	}
-	if err := computed.Save(s.ctx, c.Out, formats); err != nil {
+	if err := computed.Save(s.ctx, s.out.Dir, formats); err != nil {
 		return err
 	}
 	return publish(s, c.reportFlags, computed, computed.Document())

@@ -5,6 +5,7 @@ package cli_test
 import (
 	"os"
 	"os/exec"
+	ossignal "os/signal"
 	"path/filepath"
 	"syscall"
 	"testing"
@@ -17,8 +18,11 @@ import (
 )
 
 func TestSignalEndsTheRunAndKeepsWhatWasFinished(t *testing.T) {
-	for _, signal := range []os.Signal{os.Interrupt, syscall.SIGTERM} {
+	for _, signal := range []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP} {
 		t.Run(signal.String(), func(t *testing.T) {
+			if signal == syscall.SIGHUP && ossignal.Ignored(signal) {
+				t.Skip("the tests run under nohup")
+			}
 			out := filepath.Join(t.TempDir(), "run")
 			command := exec.CommandContext(t.Context(), "loopcheck", "verify", "--budget", "1h", "--out", out)
 			require.NoError(t, command.Start())

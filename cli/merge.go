@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 
 	"github.com/loopcheck/loopcheck/check"
+	"github.com/loopcheck/loopcheck/internal/outdir"
 )
 
 type mergeCommand struct {
@@ -23,7 +24,7 @@ Example:
 func (c *mergeCommand) Run(s *session) error {
 	parts := make([]check.Part, len(c.Shards))
 	for i, dir := range c.Shards {
-		if filepath.Base(dir) == check.ResultFile {
+		if filepath.Base(dir) == outdir.Result {
 			dir = filepath.Dir(dir)
 		}
 		result, err := check.LoadResult(dir)
@@ -36,7 +37,7 @@ func (c *mergeCommand) Run(s *session) error {
 	if err != nil {
 		return err
 	}
-	if err := c.prepare("merge"); err != nil {
+	if err := c.readHistory(s); err != nil {
 		return err
 	}
 	return c.publish(s, merged)

@@ -16,8 +16,11 @@ type problemFlags struct {
 	Sensitivity *float64 `placeholder:"S" help:"Use this sensitivity in place of a strategic problem's own."`
 }
 
-func (f problemFlags) load() (*problem.Problem, error) {
+func (f problemFlags) load(s *session) (*problem.Problem, error) {
 	p, err := problem.Load(f.Problem)
+	if err == nil && p.Data != nil {
+		err = s.out.Protect(p.Data.Path)
+	}
 	if err != nil || f.Sensitivity == nil {
 		return p, err
 	}

@@ -1,14 +1,18 @@
 package cli
 
 import (
+	"bytes"
 	"cmp"
+	"errors"
 	"fmt"
+	"io/fs"
 	"path/filepath"
 	"slices"
 
 	"github.com/loopcheck/loopcheck/check"
 	"github.com/loopcheck/loopcheck/conjecture"
 	"github.com/loopcheck/loopcheck/internal/outdir"
+	"github.com/loopcheck/loopcheck/internal/text"
 	"github.com/loopcheck/loopcheck/reports"
 )
 
@@ -74,6 +78,10 @@ func (c *replayCommand) writeProblem(stored *check.Counterexample) (reports.Comm
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", c.File, err)
 	}
-	path, err := outdir.WriteBytes(filepath.Dir(c.Problem), filepath.Base(c.Problem), reproduction.Problem)
+	const heading = "# Written by loopcheck replay.\n"
+	if existing, err := text.Read(c.Problem, text.MiB); !errors.Is(err, fs.ErrNotExist) && !bytes.HasPrefix(existing, []byte(heading)) {
+		return nil, fmt.Errorf("will not replace %s, which replay did not write", c.Problem)
+	}
+	path, err := outdir.Write(filepath.Dir(c.Problem), filepath.Base(c.Problem), outdir.Bytes(append([]byte(heading), reproduction.Problem...)))
 	return slices.Concat(program(), reports.Command{"simulate", path}, reproduction.Arguments), err
 }

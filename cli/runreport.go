@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"io"
 	"os"
 	"runtime/debug"
@@ -11,8 +12,6 @@ import (
 	"github.com/loopcheck/loopcheck/reports"
 )
 
-const junitFile = "junit.xml"
-
 // runReportFlags are shared by verify and merge, which report alike.
 type runReportFlags struct {
 	reportFlags
@@ -21,28 +20,26 @@ type runReportFlags struct {
 	earlier []reports.Night
 }
 
-// prepare also reads the history, so that a fault in it shows before a long run.
-func (f *runReportFlags) prepare(command string) (err error) {
-	if err = f.reportFlags.prepare(command, junitFile); err != nil || f.History == "" {
-		return err
+func (runReportFlags) files() []string { return []string{outdir.JUnit} }
+
+// readHistory is called before a long run, so that a fault in the history shows at once.
+func (f *runReportFlags) readHistory(s *session) (err error) {
+	if f.History != "" {
+		f.earlier, err = reports.LoadNights(f.History, s.out.Dir)
 	}
-	f.earlier, err = reports.LoadNights(f.History, f.Out)
 	return err
 }
 
+// publish stores and shows all that it can: a long run is worth more than any one file.
 func (f *runReportFlags) publish(s *session, result *check.Result) error {
-	if err := result.Save(f.Out); err != nil {
-		return err
-	}
-	if _, err := outdir.Write(f.Out, junitFile, func(w io.Writer) error { return reports.WriteJUnit(w, result, program()) }); err != nil {
-		return err
-	}
+	errSave := result.SaveCounterexamples(s.out.Dir)
+	_, errJUnit := s.out.Write(outdir.JUnit, func(w io.Writer) error { return reports.WriteJUnit(w, result, program()) })
 	document := reports.Verify(result, program())
+	var errTrend error
 	if f.History != "" {
-		tonight, err := reports.LoadNight(f.Out)
-		if err != nil {
-			return err
-		}
+		var tonight reports.Night
+		tonight, errTrend = reports.LoadNight(s.out.Dir)
+		tonight.Result = result
 		document.Add(reports.Trend(append(f.earlier, tonight)))
 	}
 	s.status = map[check.Verdict]int{
@@ -51,7 +48,7 @@ func (f *runReportFlags) publish(s *session, result *check.Result) error {
 		check.NoVerdict:   exitNoVerdict,
 		check.Interrupted: exitNoVerdict, // a merge of interrupted shards; Run reports an interruption of its own
 	}[result.Verdict()]
-	return publishReport(s, f.reportFlags, result, document)
+	return cmp.Or(errSave, errJUnit, errTrend, publish(s, f.reportFlags, result, document))
 }
 
 // program is how the user started this binary, for the commands that it prints.

@@ -6,7 +6,6 @@ import (
 
 	"github.com/loopcheck/loopcheck/analysis"
 	"github.com/loopcheck/loopcheck/check"
-	"github.com/loopcheck/loopcheck/internal/outdir"
 	"github.com/loopcheck/loopcheck/reports"
 )
 
@@ -24,6 +23,8 @@ type simulateCommand struct {
 	reportFlags
 }
 
+func (*simulateCommand) files() []string { return []string{traceFile} }
+
 func (c *simulateCommand) Run(s *session) error {
 	options := analysis.SimulateOptions{Setup: c.setup(), Start: c.Start, Replicas: int(c.Replicas), Exact: c.Exact, Seed: check.NewSeed()}
 	if c.Seed != nil {
@@ -37,18 +38,15 @@ func (c *simulateCommand) Run(s *session) error {
 	if err := options.Validate(); err != nil {
 		return err
 	}
-	p, err := c.load()
+	p, err := c.load(s)
 	if err != nil {
-		return err
-	}
-	if err := c.prepare("simulate", traceFile); err != nil {
 		return err
 	}
 	result, err := analysis.Simulate(s.ctx, p, options)
 	if err != nil {
 		return err
 	}
-	result.Trace, err = outdir.Write(c.Out, traceFile, func(w io.Writer) error { return result.WriteTrace(s.ctx, w) })
+	result.Trace, err = s.out.Write(traceFile, func(w io.Writer) error { return result.WriteTrace(s.ctx, w) })
 	if err != nil {
 		return err
 	}

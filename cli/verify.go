@@ -56,7 +56,7 @@ func (c *verifyCommand) Run(s *session) error {
 	if config.Corpus, err = c.corpus(known); err != nil {
 		return err
 	}
-	if err := c.prepare("verify"); err != nil {
+	if err := c.readHistory(s); err != nil {
 		return err
 	}
 	bar := newProgressBar(s.stderr, fmt.Sprint("seed ", config.Seed))

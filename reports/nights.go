@@ -10,6 +10,7 @@ import (
 
 	"github.com/loopcheck/loopcheck/bench/gate"
 	"github.com/loopcheck/loopcheck/check"
+	"github.com/loopcheck/loopcheck/internal/outdir"
 )
 
 const (
@@ -26,7 +27,7 @@ func LoadNight(dir string) (night Night, err error) {
 		return !errors.Is(err, fs.ErrNotExist)
 	}
 	night.Label = filepath.Base(dir)
-	if has(check.ResultFile) {
+	if has(outdir.Result) {
 		if night.Result, err = check.LoadResult(dir); err != nil {
 			return Night{}, err
 		}

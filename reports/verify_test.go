@@ -156,7 +156,7 @@ func TestHostileClaimAppearsLiterally(t *testing.T) {
 	result, err := check.Verify(t.Context(), claims, check.Config{})
 	require.NoError(t, err)
 	out := filepath.Join(t.TempDir(), "a", "out")
-	require.NoError(t, result.Save(out))
+	require.NoError(t, result.SaveCounterexamples(out))
 	assert.Equal(t, filepath.Join(out, "counterexamples"), filepath.Dir(string(result.Claims[0].Path)))
 	replayed, err := check.Replay(claim, *result.Claims[0].Failure)
 	require.NoError(t, err)

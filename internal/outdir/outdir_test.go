@@ -20,38 +20,36 @@ func read(t *testing.T, path string) string {
 	return string(content)
 }
 
-func TestReplacesItsOwnFiles(t *testing.T) {
+func TestReplacesAFileAndLeavesNoDraft(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "new", "folder")
-	for _, content := range []string{"a", "a", "b"} {
-		require.NoError(t, outdir.Prepare(dir, "f"))
-		path, err := outdir.WriteBytes(dir, "f", []byte(content))
+	for _, content := range []string{"a", "b"} {
+		path, err := outdir.Write(dir, "f", outdir.Bytes([]byte(content)))
 		require.NoError(t, err)
 		assert.Equal(t, content, read(t, path))
 	}
-	hidden, err := os.ReadDir(filepath.Join(dir, ".loopcheck"))
+	entries, err := os.ReadDir(dir)
 	require.NoError(t, err)
-	assert.Len(t, hidden, 1, "one receipt and no drafts")
+	assert.Len(t, entries, 1)
 }
 
-func TestLeavesOtherFilesAlone(t *testing.T) {
+func TestFolderSparesAnInputUnderAnotherName(t *testing.T) {
 	dir := t.TempDir()
-	_, err := outdir.WriteJSON(dir, "edited", 1)
+	input, err := outdir.Write(dir, "data.csv", outdir.Bytes([]byte("mine")))
 	require.NoError(t, err)
-	for _, name := range []string{"foreign", "edited"} {
-		require.NoError(t, os.WriteFile(filepath.Join(dir, name), []byte("mine"), 0o666))
-	}
-	require.NoError(t, os.Symlink("foreign", filepath.Join(dir, "link")))
-	for _, name := range []string{"foreign", "edited", "link"} {
-		require.ErrorContains(t, outdir.Prepare(dir, name), "will not replace")
-		_, err := outdir.WriteBytes(dir, name, nil)
-		require.ErrorContains(t, err, "will not replace")
-		assert.Equal(t, "mine", read(t, filepath.Join(dir, name)))
-	}
+	link := filepath.Join(t.TempDir(), "link")
+	require.NoError(t, os.Symlink(input, link))
+
+	folder := outdir.NewFolder(dir)
+	defer folder.Close()
+	require.NoError(t, folder.Protect(link))
+	_, err = folder.Write("data.csv", outdir.Bytes(nil))
+	require.ErrorContains(t, err, "will not replace")
+	assert.Equal(t, "mine", read(t, input))
 }
 
 func TestFullDiskKeepsTheOldFile(t *testing.T) {
 	dir := t.TempDir()
-	path, err := outdir.WriteBytes(dir, "f", []byte("whole"))
+	path, err := outdir.Write(dir, "f", outdir.Bytes([]byte("whole")))
 	require.NoError(t, err)
 	_, err = outdir.Write(dir, "f", func(w io.Writer) error {
 		_, _ = io.WriteString(w, "half")
@@ -64,10 +62,10 @@ func TestFullDiskKeepsTheOldFile(t *testing.T) {
 func TestRefusesBadPlaces(t *testing.T) {
 	dir := t.TempDir()
 	for _, name := range []string{"../f", "/f", "a/b", ""} {
-		_, err := outdir.WriteBytes(dir, name, nil)
+		_, err := outdir.Write(dir, name, outdir.Bytes(nil))
 		require.ErrorContains(t, err, "not a plain file name")
 	}
-	file, err := outdir.WriteBytes(dir, "f", nil)
+	file, err := outdir.Write(dir, "f", outdir.Bytes(nil))
 	require.NoError(t, err)
-	assert.ErrorContains(t, outdir.Prepare(file), "cannot write "+file)
+	assert.ErrorContains(t, outdir.NewFolder(file).Open(), "cannot write "+file)
 }

@@ -1,0 +1,77 @@
+package cli
+
+import (
+	"cmp"
+	"path/filepath"
+	"strings"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/loopcheck/loopcheck/internal/outdir"
+	"github.com/loopcheck/loopcheck/reports"
+)
+
+// reportFlags are embedded by the commands that write a report. Such a command
+// finds its folder open in [session.out], and ends by calling [publish].
+type reportFlags struct {
+	jsonFlag
+	Out string `placeholder:"DIR" help:"Folder for the report and other output (default: out/COMMAND)."`
+}
+
+// A reporter is a command that writes a report.
+type reporter interface {
+	// files names what it writes besides the result, the page and the summary.
+	files() []string
+}
+
+func (reportFlags) files() []string { return nil }
+
+// openOutput opens the folder of the selected command, or returns nil if it has
+// none. It reads the arguments itself, since kong stops at the first mistake, and
+// a mistyped run must not leave the earlier verdict standing either.
+func openOutput(parsed *kong.Context) (*outdir.Folder, error) {
+	selected := parsed.Selected()
+	if selected == nil {
+		return nil, nil
+	}
+	command, ok := selected.Target.Addr().Interface().(reporter)
+	if !ok {
+		return nil, nil
+	}
+	_, readsFolders := command.(*mergeCommand)
+	dir, flag := filepath.Join("out", selected.Name), ""
+	var inputs []string
+	for _, word := range parsed.Args[1:] {
+		if strings.HasPrefix(word, "--") {
+			if flag, word, ok = strings.Cut(word, "="); !ok {
+				continue
+			}
+		}
+		switch {
+		case flag == "--out" && word != "":
+			dir = word
+		case readsFolders && flag != "--history":
+			inputs = append(inputs, word, filepath.Join(word, outdir.Result))
+		default:
+			inputs = append(inputs, word) // any word may name a file
+		}
+		flag = ""
+	}
+	folder := outdir.NewFolder(dir, command.files()...)
+	if err := folder.Protect(inputs...); err != nil {
+		return nil, err
+	}
+	return folder, folder.Open()
+}
+
+// publish stores a result with its report, and shows it even if that fails.
+func publish[T any](s *session, f reportFlags, result T, document reports.Document) error {
+	_, errResult := s.out.Write(outdir.Result, outdir.JSON(result))
+	_, errSummary := s.out.Write(outdir.Summary, document.WriteMarkdown)
+	page, errPage := s.out.Write(outdir.Page, document.WriteHTML)
+	s.out.Close()
+	if errPage == nil && !s.markdown {
+		document.Add(reports.Note("Report: " + page))
+	}
+	return cmp.Or(errResult, errSummary, errPage, show(s, f.jsonFlag, result, document))
+}
