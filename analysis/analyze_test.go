@@ -128,7 +128,7 @@ func TestEveryPlanReachesItsTarget(t *testing.T) {
 	const target = 0.05
 	p := parse(t, weakFeedback)
 	plans := analyze(t, p, analysis.AnalyzeOptions{Target: target}).Plans
-	require.Len(t, plans, 9)
+	require.Len(t, plans, 11)
 	for _, plan := range plans {
 		setup := analysis.Setup{Method: plan.Method, Inner: plan.Inner, Average: plan.Average, Target: target}
 		s := simulate(t, p, analysis.SimulateOptions{Setup: setup, Exact: true})

@@ -100,7 +100,7 @@ func TestSimulateRefuses(t *testing.T) {
 		"only inexact-rm":        {Setup: analysis.Setup{Method: "sg", InnerSteps: 2}},
 		"inner steps, but":       {Setup: analysis.Setup{Method: "inexact-rm", InnerSteps: -1}},
 		"the step is NaN":        {Setup: analysis.Setup{Method: "sg", Step: math.NaN()}},
-		"gives no schedule":      {Setup: analysis.Setup{Method: "ftrl", Target: 1}},
+		"need an average, not":   {Setup: analysis.Setup{Method: "ftrl", Target: 1}},
 		"limit is 2000000 steps": {Setup: analysis.Setup{Method: "sg", Target: 1e-9}},
 		"limit is 0 to 2000000":  {Setup: sg, Steps: analysis.MaxSteps + 1},
 		"replicas, but":          {Setup: sg, Replicas: analysis.MaxReplicas + 1},

@@ -3,9 +3,11 @@ package analysis
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/loopcheck/loopcheck/basin"
+	"github.com/loopcheck/loopcheck/internal/guarantee"
 	"github.com/loopcheck/loopcheck/sim"
 	"github.com/loopcheck/loopcheck/theory"
 )
@@ -25,46 +27,25 @@ func (s *subject) theorem(id, promise string, unmet error) Theorem {
 	return Theorem{id, true, promise, s.proof.basis}
 }
 
-// globalTheorems judges those of package theory. A theorem that needs a step
-// size is judged at eta.
+// globalTheorems judges each guarantee of package theory for its first method. One
+// that needs a step size is judged at eta.
 func (s *subject) globalTheorems(eta float64) []Theorem {
-	c, unproved := s.proof.noiseless()
+	setting := theory.Setting{Facts: s.facts(), Step: eta, InnerSteps: sim.DefaultInnerSteps}
+	c, unproved := setting.Noiseless()
 	factor, _ := theory.RetrainingFactor(c)
 	theorems := []Theorem{s.theorem("equilibrium-contraction",
 		fmt.Sprintf("there is exactly one equilibrium, and retraining contracts by %.6g", factor),
 		cmp.Or(unproved, theory.UniqueEquilibrium(c)))}
-
-	// Whether a theorem applies does not depend on the start.
-	start := theory.Start{Distance2: 1, Gap: 1}
-	for _, m := range []struct {
-		name   string
-		method sim.Method
-	}{
-		{retraining, sim.RepeatedMinimization{}},
-		{proxPoint, sim.ProxPoint{}},
-		{stochasticGradient, sim.SG{}},
-		{stochasticProxPoint, sim.StochasticProxPoint{}},
-		{accelerated, sim.ASG{}},
-		{inexactRetraining, sim.Inexact{Inner: sim.SG{}, Steps: sim.DefaultInnerSteps}},
-		{inexactRetraining + " around asg", sim.Inexact{Inner: sim.ASG{}, Steps: sim.DefaultInnerSteps}},
-		{"online-prox-gradient and ftrl", sim.FTRL{}},
-	} {
-		for _, b := range s.constantStepBounds(m.method, eta) {
-			_, err := b.from(s.start, start)
-			promise := fmt.Sprintf("bounds %s for %s", b.of, m.name)
-			if b.average != nil {
-				promise += ", averaged"
-			}
-			theorems = append(theorems, s.theorem(b.id, promise, err))
-			if b.id == "irm-distance-rate" { // which has the same hypotheses
-				theorems = append(theorems, s.theorem("irm-gap-rate", "bounds gap for inexact-rm, averaged", err))
-			}
+	if unproved == nil {
+		// Whether a theorem applies does not depend on where the equilibrium is.
+		setting.Start, unproved = guarantee.Start(s.Problem.Problem, s.start, s.start)
+	}
+	for _, g := range theory.Guarantees() {
+		if !slices.ContainsFunc(theorems, func(t Theorem) bool { return t.ID == g.ID }) {
+			theorems = append(theorems, s.theorem(g.ID, g.String(), cmp.Or(unproved, g.Covers(setting))))
 		}
 	}
-	if !theorems[0].Applies { // then sg has no bound for clipped to inherit
-		return theorems
-	}
-	return append(theorems, s.theorem("clipped-inactive", "clipped takes the steps of sg", s.clipInactive(eta)))
+	return theorems
 }
 
 // localTheorems judges those of Dong, Zhang and Ratliff at each local minimizer

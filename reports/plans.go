@@ -17,15 +17,19 @@ func plansSection(a *analysis.Analysis) Section {
 		{Title: "Method", Kind: Names}, {Title: "Error"}, {Title: "Samples", Kind: Numbers}, {Title: "Deployments", Kind: Numbers},
 		{Title: "Steps"}, {Title: "Theorem", Kind: Names, Detail: true},
 	}}
-	cheapest := a.Plans[0]
+	var cheapest analysis.Plan
 	for _, plan := range a.Plans {
-		samples, steps := "all", ""
-		if stages := plan.Schedule; len(stages) > 0 {
-			samples = Count(plan.Samples)
+		samples, steps, stages := Count(plan.Samples), "", plan.Schedule
+		switch {
+		case len(stages) == 1:
+			steps = Digits(stages[0].Step, 3)
+		case len(stages) > 1:
 			steps = Digits(stages[0].Step, 3) + " to " + Digits(stages[len(stages)-1].Step, 3) + " in " + Plural(len(stages), "stage")
-			if len(cheapest.Schedule) == 0 || plan.Samples < cheapest.Samples {
-				cheapest = plan
-			}
+		}
+		if plan.Samples == 0 && plan.Deployments > 0 {
+			samples = "all"
+		} else if plan.Samples > 0 && len(stages) > 0 && (cheapest.Samples == 0 || plan.Samples < cheapest.Samples) {
+			cheapest = plan
 		}
 		table.Add(Plain, strings.Join(planMethod(plan), " "), string(plan.Of), samples, Count(plan.Deployments), steps, plan.Theorem)
 	}

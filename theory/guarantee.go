@@ -2,6 +2,7 @@ package theory
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 )
 
@@ -97,6 +98,57 @@ func Guarantees() []Guarantee { return slices.Clone(table) }
 // hypotheses hold.
 func (s Setting) Guarantees() []Guarantee {
 	return slices.DeleteFunc(Guarantees(), func(g Guarantee) bool { return !g.names(s) })
+}
+
+// Planner returns the usual guarantee with a plan for the setting's method, about
+// an average or about the iterate.
+func (s Setting) Planner(averaged bool) (Guarantee, error) {
+	planners := slices.DeleteFunc(s.Guarantees(), func(g Guarantee) bool { return !g.HasPlan() })
+	for _, g := range planners {
+		if g.Averaged() == averaged {
+			return g, nil
+		}
+	}
+	return Guarantee{}, cmp.Or(Require(len(planners) > 0, "a built-in method whose theorem has a schedule"), wantAverage(!averaged))
+}
+
+// Reports returns nil if the guarantee is about what a run reports: an average,
+// or else the iterate.
+func (g Guarantee) Reports(averaged bool) error {
+	if g.Averaged() == averaged {
+		return nil
+	}
+	return wantAverage(g.Averaged())
+}
+
+func wantAverage(want bool) error {
+	return cmp.Or(Require(!want, "an average, not the last iterate"), Require(want, "the last iterate, not an average"))
+}
+
+// String says what the guarantee bounds, for its first method.
+func (g Guarantee) String() string {
+	text := fmt.Sprintf("bounds %s for %s", g.Of, g.Methods[0])
+	if len(g.Inner) == 1 {
+		text += " around " + g.Inner[0]
+	}
+	if g.Averaged() {
+		text += ", averaged"
+	}
+	return text
+}
+
+// Covers returns nil if the guarantee applies to its first method in a setting
+// that names none.
+func (g Guarantee) Covers(s Setting) (unmet error) {
+	if s.Method = g.Methods[0]; g.Inner != nil {
+		s.Inner = g.Inner[0]
+	}
+	if g.HasCurve() {
+		_, unmet = g.Curve(s)
+	} else {
+		_, unmet = g.Plan(s, 1)
+	}
+	return unmet
 }
 
 func (g Guarantee) names(s Setting) bool {

@@ -82,7 +82,7 @@ var table = []Guarantee{
 		ID: "clipped-inactive", Of: Dist2, Methods: []string{clipped}, samples: true,
 		curve: pointwise(func(s Setting, t int) (float64, error) {
 			distance2, err := gradientDistance2(s, t)
-			return distance2, cmp.Or(s.clipInactive(), err)
+			return distance2, cmp.Or(s.ClipInactive(), err)
 		}),
 	},
 }
@@ -165,7 +165,7 @@ func modelPlan(plan func(Constants, Model, Start, float64) (Plan, error)) func(S
 // model describes the model-based method that takes the setting's steps.
 func (s Setting) model() (Model, error) {
 	switch name := cmp.Or(s.Inner, s.Method); {
-	case name == stochasticGradient, name == clipped && s.clipInactive() == nil:
+	case name == stochasticGradient, name == clipped && s.ClipInactive() == nil:
 		return GradientModel(s.Constants), nil
 	case name == clipped:
 		return ClippedModel(s.Constants), Require(s.Nonnegative, "a loss that is known never to be negative")
@@ -174,8 +174,8 @@ func (s Setting) model() (Model, error) {
 	}
 }
 
-// clipInactive returns nil if the clipped method takes the steps of stochastic gradient.
-func (s Setting) clipInactive() error {
+// ClipInactive returns nil if the clipped method takes the steps of stochastic gradient.
+func (s Setting) ClipInactive() error {
 	return cmp.Or(ClippedInactive(s.Constants, s.Step), Require(s.L1 == 0, "l1 = 0", Is("l1", s.L1)),
 		Require(s.Everywhere && s.Nonnegative, "a loss that is smooth and nonnegative everywhere"))
 }
