@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"strconv"
@@ -26,6 +27,15 @@ func Rounding(scale float64) float64 { return 1e-13 * math.Abs(scale) }
 // by more than the relative tolerance and the absolute floor. NaN exceeds.
 func Exceeds(lhs, rhs, tolerance, floor float64) bool {
 	return !(lhs <= rhs+slack(rhs, tolerance, floor))
+}
+
+// Ratio returns lhs/rhs, or NaN if rhs is so near the floor that the ratio would
+// measure rounding.
+func Ratio(lhs, rhs, floor float64) float64 {
+	if !(rhs > ratioClearance*max(floor, underflow)) {
+		return math.NaN()
+	}
+	return min(lhs/rhs, math.MaxFloat64)
 }
 
 func slack(rhs, tolerance, floor float64) float64 {
@@ -123,10 +133,8 @@ func (b *Bound) record(t, lhs, rhs float64, counts, violated bool, note string) 
 	if !b.admit(t, lhs, rhs) {
 		return
 	}
-	if (counts || violated) && rhs > ratioClearance*max(b.floor, underflow) {
-		if ratio := min(lhs/rhs, math.MaxFloat64); !(ratio <= b.worst) {
-			b.worst = ratio
-		}
+	if ratio := Ratio(lhs, rhs, b.floor); (counts || violated) && cmp.Less(b.worst, ratio) {
+		b.worst = ratio
 	}
 	if violated {
 		b.violate(t, lhs, "exceeds", rhs, note)

@@ -1,6 +1,7 @@
 package gen
 
 import (
+	"cmp"
 	"errors"
 	"math"
 
@@ -27,6 +28,7 @@ type Setup struct {
 	domain   sim.Penalty
 	size     float64 // the magnitude of decisions and of outcomes on their scale
 	slope    float64 // of the risk and the regularizer at the equilibrium
+	reach    float64
 	residual float64 // of the equilibrium, as a gradient
 }
 
@@ -61,6 +63,8 @@ func (in Instance) Build() (*Setup, error) {
 	if s.Risk, err = s.Problem.Population(); err != nil {
 		return nil, err
 	}
+	radius := min(cmp.Or(in.Ball, math.Inf(1)), cmp.Or(in.Box*math.Sqrt(float64(in.Dim)), math.Inf(1)))
+	s.reach = radius + floats.Distance(s.Equilibrium, padded(in.Origin, in.Dim), 2)
 	s.Start = s.Point(along(in.Heading, in.Dim, in.Distance))
 	return s, s.measureEquilibrium(in.L1)
 }
@@ -113,6 +117,12 @@ func (s *Setup) Point(offset []float64) []float64 {
 
 // Distance2 returns the squared distance from x to the equilibrium.
 func (s *Setup) Distance2(x []float64) float64 { return vec.SquaredDistance(x, s.Equilibrium) }
+
+// Slope bounds the gradient of the risk, plus that of the regularizer, at the equilibrium.
+func (s *Setup) Slope() float64 { return s.slope }
+
+// Reach bounds the distance from the equilibrium to any decision in the box and ball.
+func (s *Setup) Reach() float64 { return s.reach }
 
 // Initial returns the errors of the start, as package theory takes them.
 func (s *Setup) Initial() theory.Start {

@@ -1,0 +1,172 @@
+package expect
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/loopcheck/loopcheck/check"
+	"github.com/loopcheck/loopcheck/internal/random"
+	"github.com/loopcheck/loopcheck/sim"
+	"github.com/loopcheck/loopcheck/theory"
+)
+
+const (
+	pilotReplicas  = 16
+	fewestReplicas = 32
+	// MostReplicas is as many as one test draws.
+	MostReplicas = 1 << 15
+
+	maxSpread = 256 // beyond it, the smallest stake of a lower test is too large to win
+	// decisive is below the level of any case, so a test that alarms at it needs no more replicas.
+	decisive = 1e-26
+)
+
+// ErrUntestable discards a case, so that steps which nothing judged never count as a pass.
+var ErrUntestable = theory.Require(false,
+	"a bound that sampling can test: an upper bound on a sum of expectations, a lower one in a small enough box or ball, or one that holds on every path")
+
+// A Test claims that, at step T, the expectation of a sum is at most Limit.
+type Test struct {
+	T     int
+	Terms []Term
+	Limit float64
+	Floor float64                          // the absolute error of the sum
+	Bound func(floor float64) *check.Bound // records the outcome
+}
+
+// A Term is a multiple of a quantity.
+type Term struct {
+	Of      *Quantity
+	Weight  float64
+	Earlier bool // by one step
+}
+
+func (t Trial) sample(c Claim) error {
+	tests, err := c.Tests(t.Run.Steps, func() ([]Point, error) {
+		run := t.Run
+		run.Replicas, run.Seed = pilotReplicas, random.Derive(t.Pass.Seed(), t.Stream)
+		points, _, err := t.follow(sim.Simulate, run)
+		return points, err
+	})
+	for i := 0; i < len(tests) && !t.Pass.Failed(); i++ {
+		s := sampler{Trial: t, Test: tests[i], seed: random.Derive(random.Derive(t.Pass.Seed(), t.Stream), uint64(i))}
+		err = cmp.Or(s.judge(), err)
+		if s.diverged {
+			c.Diverged(s.T)
+		}
+	}
+	return err
+}
+
+// A sampler draws the replicas of one test.
+type sampler struct {
+	Trial
+	Test
+	seed uint64
+
+	gains, losses []float64 // for each replica, its terms of positive and of negative weight
+	samples       float64   // drawn so far
+	diverged      bool
+}
+
+// judge draws more replicas for as long as they look like a violation, which the
+// betting tests allow: most cases are cheap, and the suspect ones get the power.
+func (s *sampler) judge() error {
+	positive := slices.ContainsFunc(s.Terms, func(term Term) bool { return term.Weight > 0 })
+	negative := slices.ContainsFunc(s.Terms, func(term Term) bool { return term.Weight < 0 })
+	t, spread := float64(s.T), s.spread()
+	switch {
+	case !negative:
+		sure := check.NewUpperTest(s.Limit, decisive)
+		err := s.drawWhile(func(from int) bool { return stat.Mean(s.gains, nil) > s.Limit && !sure.Add(s.gains[from:]...) })
+		if err != nil || s.diverged {
+			return err
+		}
+		s.Bound(s.Floor).MeanAtMost(t, s.gains, s.Limit)
+	case !positive && spread <= maxSpread:
+		sure := check.NewLowerTest(-s.Limit, spread, decisive)
+		err := s.drawWhile(func(from int) bool { return stat.Mean(s.losses, nil) < -s.Limit && !sure.Add(s.losses[from:]...) })
+		if err != nil || s.diverged {
+			return err
+		}
+		s.Bound(s.Floor).MeanAtLeast(t, s.losses, -s.Limit, spread)
+	default:
+		return s.judgePaths()
+	}
+	return nil
+}
+
+// judgePaths accepts a sum that no test can judge if it holds on each path.
+func (s *sampler) judgePaths() error {
+	if err := s.drawWhile(func(int) bool { return false }); err != nil || s.diverged {
+		return err
+	}
+	for i, gain := range s.gains {
+		if check.Exceeds(gain, s.Limit+s.losses[i], check.Exact.Tolerance(), s.Floor) {
+			return ErrUntestable
+		}
+	}
+	s.Bound(s.Floor).Identity(float64(s.T), stat.Mean(s.gains, nil), s.Limit+stat.Mean(s.losses, nil))
+	return nil
+}
+
+// spread returns that of a [check.LowerTest] on the negative terms. If X ≤ m and
+// E X ≥ limit, then E X² ≤ m E X ≤ (m/limit) (E X)².
+func (s *sampler) spread() float64 {
+	most := 0.0
+	for _, term := range s.Terms {
+		if term.Weight < 0 {
+			most -= term.Weight * term.Of.ceiling(s.Setup)
+		}
+	}
+	return max(most/max(-s.Limit, 0), 1)
+}
+
+// drawWhile doubles the replicas while suspect is true of those from a given one on.
+func (s *sampler) drawWhile(suspect func(from int) bool) error {
+	for {
+		from := len(s.gains)
+		if err := s.draw(max(from, fewestReplicas)); err != nil || s.diverged {
+			return err
+		}
+		if len(s.gains) >= MostReplicas || s.Work > 0 && 2*s.samples > s.Work || !suspect(from) {
+			return nil
+		}
+	}
+}
+
+func (s *sampler) draw(replicas int) error {
+	run := s.Run
+	run.Steps, run.At, run.Finals = s.T, []int{}, true
+	run.Replicas, run.Seed = replicas, random.Derive(s.seed, uint64(len(s.gains)))
+	if slices.ContainsFunc(s.Terms, func(term Term) bool { return term.Earlier }) {
+		run.At, run.Paths = []int{s.T - 1}, true
+	}
+	result, err := sim.Simulate(context.Background(), run)
+	if err != nil {
+		return err
+	}
+	if s.diverged = result.Diverged; s.diverged {
+		return nil
+	}
+	s.samples += float64(replicas) * float64(result.Last().Samples)
+	gains, losses, values := make([]float64, replicas), make([]float64, replicas), make([]float64, replicas)
+	for _, term := range s.Terms {
+		at := term.Of.At(s.Setup)
+		for k, replica := range result.Replicas {
+			x := replica.X
+			if term.Earlier {
+				x = replica.Path[len(replica.Path)-2]
+			}
+			values[k] = at(x)
+		}
+		floats.AddScaled(gains, max(term.Weight, 0), values)
+		floats.AddScaled(losses, max(-term.Weight, 0), values)
+	}
+	s.gains, s.losses = append(s.gains, gains...), append(s.losses, losses...)
+	return nil
+}
