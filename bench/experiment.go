@@ -1,11 +1,10 @@
 package bench
 
 import (
-	"fmt"
+	"cmp"
 	"math"
-	"sort"
 
-	"github.com/loopcheck/loopcheck/internal/vec"
+	"github.com/loopcheck/loopcheck/internal/guarantee"
 	"github.com/loopcheck/loopcheck/sim"
 	"github.com/loopcheck/loopcheck/theory"
 )
@@ -15,6 +14,9 @@ const (
 	seed     = 1
 	l1Weight = 0.1
 	boxReach = 2 // the box is [−2, 2]²
+	// furtherStages divides the target for a method that no guarantee names, so
+	// that its step goes on halving.
+	furtherStages = 1 << 10
 )
 
 // An Experiment is a run to be continued until its error stays under a target.
@@ -28,7 +30,8 @@ type Experiment struct {
 }
 
 // Experiment returns the workload's problem, with the method on the schedule
-// that theory prescribes. Where theory has none, the error matches
+// that theory prescribes. A method that no guarantee names gets the schedule and
+// the bound of sg. Where the hypotheses fail, the error matches
 // [theory.ErrHypothesis].
 func (w Workload) Experiment() (Experiment, error) {
 	err := theory.Require(w.Kappa >= 1 && w.Rho >= 0 && w.Sigma >= 0 && w.Epsilon > 0, "kappa >= 1, rho >= 0, sigma >= 0 and eps > 0",
@@ -48,15 +51,26 @@ func (w Workload) Experiment() (Experiment, error) {
 	if e.Run.Method, err = sim.NewMethod(w.Method, e.Run.Problem, sim.Options{Constants: &c}); err != nil {
 		return Experiment{}, err
 	}
-	gap, err := e.Run.Problem.Gap(e.Run.Equilibrium)
-	if err != nil {
+	setting := theory.Setting{Facts: w.facts(c), Method: w.Method, Inner: "sg"}
+	if setting.Start, err = guarantee.Start(e.Run.Problem, e.Run.Start, e.Run.Equilibrium); err != nil {
 		return Experiment{}, err
 	}
-	start := theory.Start{Distance2: vec.SquaredDistance(e.Run.Start, e.Run.Equilibrium), Gap: gap(e.Run.Start)}
-	if err := e.tune(c, start); err != nil {
+	if err := e.follow(setting); err != nil {
 		return Experiment{}, err
 	}
 	return e, nil
+}
+
+// facts are known by construction.
+func (w Workload) facts(c theory.Constants) theory.Facts {
+	f := theory.ExactFacts(c)
+	f.Everywhere, f.Nonnegative = true, true
+	if w.Regularized {
+		// At the equilibrium the loss's gradient balances the penalty's, and no point
+		// is further from there than the box's diagonal.
+		f.L1, f.Gradient = l1Weight, math.FMA(c.L+c.Lambda, 2*math.Sqrt(2*boxReach*boxReach), w.Sigma+2*l1Weight)
+	}
+	return f
 }
 
 // problem plants the equilibrium by solving its optimality condition for the mean.
@@ -80,73 +94,39 @@ func (w Workload) problem(ridge float64) (_ sim.Problem, equilibrium []float64) 
 	return sim.Problem{Loss: loss, Map: data, Regularizer: penalty}, equilibrium
 }
 
-// tune sets the schedule, the kind of error and the bound.
-func (e *Experiment) tune(c theory.Constants, start theory.Start) error {
-	distance := math.Sqrt(start.Distance2)
-	switch method := e.Run.Method.(type) {
-	case sim.RepeatedMinimization:
-		return e.contract(math.Sqrt(e.Target), func(t int) (float64, error) { return theory.RetrainingDistance(c, distance, t) })
-	case sim.ProxPoint:
-		step := 1 / c.Alpha
-		e.Run.Schedule = sim.Constant(step)
-		return e.contract(math.Sqrt(e.Target), func(t int) (float64, error) { return theory.ProxPointDistance(c, step, distance, t) })
-	case sim.RGD:
-		step := 1 / c.L
-		e.Run.Schedule, c.Sigma2 = sim.Constant(step), 0
-		return e.contract(e.Target, func(t int) (float64, error) { return theory.SGDistance2(c, step, start.Distance2, t) })
-	case sim.SG, sim.Clipped: // at these steps the clip is all but idle
-		return e.follow(theory.ModelDistancePlan(c, theory.GradientModel(c), start, e.Target))
-	case sim.StochasticProxPoint:
-		return e.follow(theory.ModelDistancePlan(c, theory.ProxPointModel(c), start, e.Target))
-	case sim.ASG:
-		e.Run.Gap = true
-		return e.follow(theory.AcceleratedPlan(c, start, e.Target))
-	case sim.Inexact:
-		return e.follow(theory.InexactDistancePlan(c, theory.GradientModel(c), start, e.Target))
-	case sim.OnlineProxGradient, sim.FTRL, sim.DualAveraging:
-		e.Run.Method, e.Run.Gap = sim.Averaged{Method: method}, true
-		return e.online(c)
-	default:
-		return fmt.Errorf("the method %T has no workload", method)
+// follow sets the schedule, the kind of error and the bound, from the plan of the
+// method's usual guarantee.
+func (e *Experiment) follow(s theory.Setting) error {
+	g, planned := usual(s)
+	// On these problems the clip is all but idle, although no theorem says so.
+	if !planned || s.Method == "clipped" {
+		s.Method = "sg"
+		g, _ = usual(s)
 	}
-}
-
-func (e *Experiment) follow(plan theory.Plan, err error) error {
-	e.Run.Schedule, e.Run.Steps, e.Bound = sim.Staged(plan.Schedule), plan.Schedule.Deployments(), plan.SampleBound
-	return err
-}
-
-// contract finds the first step at which a falling bound reaches the target.
-func (e *Experiment) contract(target float64, bound func(t int) (float64, error)) error {
-	if _, err := bound(0); err != nil {
-		return err
-	}
-	e.Run.Steps = sort.Search(math.MaxInt32, func(t int) bool {
-		value, _ := bound(t) // the hypotheses do not depend on t
-		return value <= target
-	})
-	e.Bound = float64(e.Run.Steps)
-	return nil
-}
-
-// online bounds the samples through the regret, for which the box bounds the gradients.
-func (e *Experiment) online(c theory.Constants) error {
-	penalty, _ := e.Run.Problem.Penalty()
-	if err := theory.Require(penalty.Constrained(), "a box, which bounds the gradients"); err != nil {
-		return err
-	}
-	// At the equilibrium the loss's gradient balances the penalty's, and no point is further from there than this.
-	diameter := 2 * penalty.Reach(len(e.Run.Start))
-	gradient := math.FMA(c.L+c.Lambda, diameter, math.Sqrt(c.Sigma2)+2*l1Weight)
-	scale, err := theory.Regret(c.Alpha, gradient, 0, 1) // the start minimizes the penalty
-	if c.Lambda > 0 {
-		scale, err = theory.DualAveragingRegret(c.Lambda, gradient, 1)
-	}
+	plan, err := g.Plan(s, e.Target)
 	if err != nil {
 		return err
 	}
-	samples, err := theory.OnlineSamples(c, scale, e.Target)
-	// The bound is far too slack to run to.
-	e.Run.Steps, e.Bound = int(4*c.Kappa()), float64(samples)
+	e.Run.Method, e.Run.Gap = guarantee.Reporting(e.Run.Method, g, s, plan.Schedule), g.Of == theory.Gap
+	e.Run.Steps, e.Bound = plan.Schedule.Deployments(), cmp.Or(plan.SampleBound, plan.DeploymentBound)
+	if plan.SampleBound > 0 && plan.Schedule[0].Step == 0 { // a bound through the regret is far too slack to run to
+		e.Run.Steps = int(4 * s.Kappa())
+	}
+	if !planned { // the method may need shorter steps than sg to get under its noise
+		plan, err = g.Plan(s, e.Target/furtherStages)
+	}
+	if err == nil {
+		e.Run.Schedule = guarantee.Steps(plan)
+	}
 	return err
+}
+
+// usual returns the first guarantee with a plan for the setting's method.
+func usual(s theory.Setting) (theory.Guarantee, bool) {
+	for _, g := range s.Guarantees() {
+		if g.HasPlan() {
+			return g, true
+		}
+	}
+	return theory.Guarantee{}, false
 }

@@ -28,8 +28,15 @@ type Facts struct {
 	Nonnegative bool
 	// L1 is the weight of |x|₁ in the regularizer.
 	L1 float64
+	// Gradient, unless it is 0, is a G to use in place of [GradientBound].
+	Gradient float64
 	// Memory is w in [0, 1): the data responds to p ← wp + (1−w)x, from p = x₀.
 	Memory float64
+}
+
+// ExactFacts returns the facts of a problem that is built to have the constants c.
+func ExactFacts(c Constants) Facts {
+	return Facts{Constants: c, Basis: map[string]Basis{"alpha": Exact, "L": Exact, "gamma_beta": Exact, "sigma2": Exact}}
 }
 
 // BasisOf returns the weakest basis of the named constants.

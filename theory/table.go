@@ -164,7 +164,11 @@ func modelPlan(plan func(Constants, Model, Start, float64) (Plan, error)) func(S
 
 // model describes the model-based method that takes the setting's steps.
 func (s Setting) model() (Model, error) {
-	switch name := cmp.Or(s.Inner, s.Method); {
+	name := s.Method
+	if name == inexactRetraining {
+		name = s.Inner
+	}
+	switch {
 	case name == stochasticGradient, name == clipped && s.ClipInactive() == nil:
 		return GradientModel(s.Constants), nil
 	case name == clipped:
@@ -203,6 +207,7 @@ func onlinePlan(s Setting, target float64) (Plan, error) {
 // regret bounds the expected regret of the setting's online method.
 func (s Setting) regret(rounds int) (float64, error) {
 	gradient, unmet := GradientBound(s.Constants, s.Start)
+	gradient = cmp.Or(s.Gradient, gradient)
 	if s.Method != dualAveraging {
 		regret, err := Regret(s.Alpha, gradient, s.Start.Penalty, rounds)
 		return provided(regret, unmet, err)
