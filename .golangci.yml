@@ -96,7 +96,7 @@ linters:
           files: ["${base-path}/theory/**", "!$test"]
           deny: [*cli, *reports, *analysis, *problem, *props, *bench, *basin, *sim, *check, *rapid]
         internal:
-          files: ["${base-path}/internal/**", "${base-path}/number/**", "!${base-path}/internal/flows/**", "!${base-path}/internal/expect/**", "!$test"]
+          files: ["${base-path}/internal/**", "!${base-path}/internal/doc/**", "!${base-path}/internal/flows/**", "!${base-path}/internal/expect/**", "!$test"]
           deny:
             - *cli
             - *reports

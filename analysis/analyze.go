@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/loopcheck/loopcheck/number"
+	"github.com/loopcheck/loopcheck/internal/number"
 	"github.com/loopcheck/loopcheck/problem"
 )
 

@@ -5,7 +5,7 @@ import (
 	"errors"
 
 	"github.com/loopcheck/loopcheck/basin"
-	"github.com/loopcheck/loopcheck/number"
+	"github.com/loopcheck/loopcheck/internal/number"
 	"github.com/loopcheck/loopcheck/problem"
 	"github.com/loopcheck/loopcheck/sim"
 )

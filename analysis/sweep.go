@@ -6,7 +6,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/loopcheck/loopcheck/number"
+	"github.com/loopcheck/loopcheck/internal/number"
 )
 
 // A SweepPoint gives retraining's spectral radius at one sensitivity.

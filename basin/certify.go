@@ -7,8 +7,8 @@ import (
 	"github.com/loopcheck/loopcheck/basin/internal/region"
 	"github.com/loopcheck/loopcheck/basin/internal/roots"
 	"github.com/loopcheck/loopcheck/internal/enclose"
+	"github.com/loopcheck/loopcheck/internal/number"
 	"github.com/loopcheck/loopcheck/internal/parallel"
-	"github.com/loopcheck/loopcheck/number"
 	"github.com/loopcheck/loopcheck/sim/flow"
 )
 

@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/loopcheck/loopcheck/basin/internal/roots"
-	"github.com/loopcheck/loopcheck/number"
+	"github.com/loopcheck/loopcheck/internal/number"
 	"github.com/loopcheck/loopcheck/sim/flow"
 )
 

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/loopcheck/loopcheck/basin/internal/curvature"
-	"github.com/loopcheck/loopcheck/number"
+	"github.com/loopcheck/loopcheck/internal/number"
 	"github.com/loopcheck/loopcheck/theory"
 	"github.com/loopcheck/loopcheck/theory/attraction"
 )

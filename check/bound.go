@@ -6,7 +6,7 @@ import (
 	"math"
 	"strconv"
 
-	"github.com/loopcheck/loopcheck/number"
+	"github.com/loopcheck/loopcheck/internal/number"
 )
 
 const (

@@ -8,7 +8,7 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/loopcheck/loopcheck/number"
+	"github.com/loopcheck/loopcheck/internal/number"
 )
 
 // A Counterexample is a failing instance. It stores values, not random bits,

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/loopcheck/loopcheck/number"
+	"github.com/loopcheck/loopcheck/internal/number"
 )
 
 // A Pass records the comparisons of one case. It is not safe for concurrent use.

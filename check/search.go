@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/loopcheck/loopcheck/number"
+	"github.com/loopcheck/loopcheck/internal/number"
 )
 
 // BatchSize is the number of valid cases in a batch. A climb of as many steps

@@ -12,7 +12,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/loopcheck/loopcheck/number"
+	"github.com/loopcheck/loopcheck/internal/number"
 )
 
 // DefaultCases is the number of valid cases asked of each fuzzed claim.

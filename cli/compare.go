@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/loopcheck/loopcheck/bench/gate"
+	"github.com/loopcheck/loopcheck/internal/gate"
 	"github.com/loopcheck/loopcheck/reports"
 )
 

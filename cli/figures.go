@@ -3,8 +3,8 @@ package cli
 import (
 	"slices"
 
+	"github.com/loopcheck/loopcheck/cli/internal/gallery"
 	"github.com/loopcheck/loopcheck/reports/figures"
-	"github.com/loopcheck/loopcheck/reports/gallery"
 )
 
 type figuresCommand struct {

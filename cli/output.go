@@ -7,6 +7,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"github.com/loopcheck/loopcheck/internal/doc"
 	"github.com/loopcheck/loopcheck/internal/outdir"
 	"github.com/loopcheck/loopcheck/reports"
 )
@@ -71,7 +72,7 @@ func publish[T any](s *session, f reportFlags, result T, document reports.Docume
 	page, errPage := s.out.Write(outdir.Page, document.WriteHTML)
 	s.out.Close()
 	if errPage == nil && !s.markdown {
-		document.Add(reports.Note("Report: " + page))
+		document.Add(doc.Note("Report: " + page))
 	}
 	return cmp.Or(errResult, errSummary, errPage, show(s, f.jsonFlag, result, document))
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/loopcheck/loopcheck/check"
 	"github.com/loopcheck/loopcheck/conjecture"
+	"github.com/loopcheck/loopcheck/internal/doc"
 	"github.com/loopcheck/loopcheck/internal/outdir"
 	"github.com/loopcheck/loopcheck/internal/text"
 	"github.com/loopcheck/loopcheck/reports"
@@ -47,7 +48,7 @@ func (c *replayCommand) Run(s *session) error {
 		if err != nil {
 			return err
 		}
-		document.Add(reports.Paragraph("To watch it:"), simulate)
+		document.Add(doc.Paragraph("To watch it:"), simulate)
 	}
 	switch {
 	case replayed.Failure == nil:
@@ -73,7 +74,7 @@ func (c *replayCommand) claim(catalog []check.Checker, stored *check.Counterexam
 	return claim, nil
 }
 
-func (c *replayCommand) writeProblem(stored *check.Counterexample) (reports.Command, error) {
+func (c *replayCommand) writeProblem(stored *check.Counterexample) (doc.Command, error) {
 	reproduction, err := conjecture.Reproduce(*stored)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", c.File, err)
@@ -83,5 +84,5 @@ func (c *replayCommand) writeProblem(stored *check.Counterexample) (reports.Comm
 		return nil, fmt.Errorf("will not replace %s, which replay did not write", c.Problem)
 	}
 	path, err := outdir.Write(filepath.Dir(c.Problem), filepath.Base(c.Problem), outdir.Bytes(append([]byte(heading), reproduction.Problem...)))
-	return slices.Concat(program(), reports.Command{"simulate", path}, reproduction.Arguments), err
+	return slices.Concat(program(), doc.Command{"simulate", path}, reproduction.Arguments), err
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/loopcheck/loopcheck/check"
+	"github.com/loopcheck/loopcheck/internal/doc"
 	"github.com/loopcheck/loopcheck/internal/outdir"
 	"github.com/loopcheck/loopcheck/reports"
 )
@@ -53,9 +54,9 @@ func (f *runReportFlags) publish(s *session, result *check.Result) error {
 
 // program is how the user started this binary, for the commands that it prints.
 // One that go run or go tool built is soon deleted or stale, so it is built anew.
-func program() reports.Command {
+func program() doc.Command {
 	if info, ok := debug.ReadBuildInfo(); ok && strings.Contains(os.Args[0], "go-build") {
-		return reports.Command{"go", "run", info.Path}
+		return doc.Command{"go", "run", info.Path}
 	}
-	return reports.Command{os.Args[0]}
+	return doc.Command{os.Args[0]}
 }

@@ -13,8 +13,8 @@ import (
 	"github.com/loopcheck/loopcheck/analysis"
 	"github.com/loopcheck/loopcheck/basin"
 	"github.com/loopcheck/loopcheck/bench"
-	"github.com/loopcheck/loopcheck/bench/gate"
 	"github.com/loopcheck/loopcheck/check"
+	"github.com/loopcheck/loopcheck/internal/gate"
 	"github.com/loopcheck/loopcheck/props"
 )
 

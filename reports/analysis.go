@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/loopcheck/loopcheck/analysis"
+	"github.com/loopcheck/loopcheck/internal/doc"
 	"github.com/loopcheck/loopcheck/problem"
 )
 
@@ -13,9 +14,9 @@ import (
 func Analysis(a *analysis.Analysis) Document {
 	d := Document{Title: "Analysis of " + a.Problem, Verdict: retrainingVerdict(a)}
 	if a.Data != nil {
-		d.Add(append(datasetFacts(a.Data), Fact{"Sensitivity", Number(a.Sensitivity)}))
+		d.Add(append(datasetFacts(a.Data), doc.Fact{"Sensitivity", doc.Number(a.Sensitivity)}))
 	}
-	d.Add(problemConstantsSection(a.Constants), equilibriaSection(a), optimumSection(a.Optimum), Section{Title: "Theorems", Blocks: theoremBlocks(a)})
+	d.Add(problemConstantsSection(a.Constants), equilibriaSection(a), optimumSection(a.Optimum), doc.Section{Title: "Theorems", Blocks: theoremBlocks(a)})
 	if a.Target.Defined() {
 		d.Add(plansSection(a))
 	}
@@ -23,27 +24,27 @@ func Analysis(a *analysis.Analysis) Document {
 	return d
 }
 
-func datasetFacts(data *problem.Dataset) Facts {
-	return Facts{
+func datasetFacts(data *problem.Dataset) doc.Facts {
+	return doc.Facts{
 		{"Data", data.Path},
 		{"Rows", fmt.Sprintf("%s read, %s dropped for a missing cell, %s used, %s of them positive",
-			Count(data.Read), Count(data.Dropped), Count(data.Used), Count(data.Positives))},
+			doc.Count(data.Read), doc.Count(data.Dropped), doc.Count(data.Used), doc.Count(data.Positives))},
 		{"Coordinates", strings.Join(data.Features, ", ") + ", intercept"},
 	}
 }
 
-func problemConstantsSection(c analysis.Constants) Section {
-	table := Table{Columns: []Column{{Title: "Constant", Kind: Names}, {Title: "Value", Kind: Numbers}, {Title: "Basis"}, {Title: "Meaning"}}}
-	add := func(name, value, meaning string) { table.Add(Plain, name, value, string(c.Basis[name]), meaning) }
-	add("alpha", Number(c.Alpha), "strong convexity of the loss")
-	add("L", Number(c.L), "smoothness of the loss")
-	add("gamma_beta", Number(c.GammaBeta), "how much a deployment moves the gradient")
-	add("rho", Number(c.Rho), "gamma_beta / alpha")
-	add("sigma2", Number(c.Sigma2), "variance of a sampled gradient")
+func problemConstantsSection(c analysis.Constants) doc.Section {
+	table := doc.Table{Columns: []doc.Column{{Title: "Constant", Kind: doc.Names}, {Title: "Value", Kind: doc.Numbers}, {Title: "Basis"}, {Title: "Meaning"}}}
+	add := func(name, value, meaning string) { table.Add(doc.Plain, name, value, string(c.Basis[name]), meaning) }
+	add("alpha", doc.Number(c.Alpha), "strong convexity of the loss")
+	add("L", doc.Number(c.L), "smoothness of the loss")
+	add("gamma_beta", doc.Number(c.GammaBeta), "how much a deployment moves the gradient")
+	add("rho", doc.Number(c.Rho), "gamma_beta / alpha")
+	add("sigma2", doc.Number(c.Sigma2), "variance of a sampled gradient")
 	if c.Lambda > 0 {
-		add("lambda", Number(c.Lambda), "ridge of the regularizer")
+		add("lambda", doc.Number(c.Lambda), "ridge of the regularizer")
 	}
-	return Section{Title: "Constants", Blocks: []Block{table, Note(c.How)}}
+	return doc.Section{Title: "Constants", Blocks: []doc.Block{table, doc.Note(c.How)}}
 }
 
 var searchSummaries = map[analysis.Search]string{
@@ -52,20 +53,20 @@ var searchSummaries = map[analysis.Search]string{
 	analysis.Partial:    "by a local search; there may be others",
 }
 
-func equilibriaSection(a *analysis.Analysis) Section {
+func equilibriaSection(a *analysis.Analysis) doc.Section {
 	const mostShown = 12
-	section := Section{Title: "Equilibria", Summary: Count(len(a.Equilibria)) + " found; " + searchSummaries[a.Search]}
+	section := doc.Section{Title: "Equilibria", Summary: doc.Count(len(a.Equilibria)) + " found; " + searchSummaries[a.Search]}
 	for _, e := range a.Equilibria[:min(len(a.Equilibria), mostShown)] {
 		section.Add(stabilitySection(e))
 	}
 	if hidden := len(a.Equilibria) - mostShown; hidden > 0 {
-		section.Add(Note("The JSON document has " + Count(hidden) + " more."))
+		section.Add(doc.Note("The JSON document has " + doc.Count(hidden) + " more."))
 	}
 	return section
 }
 
-func optimumSection(optimum *analysis.Optimum) Section {
-	section := Section{Title: "Performative optimum", Summary: "no minimizer was found"}
+func optimumSection(optimum *analysis.Optimum) doc.Section {
+	section := doc.Section{Title: "Performative optimum", Summary: "no minimizer was found"}
 	if optimum == nil {
 		return section
 	}
@@ -73,60 +74,60 @@ func optimumSection(optimum *analysis.Optimum) Section {
 	if optimum.Basis == analysis.Exact {
 		section.Summary = "exact"
 	}
-	section.Add(Facts{{"At", Vector(optimum.X)}, {"Risk", Number(optimum.Risk)}})
+	section.Add(doc.Facts{{"At", doc.Vector(optimum.X)}, {"Risk", doc.Number(optimum.Risk)}})
 	return section
 }
 
-func stabilitySection(e analysis.Equilibrium) Section {
-	risk := Number(e.Risk)
+func stabilitySection(e analysis.Equilibrium) doc.Section {
+	risk := doc.Number(e.Risk)
 	if e.ExcessRisk.Defined() {
-		risk += ", which gives up " + Digits(e.ExcessRisk, 4) + " against the optimum"
+		risk += ", which gives up " + doc.Digits(e.ExcessRisk, 4) + " against the optimum"
 	}
-	section := Section{Title: "Equilibrium", Summary: "does not attract the gradient flow", Blocks: []Block{Facts{{"At", Vector(e.X)}, {"Risk", risk}}}}
+	section := doc.Section{Title: "Equilibrium", Summary: "does not attract the gradient flow", Blocks: []doc.Block{doc.Facts{{"At", doc.Vector(e.X)}, {"Risk", risk}}}}
 	if e.Attracting {
 		section.Summary = "attracts the gradient flow"
 	}
-	table := Table{Columns: []Column{{Title: "Method", Kind: Names}, {Title: "Step", Kind: Numbers}, {Title: "Spectral radius", Kind: Numbers}, {Title: "Near it"}}}
+	table := doc.Table{Columns: []doc.Column{{Title: "Method", Kind: doc.Names}, {Title: "Step", Kind: doc.Numbers}, {Title: "Spectral radius", Kind: doc.Numbers}, {Title: "Near it"}}}
 	for _, s := range e.Stability {
-		status, word := Noted, "not stable"
+		status, word := doc.Noted, "not stable"
 		if s.Stable {
-			status, word = Good, "stable"
+			status, word = doc.Good, "stable"
 		}
-		table.Add(status, s.Method, Digits(s.Step, 4), Number(s.Radius), word)
+		table.Add(status, s.Method, doc.Digits(s.Step, 4), doc.Number(s.Radius), word)
 	}
 	if e.Attracting || slices.ContainsFunc(e.Stability, func(s analysis.Stability) bool { return s.Stable }) {
 		section.Add(table)
 	} else {
-		section.Add(Detail{table})
+		section.Add(doc.Detail{table})
 	}
 	return section
 }
 
-func theoremBlocks(a *analysis.Analysis) []Block {
-	blocks := []Block{theoremTable(a.Theorems), Note("Theorems that need a step size are judged at " + Number(a.Step) + ".")}
+func theoremBlocks(a *analysis.Analysis) []doc.Block {
+	blocks := []doc.Block{theoremTable(a.Theorems), doc.Note("Theorems that need a step size are judged at " + doc.Number(a.Step) + ".")}
 	if !slices.ContainsFunc(a.Theorems, func(t analysis.Theorem) bool { return t.Applies && t.Basis != analysis.Estimate }) {
 		summary := "No theorem applies with proved constants."
 		if a.Retraining.Radius.Defined() {
-			summary += " What is known is local: the spectral radius of retraining is " + Number(a.Retraining.Radius) + "."
+			summary += " What is known is local: the spectral radius of retraining is " + doc.Number(a.Retraining.Radius) + "."
 		}
-		blocks = append(blocks, Paragraph(summary))
+		blocks = append(blocks, doc.Paragraph(summary))
 	}
 	return blocks
 }
 
 // theoremTable gives one row to neighbors that fail for the same reason.
-func theoremTable(theorems []analysis.Theorem) Table {
-	table := Table{Columns: []Column{{Title: "Theorem"}, {Title: "Applies"}, {Title: "Why"}}}
+func theoremTable(theorems []analysis.Theorem) doc.Table {
+	table := doc.Table{Columns: []doc.Column{{Title: "Theorem"}, {Title: "Applies"}, {Title: "Why"}}}
 	for i, t := range theorems {
 		switch why := strings.TrimPrefix(t.Why, "hypothesis not met: "); {
 		case t.Applies && t.Basis == analysis.Estimate:
-			table.Add(Noted, t.ID, "by estimate", why)
+			table.Add(doc.Noted, t.ID, "by estimate", why)
 		case t.Applies:
-			table.Add(Good, t.ID, "yes", why)
+			table.Add(doc.Good, t.ID, "yes", why)
 		case i > 0 && theorems[i-1].Why == t.Why:
 			table.Rows[len(table.Rows)-1].Cells[0] += ", " + t.ID
 		default:
-			table.Add(Plain, t.ID, "no", why)
+			table.Add(doc.Plain, t.ID, "no", why)
 		}
 	}
 	return table

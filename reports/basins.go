@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/loopcheck/loopcheck/basin"
+	"github.com/loopcheck/loopcheck/internal/doc"
 	"github.com/loopcheck/loopcheck/reports/figures"
 )
 
@@ -14,9 +15,9 @@ import (
 func Basins(name string, r *basin.Result) Document {
 	d := Document{Title: "Basins of " + name, Verdict: basinVerdict(r)}
 	flows := map[string]string{"rgd": "repeated gradient descent, x′ = −F", "prm": "performative risk minimization, x′ = −(F + g)"}
-	d.Add(Facts{{"Flow", flows[r.Flow]}, {"Domain", boxText(r.Domain)}})
+	d.Add(doc.Facts{{"Flow", flows[r.Flow]}, {"Domain", boxText(r.Domain)}})
 	if len(r.Attractors) > 0 {
-		d.Add(Figure{basinCaption(r), func() figures.Figure { return figures.Of(BasinPanel(r)) }}, regionSection(r))
+		d.Add(doc.Figure{Caption: basinCaption(r), Draw: func() figures.Figure { return figures.Of(BasinPanel(r)) }}, regionSection(r))
 	}
 	d.Add(equilibriumSection(r), minimizerSection(r))
 	if r.Observed != nil {
@@ -33,26 +34,26 @@ func certifiedWord(r *basin.Result) string {
 	return "certified"
 }
 
-func basinVerdict(r *basin.Result) Verdict {
+func basinVerdict(r *basin.Result) doc.Verdict {
 	regions := 0
 	for _, a := range r.Attractors {
 		if a.Radius.Defined() {
 			regions++
 		}
 	}
-	v := Verdict{Good, fmt.Sprintf("%s, with %s.", Plural(len(r.Attractors), "attractor"), Plural(regions, certifiedWord(r)+" region"))}
+	v := doc.Verdict{Status: doc.Good, Text: fmt.Sprintf("%s, with %s.", doc.Plural(len(r.Attractors), "attractor"), doc.Plural(regions, certifiedWord(r)+" region"))}
 	open := len(r.Undecided) > 0 || slices.ContainsFunc(r.Points, func(e basin.Equilibrium) bool { return e.Stability == basin.Undetermined })
 	switch {
 	case len(r.Attractors) == 0 && open:
-		v = Verdict{Warning, "No attractor was found, but not all of the domain is decided."}
+		v = doc.Verdict{Status: doc.Warning, Text: "No attractor was found, but not all of the domain is decided."}
 	case len(r.Attractors) == 0:
-		v = Verdict{Noted, "No equilibrium in the domain attracts."}
+		v = doc.Verdict{Status: doc.Noted, Text: "No equilibrium in the domain attracts."}
 	case r.Attractors[0].Global:
-		v.Text = "From every start, the flow converges to " + Vector(r.Attractors[0].X) + "."
+		v.Text = "From every start, the flow converges to " + doc.Vector(r.Attractors[0].X) + "."
 	case open:
-		v = Verdict{Warning, v.Text + " There may be others: not all of the domain is decided."}
+		v = doc.Verdict{Status: doc.Warning, Text: v.Text + " There may be others: not all of the domain is decided."}
 	case regions < len(r.Attractors):
-		v.Status = Warning
+		v.Status = doc.Warning
 	default:
 		v.Text += " No other equilibrium in the domain attracts."
 	}
@@ -62,30 +63,30 @@ func basinVerdict(r *basin.Result) Verdict {
 // basinRows is the most rows that a table of these reports has; the JSON has all.
 const basinRows = 40
 
-func abridged(t Table) []Block {
+func abridged(t doc.Table) []doc.Block {
 	if extra := len(t.Rows) - basinRows; extra > 0 {
 		t.Rows = t.Rows[:basinRows]
-		return []Block{t, Note(Count(extra) + " more are in the JSON result.")}
+		return []doc.Block{t, doc.Note(doc.Count(extra) + " more are in the JSON result.")}
 	}
-	return []Block{t}
+	return []doc.Block{t}
 }
 
-func regionSection(r *basin.Result) Section {
-	s := Section{Title: "Certified regions", Summary: "proved by interval arithmetic"}
+func regionSection(r *basin.Result) doc.Section {
+	s := doc.Section{Title: "Certified regions", Summary: "proved by interval arithmetic"}
 	if r.Evidence == basin.Numeric {
-		s = Section{Title: "Numeric regions", Summary: "not certified: the risk is a quadrature, whose error is only estimated"}
+		s = doc.Section{Title: "Numeric regions", Summary: "not certified: the risk is a quadrature, whose error is only estimated"}
 	}
-	t := Table{Columns: []Column{
-		{Title: "Attractor"}, {Title: "Radius", Kind: Numbers}, {Title: "Region"},
-		{Title: "Theorem 1", Kind: Numbers}, {Title: "thm1-sharp", Kind: Numbers},
+	t := doc.Table{Columns: []doc.Column{
+		{Title: "Attractor"}, {Title: "Radius", Kind: doc.Numbers}, {Title: "Region"},
+		{Title: "Theorem 1", Kind: doc.Numbers}, {Title: "thm1-sharp", Kind: doc.Numbers},
 	}}
 	for _, a := range r.Attractors {
-		status, radius, region := Good, roundedToward(float64(a.Radius), 0), "an ellipsoid"
+		status, radius, region := doc.Good, roundedToward(float64(a.Radius), 0), "an ellipsoid"
 		switch {
 		case a.Unknown != "":
-			status, region = Warning, "unknown: "+a.Unknown
+			status, region = doc.Warning, "unknown: "+a.Unknown
 		case a.Global:
-			radius, region = Number(math.Inf(1)), "the whole space"
+			radius, region = doc.Number(math.Inf(1)), "the whole space"
 		case a.Interval != nil:
 			region = fmt.Sprintf("[%s, %s]", roundedToward(a.Interval[0], a.Interval[1]), roundedToward(a.Interval[1], a.Interval[0]))
 		case len(a.Cells) > 0:
@@ -96,26 +97,26 @@ func regionSection(r *basin.Result) Section {
 		t.Add(status, pointText(a.X, float64(a.Radius)), radius, region, orNone(a.Theorem1Radius), orNone(a.SharpRadius))
 	}
 	s.Add(abridged(t)...)
-	s.Add(Note("Every start in the region, or within the radius, flows to the attractor. " +
+	s.Add(doc.Note("Every start in the region, or within the radius, flows to the attractor. " +
 		"The radii under Theorem 1 and thm1-sharp are estimates of what those theorems give."))
 	return s
 }
 
-func equilibriumSection(r *basin.Result) Section {
-	s := Section{Title: "Equilibria", Summary: "all in the domain"}
-	t := Table{Columns: []Column{{Title: "Equilibrium"}, {Title: "Stability"}, {Title: "Growth rate", Kind: Numbers}}}
-	var doubts []Block
+func equilibriumSection(r *basin.Result) doc.Section {
+	s := doc.Section{Title: "Equilibria", Summary: "all in the domain"}
+	t := doc.Table{Columns: []doc.Column{{Title: "Equilibrium"}, {Title: "Stability"}, {Title: "Growth rate", Kind: doc.Numbers}}}
+	var doubts []doc.Block
 	for i, e := range r.Points {
-		t.Add(Plain, pointText(e.X, spacing(r.Points, i)), string(e.Stability), Digits(e.Growth, 4))
+		t.Add(doc.Plain, pointText(e.X, spacing(r.Points, i)), string(e.Stability), doc.Digits(e.Growth, 4))
 		if e.Doubt != "" && len(doubts) < basinRows {
-			doubts = append(doubts, Note(fmt.Sprintf("At %s %s. The flow reverses within %s of it, which may hide several equilibria.",
-				Vector(e.X), e.Doubt, Digits(e.Enclosure[0][1]-e.Enclosure[0][0], 2))))
+			doubts = append(doubts, doc.Note(fmt.Sprintf("At %s %s. The flow reverses within %s of it, which may hide several equilibria.",
+				doc.Vector(e.X), e.Doubt, doc.Digits(e.Enclosure[0][1]-e.Enclosure[0][0], 2))))
 		}
 	}
 	if len(r.Undecided) > 0 {
 		s.Summary = "all in the domain, outside the undecided parts"
 	} else if len(r.Points) == 0 {
-		s.Add(Paragraph("There are none."))
+		s.Add(doc.Paragraph("There are none."))
 	}
 	s.Add(slices.Concat(abridged(t), doubts, undecidedTable(r.Undecided))...)
 	return s
@@ -132,10 +133,10 @@ func spacing(points []basin.Equilibrium, i int) float64 {
 	return nearest
 }
 
-func undecidedTable(parts []basin.Undecided) []Block {
-	t := Table{Columns: []Column{{Title: "Undecided"}, {Title: "Why"}}}
+func undecidedTable(parts []basin.Undecided) []doc.Block {
+	t := doc.Table{Columns: []doc.Column{{Title: "Undecided"}, {Title: "Why"}}}
 	for _, part := range parts {
-		t.Add(Warning, boxText(part.Box), part.Reason)
+		t.Add(doc.Warning, boxText(part.Box), part.Reason)
 	}
 	return abridged(t)
 }

@@ -5,7 +5,8 @@ import (
 	"strings"
 
 	"github.com/loopcheck/loopcheck/basin"
-	"github.com/loopcheck/loopcheck/number"
+	"github.com/loopcheck/loopcheck/internal/doc"
+	"github.com/loopcheck/loopcheck/internal/number"
 	"github.com/loopcheck/loopcheck/reports/figures"
 )
 
@@ -91,7 +92,7 @@ func observedLayer(r *basin.Result) figures.Map {
 	for k, a := range r.Attractors {
 		class := figures.Class{Color: figures.Nth(k)}
 		if len(r.Attractors) <= 4 {
-			class.Label = "observed to reach " + tuple(a.X, roughly)
+			class.Label = "observed to reach " + doc.Tuple(a.X, doc.Roughly)
 		}
 		m.Classes = append(m.Classes, class)
 	}

@@ -6,15 +6,16 @@ import (
 	"strings"
 
 	"github.com/loopcheck/loopcheck/basin"
+	"github.com/loopcheck/loopcheck/internal/doc"
+	"github.com/loopcheck/loopcheck/internal/number"
 	"github.com/loopcheck/loopcheck/internal/numeric"
-	"github.com/loopcheck/loopcheck/number"
 )
 
 func orNone(radius number.Float) string {
 	if !radius.Defined() {
 		return "none"
 	}
-	return Digits(radius, 4)
+	return doc.Digits(radius, 4)
 }
 
 func boxText(box basin.Box) string {
@@ -24,7 +25,7 @@ func boxText(box basin.Box) string {
 		sides[i] = "[" + pointText(side[:1], width) + ", " + pointText(side[1:], width) + "]"
 	}
 	if len(sides) > 2 && len(slices.Compact(slices.Clone(sides))) == 1 {
-		return sides[0] + " in each of " + Plural(len(sides), "coordinate")
+		return sides[0] + " in each of " + doc.Plural(len(sides), "coordinate")
 	}
 	return strings.Join(sides, " × ")
 }
@@ -39,20 +40,20 @@ func digitsFor(v, length float64) int {
 
 // pointText formats a point finely enough for a region of the given size about it.
 func pointText(x []float64, size float64) string {
-	return tuple(x, func(v float64) string { return Digits(v, digitsFor(v, size)) })
+	return doc.Tuple(x, func(v float64) string { return doc.Digits(v, digitsFor(v, size)) })
 }
 
 // roundedToward formats the end of a certified length, rounding toward the other
 // end so that the printed figure claims no more than was proved.
 func roundedToward(end, other float64) string {
 	if end == 0 || !number.Float(end).Defined() {
-		return Number(end)
+		return doc.Number(end)
 	}
 	digits := digitsFor(end, end-other)
 	nearest := numeric.Round(end, digits)
 	if nearest == end || (nearest < end) == (other < end) {
-		return Digits(nearest, digits)
+		return doc.Digits(nearest, digits)
 	}
 	unit := math.Pow10(int(math.Floor(math.Log10(math.Abs(end)))) + 1 - digits)
-	return Digits(nearest+math.Copysign(unit, other-end), digits)
+	return doc.Digits(nearest+math.Copysign(unit, other-end), digits)
 }

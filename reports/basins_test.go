@@ -11,6 +11,8 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/loopcheck/loopcheck/basin"
+	"github.com/loopcheck/loopcheck/internal/doc"
+	"github.com/loopcheck/loopcheck/internal/doc/doctest"
 	"github.com/loopcheck/loopcheck/reports/figures"
 	"github.com/loopcheck/loopcheck/sim/symbolic"
 )
@@ -30,29 +32,29 @@ func analyzeBasins(t *testing.T, d symbolic.Definition, options basin.Options) *
 func TestBasinsText(t *testing.T) {
 	bernoulli := symbolic.Definition{Loss: "(x - z)^2/2", Outcome: "bernoulli(smoothstep(y))", Domain: basin.Box{{-2, 3}}}
 	result := analyzeBasins(t, bernoulli, basin.Options{Update: &basin.Update{Step: 0.1, Steps: 10, Replicas: 100}})
-	assertGolden(t, "basins.txt", textOf(t, Basins("bernoulli.toml", result), TextOptions{}))
+	doctest.Golden(t, "basins.txt", doctest.Text(t, Basins("bernoulli.toml", result), TextOptions{}))
 }
 
 func TestBasinsSayWhatIsKnown(t *testing.T) {
 	line, plane := basin.Box{{-3, 3}}, basin.Box{{-2, 2}, {-2, 2}}
 	for _, test := range []struct {
 		model  symbolic.Definition
-		status Status
+		status doc.Status
 		want   string
 	}{
-		{symbolic.Definition{Risk: "(x - y/2)^2", Domain: line}, Good, "From every start"},
-		{symbolic.Definition{Risk: "x", Domain: line}, Noted, "No equilibrium in the domain attracts"},
-		{symbolic.Definition{Risk: "(x - y)^2", Domain: line}, Warning, "No attractor was found"},
-		{symbolic.Definition{Risk: "x - log(x)", Domain: line}, Warning, "pole or no value"},
-		{symbolic.Definition{Risk: "x^4", Domain: line}, Good, "may hide several equilibria"},
-		{symbolic.Definition{Risk: "cos(50*x)", Domain: line}, Good, "8 more are in the JSON result"},
-		{symbolic.Definition{Loss: "(x - z)^2", Outcome: "normal(y/2, 1)", Domain: line}, Good, "not certified"},
-		{symbolic.Definition{Risk: "x1 - log(x1) + x2^2", Domain: plane}, Warning, "reaches no attractor found"},
-		{symbolic.Definition{Risk: "x1^2 - x1^3 + x2^2 + x3^2", Domain: append(plane, line...)}, Good, "plane of x1 and x2"},
+		{symbolic.Definition{Risk: "(x - y/2)^2", Domain: line}, doc.Good, "From every start"},
+		{symbolic.Definition{Risk: "x", Domain: line}, doc.Noted, "No equilibrium in the domain attracts"},
+		{symbolic.Definition{Risk: "(x - y)^2", Domain: line}, doc.Warning, "No attractor was found"},
+		{symbolic.Definition{Risk: "x - log(x)", Domain: line}, doc.Warning, "pole or no value"},
+		{symbolic.Definition{Risk: "x^4", Domain: line}, doc.Good, "may hide several equilibria"},
+		{symbolic.Definition{Risk: "cos(50*x)", Domain: line}, doc.Good, "8 more are in the JSON result"},
+		{symbolic.Definition{Loss: "(x - z)^2", Outcome: "normal(y/2, 1)", Domain: line}, doc.Good, "not certified"},
+		{symbolic.Definition{Risk: "x1 - log(x1) + x2^2", Domain: plane}, doc.Warning, "reaches no attractor found"},
+		{symbolic.Definition{Risk: "x1^2 - x1^3 + x2^2 + x3^2", Domain: append(plane, line...)}, doc.Good, "plane of x1 and x2"},
 	} {
 		document := Basins("p.toml", analyzeBasins(t, test.model, basin.Options{Resolution: 8}))
 		assert.Equal(t, test.status, document.Verdict.Status, test.want)
-		assert.Contains(t, textOf(t, document, TextOptions{Width: 500}), test.want)
+		assert.Contains(t, doctest.Text(t, document, TextOptions{Width: 500}), test.want)
 		require.NoError(t, document.WriteHTML(io.Discard))
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/loopcheck/loopcheck/check"
+	"github.com/loopcheck/loopcheck/internal/doc"
 )
 
 var (
@@ -18,17 +19,17 @@ var (
 	evidenceWords = map[check.Evidence]string{
 		check.Exact:   "exact: a closed form, moment recursion or finite sum",
 		check.Numeric: "numeric: an integrator or iterative solver",
-		check.Sampled: "sampled: a betting test, with a false-alarm rate of at most " + Number(check.FalseAlarmRate) + " a run",
+		check.Sampled: "sampled: a betting test, with a false-alarm rate of at most " + doc.Number(check.FalseAlarmRate) + " a run",
 	}
 )
 
 // List returns the document of loopcheck list.
 func List(claims []check.Checker) Document {
-	table := Table{Columns: []Column{{Title: "claim", Kind: Names}, {Title: "evidence"}, {Title: "says"}}}
+	table := doc.Table{Columns: []doc.Column{{Title: "claim", Kind: doc.Names}, {Title: "evidence"}, {Title: "says"}}}
 	for _, info := range describe(claims) {
 		table.Add(expectation(info), info.ID, string(info.Evidence), info.Title)
 	}
-	return Document{Title: Plural(len(claims), "claim"), Blocks: append([]Block{table}, falseNote(describe(claims))...)}
+	return Document{Title: doc.Plural(len(claims), "claim"), Blocks: append([]doc.Block{table}, falseNote(describe(claims))...)}
 }
 
 // Explain returns the document of loopcheck explain. It looks in catalog for
@@ -38,7 +39,7 @@ func Explain(claim check.Checker, catalog []check.Checker) Document {
 	d := Document{Title: info.ID}
 	d.Add(explanation(claim, describe(catalog))...)
 	if info.Definition != "" {
-		d.Add(Section{Title: "Definition", Blocks: []Block{Code(info.Definition)}})
+		d.Add(doc.Section{Title: "Definition", Blocks: []doc.Block{doc.Code(info.Definition)}})
 	}
 	return d
 }
@@ -46,14 +47,14 @@ func Explain(claim check.Checker, catalog []check.Checker) Document {
 // Catalog returns a page that explains every claim.
 func Catalog(claims []check.Checker) Document {
 	infos := describe(claims)
-	index := Table{Columns: []Column{{Title: "Claim", Kind: Names}, {Title: "Says"}, {Title: "Origin"}, {Title: "Evidence"}}}
-	var entries []Block
+	index := doc.Table{Columns: []doc.Column{{Title: "Claim", Kind: doc.Names}, {Title: "Says"}, {Title: "Origin"}, {Title: "Evidence"}}}
+	var entries []doc.Block
 	for i, info := range infos {
 		index.Add(expectation(info), info.ID, info.Title, string(info.Origin), string(info.Evidence))
-		entries = append(entries, Section{Title: info.ID, Blocks: explanation(claims[i], infos)})
+		entries = append(entries, doc.Section{Title: info.ID, Blocks: explanation(claims[i], infos)})
 	}
 	d := Document{Title: "Claims"}
-	d.Add(Paragraph("These are the "+Plural(len(claims), "claim")+" that loopcheck verify checks. "+
+	d.Add(doc.Paragraph("These are the "+doc.Plural(len(claims), "claim")+" that loopcheck verify checks. "+
 		"This page is generated from their definitions."), index)
 	d.Add(falseNote(infos)...)
 	d.Add(entries...)
@@ -68,52 +69,52 @@ func describe(claims []check.Checker) []check.Info {
 	return infos
 }
 
-func expectation(info check.Info) Status {
+func expectation(info check.Info) doc.Status {
 	if info.False {
-		return Noted
+		return doc.Noted
 	}
-	return Plain
+	return doc.Plain
 }
 
-func falseNote(infos []check.Info) []Block {
+func falseNote(infos []check.Info) []doc.Block {
 	if !slices.ContainsFunc(infos, func(info check.Info) bool { return info.False }) {
 		return nil
 	}
-	return []Block{Note(Noted.mark() + " marks a statement known to be false, which the search must refute.")}
+	return []doc.Block{doc.Note(doc.Noted.Mark() + " marks a statement known to be false, which the search must refute.")}
 }
 
-func explanation(claim check.Checker, catalog []check.Info) []Block {
+func explanation(claim check.Checker, catalog []check.Info) []doc.Block {
 	info := claim.Describe()
 	facts := provenance(info, catalog)
 	if !claim.Fuzzed() {
-		facts = append(facts, Fact{"Cases", "worked examples only"})
+		facts = append(facts, doc.Fact{"Cases", "worked examples only"})
 	}
 	if len(info.Tight) > 0 {
-		facts = append(facts, Fact{"Tight", strings.Join(info.Tight, ", ")})
+		facts = append(facts, doc.Fact{"Tight", strings.Join(info.Tight, ", ")})
 	}
-	faults := Table{Columns: []Column{{Title: "planted fault", Kind: Names}, {Title: "breaks"}, {Title: "how"}}}
+	faults := doc.Table{Columns: []doc.Column{{Title: "planted fault", Kind: doc.Names}, {Title: "breaks"}, {Title: "how"}}}
 	for _, fault := range claim.PlantedFaults() {
-		faults.Add(Plain, strings.TrimPrefix(fault.ID, info.ID+":"), string(fault.Kind), fault.Title)
+		faults.Add(doc.Plain, strings.TrimPrefix(fault.ID, info.ID+":"), string(fault.Kind), fault.Title)
 	}
-	return slices.Concat(headline(info), statement(info, catalog), []Block{facts}, remark(info), []Block{faults})
+	return slices.Concat(headline(info), statement(info, catalog), []doc.Block{facts}, remark(info), []doc.Block{faults})
 }
 
-func headline(info check.Info) []Block {
+func headline(info check.Info) []doc.Block {
 	if info.Title == "" {
 		return nil
 	}
-	return []Block{Paragraph(info.Title)}
+	return []doc.Block{doc.Paragraph(info.Title)}
 }
 
-func remark(info check.Info) []Block {
+func remark(info check.Info) []doc.Block {
 	if info.Note == "" {
 		return nil
 	}
-	return []Block{Prose(info.Note)}
+	return []doc.Block{doc.Prose(info.Note)}
 }
 
 // statement sets out what a claim says and, if it is false, what holds instead.
-func statement(info check.Info, catalog []check.Info) []Block {
+func statement(info check.Info, catalog []check.Info) []doc.Block {
 	if !info.False {
 		return theorem("", info)
 	}
@@ -128,26 +129,26 @@ func statement(info check.Info, catalog []check.Info) []Block {
 	return blocks
 }
 
-func theorem(label string, info check.Info) []Block {
+func theorem(label string, info check.Info) []doc.Block {
 	if info.Statement == "" && len(info.Hypotheses) == 0 {
 		return nil
 	}
-	return []Block{Math{Label: label, Given: info.Hypotheses, Text: cmp.Or(info.Statement, info.Title)}}
+	return []doc.Block{doc.Math{Label: label, Given: info.Hypotheses, Text: cmp.Or(info.Statement, info.Title)}}
 }
 
 // provenance says where a claim comes from and how it is checked.
-func provenance(info check.Info, catalog []check.Info) Facts {
+func provenance(info check.Info, catalog []check.Info) doc.Facts {
 	var corrects []string
 	for _, other := range catalog {
 		if other.CorrectedBy == info.ID {
 			corrects = append(corrects, other.ID)
 		}
 	}
-	return slices.DeleteFunc(Facts{
+	return slices.DeleteFunc(doc.Facts{
 		{"Source", info.Source},
 		{"Origin", originWords[info.Origin]},
 		{"Corrected by", info.CorrectedBy},
 		{"Corrects", strings.Join(corrects, ", ")},
 		{"Evidence", evidenceWords[info.Evidence]},
-	}, func(f Fact) bool { return f.Value == "" })
+	}, func(f doc.Fact) bool { return f.Value == "" })
 }

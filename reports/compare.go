@@ -8,15 +8,16 @@ import (
 
 	"golang.org/x/perf/benchunit"
 
-	"github.com/loopcheck/loopcheck/bench/gate"
-	"github.com/loopcheck/loopcheck/number"
+	"github.com/loopcheck/loopcheck/internal/doc"
+	"github.com/loopcheck/loopcheck/internal/gate"
+	"github.com/loopcheck/loopcheck/internal/number"
 )
 
 // Compare returns the document of loopcheck compare: a table for each package
 // and unit, in the manner of benchstat.
 func Compare(c *gate.Comparison) Document {
 	d := Document{Title: "loopcheck compare", Verdict: comparisonVerdict(c)}
-	d.Add(Facts{{"Old", c.Old}, {"New", c.New}})
+	d.Add(doc.Facts{{"Old", c.Old}, {"New", c.New}})
 	type group struct{ pkg, unit string }
 	var groups []group
 	rows := map[group][]gate.Row{}
@@ -29,25 +30,25 @@ func Compare(c *gate.Comparison) Document {
 	}
 	severalPackages := slices.ContainsFunc(groups, func(g group) bool { return g.pkg != groups[0].pkg })
 	for _, g := range groups {
-		section := Section{Title: g.unit, Blocks: comparisonTables(rows[g])}
+		section := doc.Section{Title: g.unit, Blocks: comparisonTables(rows[g])}
 		if severalPackages {
 			section.Summary = g.pkg
 		}
 		d.Add(section)
 	}
 	for _, reason := range c.Reasons {
-		d.Add(Verdict{Warning, reason})
+		d.Add(doc.Verdict{Status: doc.Warning, Text: reason})
 	}
-	d.Add(Note(fmt.Sprintf("An exact count regresses on any rise.\n"+
-		"Other measurements count as unchanged (~) unless they move by over %s%% with p ≤ %s.", Number(100*c.Limits.Threshold), Number(c.Limits.Alpha))))
+	d.Add(doc.Note(fmt.Sprintf("An exact count regresses on any rise.\n"+
+		"Other measurements count as unchanged (~) unless they move by over %s%% with p ≤ %s.", doc.Number(100*c.Limits.Threshold), doc.Number(c.Limits.Alpha))))
 	return d
 }
 
-var outcomeStatus = map[gate.Outcome]Status{
-	gate.Improved: Good, gate.Added: Noted, gate.TooFewRuns: Warning, gate.NotJudged: Warning, gate.Regressed: Bad, gate.Missing: Bad,
+var outcomeStatus = map[gate.Outcome]doc.Status{
+	gate.Improved: doc.Good, gate.Added: doc.Noted, gate.TooFewRuns: doc.Warning, gate.NotJudged: doc.Warning, gate.Regressed: doc.Bad, gate.Missing: doc.Bad,
 }
 
-func comparisonVerdict(c *gate.Comparison) Verdict {
+func comparisonVerdict(c *gate.Comparison) doc.Verdict {
 	outcomes := []gate.Outcome{gate.Regressed, gate.Missing, gate.TooFewRuns, gate.NotJudged, gate.Unchanged, gate.Added}
 	if c.Count(gate.Missing) == 0 { // otherwise a gain may only be work that was dropped
 		outcomes = append(outcomes, gate.Improved)
@@ -55,13 +56,13 @@ func comparisonVerdict(c *gate.Comparison) Verdict {
 	var counts []string
 	for _, outcome := range outcomes {
 		if n := c.Count(outcome); n > 0 {
-			counts = append(counts, Count(n)+" "+strings.Replace(string(outcome), "too few", "with too few", 1))
+			counts = append(counts, doc.Count(n)+" "+strings.Replace(string(outcome), "too few", "with too few", 1))
 		}
 	}
-	verdict := map[gate.Verdict]Verdict{
-		gate.Pass:      {Good, "No regression"},
-		gate.Fail:      {Bad, "Regression"},
-		gate.Undecided: {Warning, "No verdict"},
+	verdict := map[gate.Verdict]doc.Verdict{
+		gate.Pass:      {Status: doc.Good, Text: "No regression"},
+		gate.Fail:      {Status: doc.Bad, Text: "Regression"},
+		gate.Undecided: {Status: doc.Warning, Text: "No verdict"},
 	}[c.Verdict]
 	verdict.Text += ": " + strings.Join(counts, ", ")
 	return verdict
@@ -69,27 +70,27 @@ func comparisonVerdict(c *gate.Comparison) Verdict {
 
 // comparisonTables shows rows of one unit. Of a long list, it sets aside the
 // unchanged rows, which would bury the others.
-func comparisonTables(rows []gate.Row) []Block {
+func comparisonTables(rows []gate.Row) []doc.Block {
 	const long = 30
 	unchanged := slices.DeleteFunc(slices.Clone(rows), func(r gate.Row) bool { return r.Outcome != gate.Unchanged })
 	if len(unchanged) <= long {
-		return []Block{comparisonTable(rows)}
+		return []doc.Block{comparisonTable(rows)}
 	}
 	changed := slices.DeleteFunc(slices.Clone(rows), func(r gate.Row) bool { return r.Outcome == gate.Unchanged })
-	title := Count(len(unchanged)) + " unchanged"
-	return []Block{
+	title := doc.Count(len(unchanged)) + " unchanged"
+	return []doc.Block{
 		comparisonTable(changed),
-		Brief{Paragraph(title + ", listed in the HTML report.")},
-		Detail{Section{Title: title, Folded: true, Blocks: []Block{comparisonTable(unchanged)}}},
+		doc.Brief{doc.Paragraph(title + ", listed in the HTML report.")},
+		doc.Detail{doc.Section{Title: title, Folded: true, Blocks: []doc.Block{comparisonTable(unchanged)}}},
 	}
 }
 
-func comparisonTable(rows []gate.Row) Table {
-	table := Table{Columns: []Column{
-		{Title: "benchmark", Kind: Names},
-		{Title: "old", Kind: Numbers},
-		{Title: "new", Kind: Numbers},
-		{Title: "change", Kind: Numbers},
+func comparisonTable(rows []gate.Row) doc.Table {
+	table := doc.Table{Columns: []doc.Column{
+		{Title: "benchmark", Kind: doc.Names},
+		{Title: "old", Kind: doc.Numbers},
+		{Title: "new", Kind: doc.Numbers},
+		{Title: "change", Kind: doc.Numbers},
 		{},
 	}}
 	for _, row := range rows {
@@ -120,11 +121,11 @@ func summaryText(s gate.Summary, row gate.Row) string {
 func measurementText(v float64, unit string, exact bool) string {
 	switch {
 	case math.IsNaN(v):
-		return undefined
+		return doc.Undefined
 	case v == 0, exact && v == math.Trunc(v) && math.Abs(v) < 1e15:
-		return Count(int(v))
+		return doc.Count(int(v))
 	case exact:
-		return Number(v)
+		return doc.Number(v)
 	}
 	return benchunit.Scale(v, benchunit.ClassOf(unit))
 }
@@ -132,7 +133,7 @@ func measurementText(v float64, unit string, exact bool) string {
 func percentText(change number.Float) string {
 	switch percent := 100 * float64(change); {
 	case !change.Defined():
-		return undefined
+		return doc.Undefined
 	case math.Abs(percent) < 0.005: // one more sample in a million is still a change
 		return fmt.Sprintf("%+.1g%%", percent)
 	default:

@@ -11,7 +11,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/loopcheck/loopcheck/bench/gate"
+	"github.com/loopcheck/loopcheck/internal/doc"
+	"github.com/loopcheck/loopcheck/internal/doc/doctest"
+	"github.com/loopcheck/loopcheck/internal/gate"
 )
 
 func writeBenchmarks(t *testing.T, lines ...string) *gate.File {
@@ -47,13 +49,13 @@ func TestCompareTable(t *testing.T) {
 		writeBenchmarks(t, timedRuns("Same", 1005), timedRuns("Slower", 1500), timedRuns("Faster", 1000),
 			"BenchmarkOnce 1 9 ns/op", "BenchmarkSG/eps=0.01 1 1000001 samples", "BenchmarkNew 1 2.5 samples"),
 	)
-	assertGolden(t, "compare.txt", textOf(t, d, TextOptions{}))
+	doctest.Golden(t, "compare.txt", doctest.Text(t, d, TextOptions{}))
 }
 
 func TestCompareClaimsNoGainWhenWorkIsMissing(t *testing.T) {
 	d := comparisonOf(t,
 		writeBenchmarks(t, "BenchmarkA 1 100 samples", "BenchmarkB 1 10000 samples"), writeBenchmarks(t, "BenchmarkA 1 50 samples"))
-	assert.Equal(t, Verdict{Bad, "Regression: 1 missing"}, d.Verdict)
+	assert.Equal(t, doc.Verdict{Status: doc.Bad, Text: "Regression: 1 missing"}, d.Verdict)
 }
 
 func TestCompareSetsAsideManyUnchangedRows(t *testing.T) {
@@ -62,10 +64,10 @@ func TestCompareSetsAsideManyUnchangedRows(t *testing.T) {
 		lines = append(lines, fmt.Sprintf("BenchmarkCase%d 1 100 samples", i))
 	}
 	d := comparisonOf(t, writeBenchmarks(t, lines...), writeBenchmarks(t, append(lines[1:], "BenchmarkCase0 1 101 samples")...))
-	text := textOf(t, d, TextOptions{})
+	text := doctest.Text(t, d, TextOptions{})
 	assert.Contains(t, text, "✗ Case0")
 	assert.NotContains(t, text, "Case57")
-	assert.Contains(t, htmlOf(t, d), "Case57")
+	assert.Contains(t, doctest.HTML(t, d), "Case57")
 }
 
 func TestTrend(t *testing.T) {
@@ -85,6 +87,6 @@ func TestTrend(t *testing.T) {
 	assert.InDeltaSlice(t, []float64{none, 1e-6, none, 2e-6}, timings[0].values, 1e-15, "monday's processor was another")
 	assert.InDeltaSlice(t, []float64{0.75, none, none, 0.99951}, ratioHistories(nights)[0].values, 0)
 
-	assertGolden(t, "trend.html", outlineOf(t, Document{Blocks: []Block{Trend(nights)}}))
-	assert.Contains(t, htmlOf(t, Document{Blocks: []Block{Trend(nights[:1])}}), "None of them changed.")
+	doctest.Golden(t, "trend.html", doctest.Outline(t, Document{Blocks: []doc.Block{Trend(nights)}}))
+	assert.Contains(t, doctest.HTML(t, Document{Blocks: []doc.Block{Trend(nights[:1])}}), "None of them changed.")
 }

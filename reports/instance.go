@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"math"
 	"strings"
+
+	"github.com/loopcheck/loopcheck/internal/doc"
 )
 
 // instanceText writes a stored instance for reading: "eta = 0.5, start = [1, 2]".
@@ -18,7 +20,7 @@ func instanceText(instance json.RawMessage) string {
 func roundedInstanceText(instance json.RawMessage) string {
 	return spellInstance(instance, func(n json.Number) string {
 		if v, err := n.Float64(); err == nil && v != math.Trunc(v) {
-			return Number(v)
+			return doc.Number(v)
 		}
 		return n.String()
 	})
@@ -42,7 +44,7 @@ func spellInstance(instance json.RawMessage, numeral func(json.Number) string) s
 func valueText(decoder *json.Decoder, numeral func(json.Number) string) string {
 	token, err := decoder.Token()
 	if err != nil || token == nil {
-		return undefined
+		return doc.Undefined
 	}
 	if n, ok := token.(json.Number); ok {
 		return numeral(n)

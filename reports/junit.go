@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/loopcheck/loopcheck/check"
+	"github.com/loopcheck/loopcheck/internal/doc"
 )
 
 type junitSuites struct {
@@ -53,7 +54,7 @@ type junitProblem struct {
 // each planted fault. A violation or a surviving fault is a failure. An
 // undecided claim is an error, and so is an interrupted run. A claim that a
 // shard leaves open is skipped. program is as for [Verify].
-func WriteJUnit(w io.Writer, result *check.Result, program Command) error {
+func WriteJUnit(w io.Writer, result *check.Result, program doc.Command) error {
 	v := newVerification(result, program)
 	var claims, faults []junitCase
 	for _, c := range v.Claims {
@@ -65,7 +66,7 @@ func WriteJUnit(w io.Writer, result *check.Result, program Command) error {
 	for _, f := range v.Faults {
 		test := junitCase{Name: f.ID, Output: f.Message}
 		if f.CaughtBy == "" {
-			test.Failure = &junitProblem{Message: "survived " + Plural(f.Cases, "case"), Text: f.Title}
+			test.Failure = &junitProblem{Message: "survived " + doc.Plural(f.Cases, "case"), Text: f.Title}
 		}
 		faults = append(faults, test)
 	}
@@ -102,9 +103,9 @@ func (all *junitSuites) add(name string, cases []junitCase, v verification) {
 }
 
 func (v verification) junitClaim(c check.ClaimResult) junitCase {
-	facts := append(outcome(c), Fact{"Status", string(c.Status)})
+	facts := append(outcome(c), doc.Fact{"Status", string(c.Status)})
 	if c.Title != "" {
-		facts = append(facts, Fact{"Claim", c.Title})
+		facts = append(facts, doc.Fact{"Claim", c.Title})
 	}
 	var lines []string
 	for _, fact := range append(facts, measurements(c)...) {
@@ -116,13 +117,13 @@ func (v verification) junitClaim(c check.ClaimResult) junitCase {
 	test := junitCase{Name: c.ID}
 	account := &junitProblem{Message: facts[0].Value, Text: strings.Join(lines, "\n")}
 	switch v.status(c) {
-	case Bad:
+	case doc.Bad:
 		test.Failure = account
-	case Warning:
+	case doc.Warning:
 		test.Error = account
-	case Plain:
+	case doc.Plain:
 		test.Skipped = account
-	case Good, Noted:
+	case doc.Good, doc.Noted:
 		test.Output = account.Text
 	}
 	return test

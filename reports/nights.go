@@ -8,8 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/loopcheck/loopcheck/bench/gate"
 	"github.com/loopcheck/loopcheck/check"
+	"github.com/loopcheck/loopcheck/internal/gate"
 	"github.com/loopcheck/loopcheck/internal/outdir"
 )
 

@@ -6,35 +6,36 @@ import (
 	"strconv"
 
 	"github.com/loopcheck/loopcheck/analysis"
+	"github.com/loopcheck/loopcheck/internal/doc"
 	"github.com/loopcheck/loopcheck/problem"
 	"github.com/loopcheck/loopcheck/reports/figures"
 )
 
-func retrainingSection(a *analysis.Analysis) Section {
+func retrainingSection(a *analysis.Analysis) doc.Section {
 	r := a.Retraining
-	facts := Facts{{"Spectral radius", Number(r.Radius)}}
+	facts := doc.Facts{{"Spectral radius", doc.Number(r.Radius)}}
 	if r.Trial != nil {
-		facts = append(facts, Fact{"Trial run", trialSummary(r.Trial)})
+		facts = append(facts, doc.Fact{"Trial run", trialSummary(r.Trial)})
 	}
 	if len(r.Sweep) > 0 {
-		facts = append(facts, Fact{"Sensitivity", sensitivitySummary(r)})
+		facts = append(facts, doc.Fact{"Sensitivity", sensitivitySummary(r)})
 	}
-	section := Section{Title: "Retraining", Blocks: []Block{facts}}
+	section := doc.Section{Title: "Retraining", Blocks: []doc.Block{facts}}
 	if len(r.Sweep) > 0 {
-		section.Add(Figure{"Retraining is stable at the equilibrium while its spectral radius is below 1.", func() figures.Figure { return sweepFigure(a) }})
+		section.Add(doc.Figure{Caption: "Retraining is stable at the equilibrium while its spectral radius is below 1.", Draw: func() figures.Figure { return sweepFigure(a) }})
 	}
 	if t := r.Instead; t != nil {
-		section.Add(Paragraph("Instead, "+t.Method+" with step "+Number(t.Step)+" has a spectral radius of "+Number(t.Radius)+"; a trial run "+trialSummary(t)+":"),
+		section.Add(doc.Paragraph("Instead, "+t.Method+" with step "+doc.Number(t.Step)+" has a spectral radius of "+doc.Number(t.Radius)+"; a trial run "+trialSummary(t)+":"),
 			simulateCommand(a, t.Start, t.Method, "--step", exactly(float64(t.Step)), "--steps", strconv.Itoa(t.Rounds)))
 	}
 	if a.Kind == problem.Formula && r.Converges == analysis.Locally {
-		section.Add(Paragraph("For the starts from which the gradient flow reaches each equilibrium:"), Command{"loopcheck", "basins", a.Problem})
+		section.Add(doc.Paragraph("For the starts from which the gradient flow reaches each equilibrium:"), doc.Command{"loopcheck", "basins", a.Problem})
 	}
 	return section
 }
 
 func trialSummary(t *analysis.Trial) string {
-	rounds := Plural(t.Rounds, "round")
+	rounds := doc.Plural(t.Rounds, "round")
 	switch t.Stop {
 	case analysis.Converged:
 		return "converged within " + rounds
@@ -43,15 +44,15 @@ func trialSummary(t *analysis.Trial) string {
 	case analysis.Diverged:
 		return "diverged within " + rounds
 	default:
-		return "was at " + Digits(t.Remaining, 2) + " times its first distance after " + rounds
+		return "was at " + doc.Digits(t.Remaining, 2) + " times its first distance after " + rounds
 	}
 }
 
 func sensitivitySummary(r analysis.Retraining) string {
 	if r.CriticalSensitivity.Defined() {
-		return "by a numerical estimate, retraining stops converging at " + roughly(r.CriticalSensitivity)
+		return "by a numerical estimate, retraining stops converging at " + doc.Roughly(r.CriticalSensitivity)
 	}
-	return "retraining was stable at each one tried, up to " + Number(r.Sweep[len(r.Sweep)-1].Sensitivity)
+	return "retraining was stable at each one tried, up to " + doc.Number(r.Sweep[len(r.Sweep)-1].Sensitivity)
 }
 
 func sweepFigure(a *analysis.Analysis) figures.Figure {
@@ -68,16 +69,16 @@ func sweepFigure(a *analysis.Analysis) figures.Figure {
 	})
 }
 
-var convergenceVerdicts = map[analysis.Convergence]Verdict{
-	analysis.Always:   {Good, "Retraining converges from every start."},
-	analysis.Observed: {Good, "Retraining converged in a trial run; no theorem guarantees it."},
-	analysis.Locally:  {Noted, "Retraining converges from near a stable equilibrium; no theorem covers every start."},
-	analysis.No:       {Noted, "Retraining does not converge."},
-	analysis.Marginal: {Noted, "Retraining is at the edge of stability: a spectral radius of 1 does not tell whether it converges."},
-	analysis.Unknown:  {Warning, "No equilibrium was found at which retraining could be judged."},
+var convergenceVerdicts = map[analysis.Convergence]doc.Verdict{
+	analysis.Always:   {Status: doc.Good, Text: "Retraining converges from every start."},
+	analysis.Observed: {Status: doc.Good, Text: "Retraining converged in a trial run; no theorem guarantees it."},
+	analysis.Locally:  {Status: doc.Noted, Text: "Retraining converges from near a stable equilibrium; no theorem covers every start."},
+	analysis.No:       {Status: doc.Noted, Text: "Retraining does not converge."},
+	analysis.Marginal: {Status: doc.Noted, Text: "Retraining is at the edge of stability: a spectral radius of 1 does not tell whether it converges."},
+	analysis.Unknown:  {Status: doc.Warning, Text: "No equilibrium was found at which retraining could be judged."},
 }
 
-func retrainingVerdict(a *analysis.Analysis) Verdict {
+func retrainingVerdict(a *analysis.Analysis) doc.Verdict {
 	r := a.Retraining
 	v := convergenceVerdicts[r.Converges]
 	switch {
@@ -87,11 +88,11 @@ func retrainingVerdict(a *analysis.Analysis) Verdict {
 		v.Text += pace(" It is slow: each", r.Trial)
 	}
 	if r.CriticalSensitivity.Defined() {
-		v.Text += " It stops converging at a sensitivity of about " + roughly(r.CriticalSensitivity) + "."
+		v.Text += " It stops converging at a sensitivity of about " + doc.Roughly(r.CriticalSensitivity) + "."
 	}
 	switch {
 	case r.Instead != nil:
-		v.Text += " Run " + r.Instead.Method + " with step " + Number(r.Instead.Step) + " instead." + pace(" With it, each", r.Instead)
+		v.Text += " Run " + r.Instead.Method + " with step " + doc.Number(r.Instead.Step) + " instead." + pace(" With it, each", r.Instead)
 	case r.Converges == analysis.No && !slices.ContainsFunc(a.Equilibria, func(e analysis.Equilibrium) bool { return e.Attracting }):
 		v.Text += " Shorter steps do not help: no equilibrium was found that attracts the gradient flow."
 	}
@@ -103,5 +104,5 @@ func pace(opening string, t *analysis.Trial) string {
 	if t.Stop == analysis.Converged || !t.Stable {
 		return ""
 	}
-	return opening + " tenfold gain takes about " + Plural(int(math.Ceil(-1/math.Log10(float64(t.Radius)))), "round") + "."
+	return opening + " tenfold gain takes about " + doc.Plural(int(math.Ceil(-1/math.Log10(float64(t.Radius)))), "round") + "."
 }

@@ -6,65 +6,66 @@ import (
 	"strconv"
 
 	"github.com/loopcheck/loopcheck/analysis"
-	"github.com/loopcheck/loopcheck/number"
+	"github.com/loopcheck/loopcheck/internal/doc"
+	"github.com/loopcheck/loopcheck/internal/number"
 	"github.com/loopcheck/loopcheck/reports/figures"
 )
 
 // Simulation reports a run beside its bounds.
 func Simulation(s *analysis.Simulation) Document {
 	d := Document{Title: s.Method + " on " + s.Problem, Verdict: stopVerdict(s)}
-	var facts Facts
+	var facts doc.Facts
 	if s.Data != nil {
 		facts = datasetFacts(s.Data)
 	}
 	if s.Step.Defined() {
-		facts = append(facts, Fact{"Step", Number(s.Step) + ", " + string(s.Schedule)})
+		facts = append(facts, doc.Fact{"Step", doc.Number(s.Step) + ", " + string(s.Schedule)})
 	}
 	errors, output, equilibrium := "exact", "Last iterate", "none found"
 	if s.Sampled {
-		errors = fmt.Sprintf("means of %s, seed %d", Plural(s.Replicas, "sampled run"), s.Seed)
+		errors = fmt.Sprintf("means of %s, seed %d", doc.Plural(s.Replicas, "sampled run"), s.Seed)
 	}
 	if s.Average {
 		output = "Last average"
 	}
 	if s.Equilibrium != nil {
-		equilibrium = Vector(s.Equilibrium)
+		equilibrium = doc.Vector(s.Equilibrium)
 	}
-	d.Add(append(facts, Fact{"Errors", errors}, Fact{"Equilibrium", equilibrium}, Fact{output, Vector(s.Steps[len(s.Steps)-1].Mean)}),
-		Figure{"The errors, beside the least bound that applies, and the mean decision.", func() figures.Figure { return stepsFigure(s.Steps) }},
+	d.Add(append(facts, doc.Fact{"Errors", errors}, doc.Fact{"Equilibrium", equilibrium}, doc.Fact{output, doc.Vector(s.Steps[len(s.Steps)-1].Mean)}),
+		doc.Figure{Caption: "The errors, beside the least bound that applies, and the mean decision.", Draw: func() figures.Figure { return stepsFigure(s.Steps) }},
 		stepsTable(s.Steps), theoremTable(s.Bounds))
 	if s.Sampled && slices.ContainsFunc(s.Steps, func(s analysis.Step) bool { return s.Dist2 > s.Dist2Bound || s.Gap > s.GapBound }) {
-		d.Add(Note("The bounds are on expectations, so a mean of sampled runs can pass a tight one by chance."))
+		d.Add(doc.Note("The bounds are on expectations, so a mean of sampled runs can pass a tight one by chance."))
 	}
 	if s.Trace != "" {
 		runs, steps := s.Traced()
-		extent := Plural(runs, "run")
+		extent := doc.Plural(runs, "run")
 		if steps < len(s.Steps)-1 {
-			extent += ", all but the first cut to " + Plural(steps, "step")
+			extent += ", all but the first cut to " + doc.Plural(steps, "step")
 		}
-		d.Add(Facts{{"Trace", s.Trace + " (" + extent + ")"}})
+		d.Add(doc.Facts{{"Trace", s.Trace + " (" + extent + ")"}})
 	}
 	return d
 }
 
-func stopVerdict(s *analysis.Simulation) Verdict {
+func stopVerdict(s *analysis.Simulation) doc.Verdict {
 	first, last := s.Steps[0], s.Steps[len(s.Steps)-1]
-	steps := Plural(last.T, "step")
+	steps := doc.Plural(last.T, "step")
 	switch {
 	case s.Stop == analysis.Converged && first.Dist2 == 0:
-		return Verdict{Noted, "converged, but only in that it started at the equilibrium; choose another --start."}
+		return doc.Verdict{Status: doc.Noted, Text: "converged, but only in that it started at the equilibrium; choose another --start."}
 	case s.Stop == analysis.Converged:
-		return Verdict{Good, "converged: at the equilibrium after " + steps + "."}
+		return doc.Verdict{Status: doc.Good, Text: "converged: at the equilibrium after " + steps + "."}
 	case s.Stop == analysis.Cycle:
-		return Verdict{Noted, "cycle: repeating every " + Plural(s.Period, "step") + " after " + steps + "."}
+		return doc.Verdict{Status: doc.Noted, Text: "cycle: repeating every " + doc.Plural(s.Period, "step") + " after " + steps + "."}
 	case s.Stop == analysis.Diverged:
-		return Verdict{Noted, "diverged: growing without bound after " + steps + "."}
+		return doc.Verdict{Status: doc.Noted, Text: "diverged: growing without bound after " + steps + "."}
 	}
 	text := "budget: not at an equilibrium after " + steps
 	if last.Dist2.Defined() {
-		text += "; dist2 went from " + Digits(first.Dist2, 3) + " to " + Digits(last.Dist2, 3)
+		text += "; dist2 went from " + doc.Digits(first.Dist2, 3) + " to " + doc.Digits(last.Dist2, 3)
 	}
-	return Verdict{Noted, text + "."}
+	return doc.Verdict{Status: doc.Noted, Text: text + "."}
 }
 
 // A stepSeries is one of the numbers in a step.
@@ -86,28 +87,28 @@ func (s stepSeries) definedIn(steps []analysis.Step) bool {
 }
 
 // stepsTable shows steps 0, 1, 2, 5, 10, 20, … and the last.
-func stepsTable(steps []analysis.Step) Table {
-	table := Table{Columns: []Column{{Title: "t", Kind: Numbers}}}
+func stepsTable(steps []analysis.Step) doc.Table {
+	table := doc.Table{Columns: []doc.Column{{Title: "t", Kind: doc.Numbers}}}
 	var shown []stepSeries
 	for _, pair := range errorSeries {
 		for _, series := range pair {
 			if series.definedIn(steps) {
-				shown, table.Columns = append(shown, series), append(table.Columns, Column{Title: series.name, Kind: Numbers})
+				shown, table.Columns = append(shown, series), append(table.Columns, doc.Column{Title: series.name, Kind: doc.Numbers})
 			}
 		}
 	}
-	table.Columns = append(table.Columns, Column{Title: "mean", Detail: len(steps[0].Mean) > 3})
+	table.Columns = append(table.Columns, doc.Column{Title: "mean", Detail: len(steps[0].Mean) > 3})
 	indices := []int{0}
 	for decade := 1; decade < len(steps); decade *= 10 {
 		indices = append(indices, decade, 2*decade, 5*decade)
 	}
 	indices = slices.DeleteFunc(indices, func(i int) bool { return i >= len(steps)-1 })
 	for _, i := range append(indices, len(steps)-1) {
-		cells := []string{Count(steps[i].T)}
+		cells := []string{doc.Count(steps[i].T)}
 		for _, series := range shown {
-			cells = append(cells, Number(series.value(steps[i])))
+			cells = append(cells, doc.Number(series.value(steps[i])))
 		}
-		table.Add(Plain, append(cells, Vector(steps[i].Mean))...)
+		table.Add(doc.Plain, append(cells, doc.Vector(steps[i].Mean))...)
 	}
 	return table
 }

@@ -7,9 +7,10 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/loopcheck/loopcheck/bench/gate"
 	"github.com/loopcheck/loopcheck/check"
-	"github.com/loopcheck/loopcheck/number"
+	"github.com/loopcheck/loopcheck/internal/doc"
+	"github.com/loopcheck/loopcheck/internal/gate"
+	"github.com/loopcheck/loopcheck/internal/number"
 	"github.com/loopcheck/loopcheck/reports/figures"
 )
 
@@ -22,18 +23,18 @@ type Night struct {
 
 // Trend returns a section that follows worst ratios, sample counts and timings
 // over nights, given oldest first. Most of it is for the page alone.
-func Trend(nights []Night) Section {
-	table := Table{Columns: []Column{{Title: "night", Kind: Names}, {Title: "cases", Kind: Numbers}, {Title: "verdict"}}}
+func Trend(nights []Night) doc.Section {
+	table := doc.Table{Columns: []doc.Column{{Title: "night", Kind: doc.Names}, {Title: "cases", Kind: doc.Numbers}, {Title: "verdict"}}}
 	for i, night := range nights {
-		verdict, cases := Verdict{Text: "benchmarks only"}, undefined
+		verdict, cases := doc.Verdict{Text: "benchmarks only"}, doc.Undefined
 		if night.Result != nil {
 			v := newVerification(night.Result, nil)
-			verdict, cases = v.verdict(), Count(v.cases())
+			verdict, cases = v.verdict(), doc.Count(v.cases())
 		}
 		table.Add(verdict.Status, fmt.Sprintf("%d: %s", i+1, night.Label), cases, verdict.Text)
 	}
 	counts, timings := benchmarkHistories(nights)
-	return Section{Title: "Trend over " + Plural(len(nights), "night"), Blocks: []Block{table, Detail(slices.Concat(
+	return doc.Section{Title: "Trend over " + doc.Plural(len(nights), "night"), Blocks: []doc.Block{table, doc.Detail(slices.Concat(
 		trendOf("Worst ratios", "worst ratio", ratioHistories(nights)),
 		trendOf("Sample counts", "count, relative to the latest", counts),
 		trendOf("Timings", "timing, relative to the latest", timings),
@@ -128,14 +129,14 @@ func benchmarkHistories(nights []Night) (counts, timings []history) {
 }
 
 // trendOf plots all the histories, and names those that moved most.
-func trendOf(title, axis string, histories []history) []Block {
+func trendOf(title, axis string, histories []history) []doc.Block {
 	if len(histories) == 0 {
 		return nil
 	}
 	const named = 5
 	slices.SortStableFunc(histories, func(a, b history) int { return cmp.Compare(b.swing(), a.swing()) })
-	table := Table{Columns: []Column{
-		{Title: "moved most", Kind: Names}, {Title: "least", Kind: Numbers}, {Title: "most", Kind: Numbers}, {Title: "latest", Kind: Numbers},
+	table := doc.Table{Columns: []doc.Column{
+		{Title: "moved most", Kind: doc.Names}, {Title: "least", Kind: doc.Numbers}, {Title: "most", Kind: doc.Numbers}, {Title: "latest", Kind: doc.Numbers},
 	}}
 	var others, movers []figures.Layer
 	for i, h := range histories {
@@ -153,14 +154,14 @@ func trendOf(title, axis string, histories []history) []Block {
 		letter, known := string(rune('A'+i)), h.known()
 		line.Label, line.Color, line.Thin, line.Marker = letter, figures.Nth(i), false, figures.Dot+figures.Marker(i)
 		movers = append(movers, line)
-		table.Add(Plain, letter+": "+h.name, h.format(slices.Min(known)), h.format(slices.Max(known)), h.format(known[len(known)-1]))
+		table.Add(doc.Plain, letter+": "+h.name, h.format(slices.Min(known)), h.format(slices.Max(known)), h.format(known[len(known)-1]))
 	}
-	var account Block = table
+	var account doc.Block = table
 	if len(movers) == 0 {
-		account = Paragraph("None of them changed.")
+		account = doc.Paragraph("None of them changed.")
 	}
 	panel := figures.Panel{X: figures.Axis{Label: "night"}, Y: figures.Axis{Label: axis}, Layers: append(others, movers...)}
-	return []Block{Section{Title: title, Summary: Count(len(histories)) + " followed", Blocks: []Block{
-		Figure{Draw: func() figures.Figure { return figures.Of(panel) }}, account,
+	return []doc.Block{doc.Section{Title: title, Summary: doc.Count(len(histories)) + " followed", Blocks: []doc.Block{
+		doc.Figure{Draw: func() figures.Figure { return figures.Of(panel) }}, account,
 	}}}
 }

@@ -7,18 +7,19 @@ import (
 	"strings"
 
 	"github.com/loopcheck/loopcheck/check"
+	"github.com/loopcheck/loopcheck/internal/doc"
 )
 
 // briefEntry says what went wrong with a claim and how to see it again.
-func (v verification) briefEntry(c check.ClaimResult) Section {
-	return Section{
+func (v verification) briefEntry(c check.ClaimResult) doc.Section {
+	return doc.Section{
 		Title: c.ID, Status: v.status(c), Summary: string(c.Status),
-		Blocks: append([]Block{outcome(c)}, v.replay(c)...),
+		Blocks: append([]doc.Block{outcome(c)}, v.replay(c)...),
 	}
 }
 
 // fullEntry is all that there is to say about a claim.
-func (v verification) fullEntry(c check.ClaimResult) Section {
+func (v verification) fullEntry(c check.ClaimResult) doc.Section {
 	entry := v.briefEntry(c)
 	entry.Anchor = claimAnchor(c.ID)
 	if c.Title != "" {
@@ -27,62 +28,62 @@ func (v verification) fullEntry(c check.ClaimResult) Section {
 	facts := slices.Concat(outcome(c), measurements(c), provenance(c.Info, v.catalog))
 	entry.Blocks = slices.Concat(
 		statement(c.Info, v.catalog),
-		[]Block{Beside(append([]Block{facts}, witnessFigure(plotted(c), c.Failure)...))},
+		[]doc.Block{doc.Beside(append([]doc.Block{facts}, witnessFigure(plotted(c), c.Failure)...))},
 		v.replay(c),
 		remark(c.Info),
 	)
 	return entry
 }
 
-func (v verification) foldedEntry(c check.ClaimResult) Section {
+func (v verification) foldedEntry(c check.ClaimResult) doc.Section {
 	entry := v.fullEntry(c)
 	entry.Folded, entry.Summary = len(v.Claims) > 3, c.Title
 	return entry
 }
 
 // outcome says why a claim did not simply hold.
-func outcome(c check.ClaimResult) Facts {
+func outcome(c check.ClaimResult) doc.Facts {
 	switch {
 	case c.Failure != nil:
 		return failureFacts(c.Failure)
 	case c.Status == check.Inconclusive:
-		return Facts{{"Why", c.WhyInconclusive()}}
+		return doc.Facts{{"Why", c.WhyInconclusive()}}
 	}
 	return nil
 }
 
-func failureFacts(failure *check.Counterexample) Facts {
+func failureFacts(failure *check.Counterexample) doc.Facts {
 	name := "Violation"
 	if failure.Violation == nil {
 		name = "Error"
 	}
-	return Facts{{name, failure.Message}, {"Instance", instanceText(failure.Instance)}}
+	return doc.Facts{{name, failure.Message}, {"Instance", instanceText(failure.Instance)}}
 }
 
-func measurements(c check.ClaimResult) Facts {
-	cases := Count(c.Cases) + " valid"
+func measurements(c check.ClaimResult) doc.Facts {
+	cases := doc.Count(c.Cases) + " valid"
 	if !c.Fuzzed {
-		cases = Plural(c.Cases, "worked example")
+		cases = doc.Plural(c.Cases, "worked example")
 	}
 	if c.Discarded > 0 {
-		cases += ", " + Count(c.Discarded) + " discarded"
+		cases += ", " + doc.Count(c.Discarded) + " discarded"
 	}
 	if c.Replayed > 0 {
-		cases += ", " + Count(c.Replayed) + " replayed from the corpus"
+		cases += ", " + doc.Count(c.Replayed) + " replayed from the corpus"
 	}
-	facts := Facts{{"Cases", cases}}
+	facts := doc.Facts{{"Cases", cases}}
 	if c.WorstRatio.Defined() {
 		ratio := ratioText(c.WorstRatio, c.Evidence)
 		if len(c.Bounds) > 1 {
 			ratio = boundRatios(c)
 		}
-		facts = append(facts, Fact{"Worst ratio", ratio})
+		facts = append(facts, doc.Fact{"Worst ratio", ratio})
 	}
 	if c.Failure == nil && c.Worst != nil {
-		facts = append(facts, Fact{"Worst case", roundedInstanceText(c.Worst.Instance)})
+		facts = append(facts, doc.Fact{"Worst case", roundedInstanceText(c.Worst.Instance)})
 	}
 	if t := c.Trajectory; t != nil && (c.Worst == nil || !bytes.Equal(t.Instance, c.Worst.Instance)) {
-		facts = append(facts, Fact{"Plotted case", roundedInstanceText(t.Instance)})
+		facts = append(facts, doc.Fact{"Plotted case", roundedInstanceText(t.Instance)})
 	}
 	return facts
 }
@@ -98,7 +99,7 @@ func boundRatios(c check.ClaimResult) string {
 }
 
 // replay returns the command that runs a claim's counterexample, if it was saved.
-func (v verification) replay(c check.ClaimResult) []Block {
+func (v verification) replay(c check.ClaimResult) []doc.Block {
 	path := string(c.Path)
 	if path == "" {
 		return nil
@@ -106,9 +107,9 @@ func (v verification) replay(c check.ClaimResult) []Block {
 	if strings.HasPrefix(path, "-") { // would be read as a flag
 		path = "./" + path
 	}
-	blocks := []Block{slices.Concat(v.program, Command{"replay", path})}
+	blocks := []doc.Block{slices.Concat(v.program, doc.Command{"replay", path})}
 	if c.Definition != "" {
-		blocks = append(blocks, Note("Add --problem FILE to write the instance as a problem for simulate."))
+		blocks = append(blocks, doc.Note("Add --problem FILE to write the instance as a problem for simulate."))
 	}
 	return blocks
 }

@@ -17,11 +17,13 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/loopcheck/loopcheck/check"
-	"github.com/loopcheck/loopcheck/number"
+	"github.com/loopcheck/loopcheck/internal/doc"
+	"github.com/loopcheck/loopcheck/internal/doc/doctest"
+	"github.com/loopcheck/loopcheck/internal/number"
 	"github.com/loopcheck/loopcheck/reports/figures"
 )
 
-var loopcheckProgram = Command{"loopcheck"}
+var loopcheckProgram = doc.Command{"loopcheck"}
 
 type decay struct {
 	Rate  float64   `json:"rate"`
@@ -95,43 +97,43 @@ func junitOf(t *testing.T, result *check.Result) string {
 
 func TestVerifyForms(t *testing.T) {
 	d := Verify(mixedResult(), loopcheckProgram)
-	assertGolden(t, "verify.txt", textOf(t, d, TextOptions{}))
-	assertGolden(t, "verify.md", markdownOf(t, d))
-	assertGolden(t, "verify.html", outlineOf(t, d))
-	assertGolden(t, "verify.xml", junitOf(t, mixedResult()))
+	doctest.Golden(t, "verify.txt", doctest.Text(t, d, TextOptions{}))
+	doctest.Golden(t, "verify.md", doctest.Markdown(t, d))
+	doctest.Golden(t, "verify.html", doctest.Outline(t, d))
+	doctest.Golden(t, "verify.xml", junitOf(t, mixedResult()))
 }
 
 func TestVerifyVerdict(t *testing.T) {
 	for _, test := range []struct {
 		change func(r *check.Result)
-		want   Verdict
+		want   doc.Verdict
 		junit  string
 	}{
 		{
 			func(r *check.Result) { r.Claims, r.Faults = r.Claims[:2], r.Faults[:1] },
-			Verdict{Good, "All is well: 1 held, 1 refuted as expected, 1 fault caught (seed 7)"}, `tests="3" failures="0" errors="0"`,
+			doc.Verdict{Status: doc.Good, Text: "All is well: 1 held, 1 refuted as expected, 1 fault caught (seed 7)"}, `tests="3" failures="0" errors="0"`,
 		},
 		{
 			func(r *check.Result) { r.Claims = r.Claims[:1] },
-			Verdict{Bad, "Failed: 1 fault survived, 1 held (seed 7)"}, `tests="3" failures="1" errors="0"`,
+			doc.Verdict{Status: doc.Bad, Text: "Failed: 1 fault survived, 1 held (seed 7)"}, `tests="3" failures="1" errors="0"`,
 		},
 		{
 			func(r *check.Result) { r.Claims, r.Faults, r.Tighten = r.Claims[3:], nil, 0.9 },
-			Verdict{Warning, "No verdict: 2 undecided (bounds × 0.9, seed 7)"}, `tests="2" failures="0" errors="2"`,
+			doc.Verdict{Status: doc.Warning, Text: "No verdict: 2 undecided (bounds × 0.9, seed 7)"}, `tests="2" failures="0" errors="2"`,
 		},
 		{
 			func(r *check.Result) {
 				r.Claims, r.Faults, r.Shard = r.Claims[3:4], nil, check.Shard{Index: 2, Count: 3}
 			},
-			Verdict{Good, "All is well in shard 2/3: 1 still open (seed 7)"}, `errors="0" skipped="1"`,
+			doc.Verdict{Status: doc.Good, Text: "All is well in shard 2/3: 1 still open (seed 7)"}, `errors="0" skipped="1"`,
 		},
 		{
 			func(r *check.Result) { r.Claims, r.Faults, r.Incomplete = r.Claims[:1], nil, true },
-			Verdict{Warning, "Incomplete: 1 held (seed 7)"}, `tests="2" failures="0" errors="1"`,
+			doc.Verdict{Status: doc.Warning, Text: "Incomplete: 1 held (seed 7)"}, `tests="2" failures="0" errors="1"`,
 		},
 		{
 			func(r *check.Result) { r.Claims, r.Faults, r.Incomplete = r.Claims[2:4], nil, true },
-			Verdict{Bad, "Incomplete, and failed: 1 violated, 1 still open (seed 7)"}, `failures="1" errors="1" skipped="1"`,
+			doc.Verdict{Status: doc.Bad, Text: "Incomplete, and failed: 1 violated, 1 still open (seed 7)"}, `failures="1" errors="1" skipped="1"`,
 		},
 	} {
 		result := mixedResult()
@@ -144,7 +146,7 @@ func TestVerifyVerdict(t *testing.T) {
 func TestBudgetedRunSaysHowToRepeatIt(t *testing.T) {
 	result := mixedResult()
 	result.Budgeted, result.Cases = true, 52_000
-	assert.Contains(t, textOf(t, Verify(result, loopcheckProgram), TextOptions{}), "--seed 7 --cases 52000 --faults")
+	assert.Contains(t, doctest.Text(t, Verify(result, loopcheckProgram), TextOptions{}), "--seed 7 --cases 52000 --faults")
 }
 
 func TestHostileClaimAppearsLiterally(t *testing.T) {
@@ -164,9 +166,9 @@ func TestHostileClaimAppearsLiterally(t *testing.T) {
 	for _, d := range []Document{
 		Verify(result, loopcheckProgram), List(claims), Explain(claim, claims), Catalog(claims), Replay(*result.Claims[0].Failure, replayed),
 	} {
-		assert.Contains(t, textOf(t, d, TextOptions{}), hostile, d.Title)
-		page, markdown := htmlOf(t, d), markdownOf(t, d)
-		assert.Contains(t, readingOf(page), hostile, d.Title)
+		assert.Contains(t, doctest.Text(t, d, TextOptions{}), hostile, d.Title)
+		page, markdown := doctest.HTML(t, d), doctest.Markdown(t, d)
+		assert.Contains(t, doctest.Reading(page), hostile, d.Title)
 		assert.Contains(t, markdown, `../../&lt;script&gt;\]\]&gt;\|=1+1`, d.Title)
 		assert.NotContains(t, page+markdown, "<script", d.Title)
 	}
@@ -187,13 +189,13 @@ func TestHostileClaimAppearsLiterally(t *testing.T) {
 
 func TestClaimDocuments(t *testing.T) {
 	claims := []check.Checker{decayClaim(rateInfo, 1), decayClaim(printedInfo, 0.5)}
-	assertGolden(t, "list.txt", textOf(t, List(claims), TextOptions{}))
-	assertGolden(t, "explain.txt", textOf(t, Explain(claims[1], claims), TextOptions{}))
-	assertGolden(t, "catalog.md", markdownOf(t, Catalog(claims)))
+	doctest.Golden(t, "list.txt", doctest.Text(t, List(claims), TextOptions{}))
+	doctest.Golden(t, "explain.txt", doctest.Text(t, Explain(claims[1], claims), TextOptions{}))
+	doctest.Golden(t, "catalog.md", doctest.Markdown(t, Catalog(claims)))
 }
 
 func TestReplayVerdict(t *testing.T) {
-	stored := check.Counterexample{Instance: json.RawMessage(`{"rate":0.5}`), Tighten: 0.9}
+	stored := check.Counterexample{Instance: json.RawMessage(`{"rate":0.5, "start":[1]}`), Tighten: 0.9}
 	for factor, want := range map[float64]string{
 		2:           "✓ The claim holds on this instance.",
 		1:           "✗ The instance still violates the claim.",
@@ -201,7 +203,7 @@ func TestReplayVerdict(t *testing.T) {
 	} {
 		replayed, err := check.Replay(decayClaim(rateInfo, factor), stored)
 		require.NoError(t, err)
-		text := textOf(t, Replay(stored, replayed), TextOptions{})
+		text := doctest.Text(t, Replay(stored, replayed), TextOptions{})
 		assert.Contains(t, text, want)
 		assert.Contains(t, text, "rate = 0.5")
 		assert.Contains(t, text, "× 0.9")
@@ -245,8 +247,8 @@ func TestInstanceText(t *testing.T) {
 		`{"b": 0.30000000000000004, "a": [[1], []], "c": {"d": true}}`: "b = 0.30000000000000004, a = [[1], []], c = {d = true}",
 		`0.5`:  "0.5",
 		`"{"`:  "{",
-		`null`: undefined,
-		``:     undefined,
+		`null`: doc.Undefined,
+		``:     doc.Undefined,
 	} {
 		assert.Equal(t, want, instanceText(json.RawMessage(instance)))
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/loopcheck/loopcheck/check"
+	"github.com/loopcheck/loopcheck/internal/doc"
 	"github.com/loopcheck/loopcheck/internal/numeric"
 	"github.com/loopcheck/loopcheck/reports/figures"
 )
@@ -30,11 +31,11 @@ func plotted(result check.ClaimResult) *check.Witness { return cmp.Or(result.Tra
 func hasTrace(w *check.Witness) bool { return w != nil && len(w.Trace) > 0 }
 
 // witnessFigure is WorstCase as a part of a page.
-func witnessFigure(w *check.Witness, failure *check.Counterexample) []Block {
+func witnessFigure(w *check.Witness, failure *check.Counterexample) []doc.Block {
 	if !hasTrace(w) {
 		return nil
 	}
-	return []Block{Figure{Draw: func() figures.Figure { return figures.Of(witnessPanel(w, failure)) }}}
+	return []doc.Block{doc.Figure{Draw: func() figures.Figure { return figures.Of(witnessPanel(w, failure)) }}}
 }
 
 func witnessPanel(w *check.Witness, failure *check.Counterexample) figures.Panel {
@@ -101,7 +102,7 @@ func excused(xs, lhs, rhs []float64) []figures.Layer {
 }
 
 func bar(name string, value float64, lane int, color figures.Color) figures.Span {
-	return figures.Span{Label: name + ": " + Number(value), From: min(value, 0), To: max(value, 0), Lane: lane, Color: color}
+	return figures.Span{Label: name + ": " + doc.Number(value), From: min(value, 0), To: max(value, 0), Lane: lane, Color: color}
 }
 
 // isCourse reports whether ts are the times of one trajectory.

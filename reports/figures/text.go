@@ -9,7 +9,7 @@ import (
 	"gonum.org/v1/plot/text"
 	"gonum.org/v1/plot/vg"
 
-	"github.com/loopcheck/loopcheck/reports/internal/notation"
+	"github.com/loopcheck/loopcheck/internal/notation"
 )
 
 const (

@@ -6,7 +6,7 @@ import (
 
 	"github.com/loopcheck/loopcheck/basin"
 	"github.com/loopcheck/loopcheck/check"
-	"github.com/loopcheck/loopcheck/number"
+	"github.com/loopcheck/loopcheck/internal/number"
 	"github.com/loopcheck/loopcheck/sim/flow"
 	"github.com/loopcheck/loopcheck/sim/symbolic"
 )

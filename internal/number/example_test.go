@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"log"
 
-	"github.com/loopcheck/loopcheck/number"
+	"github.com/loopcheck/loopcheck/internal/number"
 )
 
 func ExampleFloat() {

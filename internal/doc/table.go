@@ -1,4 +1,4 @@
-package reports
+package doc
 
 // A Table is rows of text under column titles. With no rows, it is left out.
 type Table struct {

@@ -1,4 +1,4 @@
-package reports
+package doc
 
 import (
 	"slices"
@@ -31,7 +31,7 @@ func (t *terminal) table(table Table) {
 	for r, row := range table.Rows {
 		mark, style := margin, ""
 		if row.Status != Plain {
-			mark = t.styled(row.Status.mark(), statusStyles[row.Status].ansi) + " "
+			mark = t.styled(row.Status.Mark(), statusStyles[row.Status].ansi) + " "
 		}
 		if row.Status >= Warning {
 			style = statusStyles[row.Status].ansi

@@ -1,4 +1,4 @@
-package reports
+package doc
 
 import (
 	"math"
@@ -9,8 +9,8 @@ import (
 	"github.com/loopcheck/loopcheck/internal/numeric"
 )
 
-// undefined stands for a number that has no value.
-const undefined = "–"
+// Undefined stands for a number that has no value.
+const Undefined = "–"
 
 // Number formats v to six significant digits, and NaN as a dash.
 func Number[F ~float64](v F) string { return Digits(v, 6) }
@@ -19,7 +19,7 @@ func Number[F ~float64](v F) string { return Digits(v, 6) }
 func Digits[F ~float64](v F, digits int) string {
 	switch x := float64(v); {
 	case math.IsNaN(x):
-		return undefined
+		return Undefined
 	case math.IsInf(x, 1):
 		return "∞"
 	case math.IsInf(x, -1):
@@ -34,9 +34,10 @@ func Digits[F ~float64](v F, digits int) string {
 var shortExponent = strings.NewReplacer("e+0", "e", "e+", "e", "e-0", "e-")
 
 // Vector formats a point as "(1, -2)", or as "1" in one dimension.
-func Vector[F ~float64](v []F) string { return tuple(v, Number) }
+func Vector[F ~float64](v []F) string { return Tuple(v, Number) }
 
-func tuple[F ~float64](v []F, format func(F) string) string {
+// Tuple is [Vector] with another format for each number.
+func Tuple[F ~float64](v []F, format func(F) string) string {
 	parts := make([]string, len(v))
 	for i, x := range v {
 		parts[i] = format(x)
@@ -84,5 +85,5 @@ func visible(text string) string {
 // oneLine is visible for text that must not start a line of its own.
 func oneLine(text string) string { return strings.ReplaceAll(visible(text), "\n", " ") }
 
-// roughly keeps three digits, and writes 3950 rather than 3.95e3.
-func roughly[F ~float64](v F) string { return Number(numeric.Round(float64(v), 3)) }
+// Roughly keeps three digits, and writes 3950 rather than 3.95e3.
+func Roughly[F ~float64](v F) string { return Number(numeric.Round(float64(v), 3)) }

@@ -1,10 +1,9 @@
-// Package reports presents loopcheck's results to people and to CI systems.
+// Package doc is the model of a report, and writes it as terminal text, as
+// Markdown and as a self-contained HTML page.
 //
-// Each kind of result has a function that builds a [Document], and every
-// Document can be written as terminal text, as Markdown and as a self-contained
-// HTML page. All strings in a Document are plain text: the writers escape
-// them, so whatever users named their claims, files and columns stays text.
-package reports
+// All strings in a [Document] are plain text: the writers escape them, so
+// whatever users named their claims, files and columns stays text.
+package doc
 
 import (
 	"regexp"
@@ -46,14 +45,15 @@ var statusStyles = [...]struct{ class, mark, ansi string }{
 	Bad:     {"bad", "✗", "1;31"},
 }
 
-func (s Status) mark() string { return statusStyles[s].mark }
+// Mark returns the sign that stands for s.
+func (s Status) Mark() string { return statusStyles[s].mark }
 
 // marked returns text after the mark of s.
 func (s Status) marked(text string) string {
 	if s == Plain {
 		return text
 	}
-	return s.mark() + " " + text
+	return s.Mark() + " " + text
 }
 
 // A Block is a part of a document: one of the types below.
@@ -108,7 +108,7 @@ type Note string
 type Facts []Fact
 
 // A Fact is a named value.
-type Fact struct{ Name, Value string }
+type Fact = struct{ Name, Value string }
 
 // Math is a statement in Unicode mathematics, in which _ starts a subscript
 // and ^ a superscript: "‖x_{t+1} − x̄‖ ≤ ρ^t d_0". Line breaks are kept.

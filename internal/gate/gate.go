@@ -9,7 +9,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/loopcheck/loopcheck/number"
+	"github.com/loopcheck/loopcheck/internal/number"
 )
 
 // Limits says when a noisy measurement counts as changed. It must pass both.

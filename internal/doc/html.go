@@ -1,4 +1,4 @@
-package reports
+package doc
 
 import (
 	"embed"
@@ -41,7 +41,7 @@ var pageTemplate = sync.OnceValue(func() *template.Template {
 		"svg":    panelHTML,
 		"anchor": anchorID,
 		"cell":   Row.cell,
-		"mark":   Status.mark,
+		"mark":   Status.Mark,
 		"class":  func(s Status) string { return statusStyles[s].class },
 		"kind":   func(k Kind) string { return [...]string{"words", "numbers", "names", "formula"}[k] },
 		"layout": tableLayout,

@@ -14,8 +14,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/loopcheck/loopcheck/check"
+	"github.com/loopcheck/loopcheck/internal/doc"
 	"github.com/loopcheck/loopcheck/internal/outdir"
-	"github.com/loopcheck/loopcheck/reports"
 	"github.com/loopcheck/loopcheck/reports/figures"
 )
 
@@ -26,7 +26,7 @@ type Recipe struct {
 	Title  string `json:"title"`
 	Source string `json:"source"`
 	// Caption says what to look for, and Setting gives every parameter. Both
-	// may have scripts, as in [reports.Math].
+	// may have scripts, as in [doc.Math].
 	Caption string `json:"caption"`
 	Setting string `json:"setting"`
 
@@ -119,21 +119,21 @@ func (g *Gallery) each(ctx context.Context, work func(ctx context.Context, pictu
 }
 
 // Document returns a report that shows each figure with its parameters.
-func (g *Gallery) Document() reports.Document {
-	index := reports.Table{Columns: []reports.Column{{Title: "figure", Kind: reports.Names}, {Title: "shows"}}}
-	var sections reports.Detail
+func (g *Gallery) Document() doc.Document {
+	index := doc.Table{Columns: []doc.Column{{Title: "figure", Kind: doc.Names}, {Title: "shows"}}}
+	var sections doc.Detail
 	for _, p := range g.Pictures {
-		index.Rows = append(index.Rows, reports.Row{Cells: []string{p.Name, p.Title}, Link: p.Name})
-		sections = append(sections, reports.Section{Title: p.Title, Anchor: p.Name, Blocks: []reports.Block{
-			reports.Prose(p.Caption),
-			reports.Figure{Draw: func() figures.Figure { return p.Figure }},
-			reports.Prose(p.Setting),
-			reports.Note("Source: " + p.Source + "."),
+		index.Rows = append(index.Rows, doc.Row{Cells: []string{p.Name, p.Title}, Link: p.Name})
+		sections = append(sections, doc.Section{Title: p.Title, Anchor: p.Name, Blocks: []doc.Block{
+			doc.Prose(p.Caption),
+			doc.Figure{Draw: func() figures.Figure { return p.Figure }},
+			doc.Prose(p.Setting),
+			doc.Note("Source: " + p.Source + "."),
 		}})
 	}
-	return reports.Document{
+	return doc.Document{
 		Title:   "loopcheck figures",
-		Verdict: reports.Verdict{Status: reports.Good, Text: "Computed " + reports.Plural(len(g.Pictures), "figure") + "."},
-		Blocks:  []reports.Block{index, sections},
+		Verdict: doc.Verdict{Status: doc.Good, Text: "Computed " + doc.Plural(len(g.Pictures), "figure") + "."},
+		Blocks:  []doc.Block{index, sections},
 	}
 }

@@ -1,4 +1,4 @@
-package reports
+package doc
 
 import (
 	"html"
@@ -7,7 +7,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/loopcheck/loopcheck/reports/internal/notation"
+	"github.com/loopcheck/loopcheck/internal/notation"
 )
 
 // withScripts turns the scripts of text into sub and sup elements, which HTML

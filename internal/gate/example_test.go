@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"log"
 
-	"github.com/loopcheck/loopcheck/bench/gate"
+	"github.com/loopcheck/loopcheck/internal/gate"
 )
 
 func ExampleCompare() {
