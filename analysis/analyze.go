@@ -61,7 +61,7 @@ func Analyze(ctx context.Context, p *problem.Problem, options AnalyzeOptions) (*
 		Constants: s.reportConstants(), Equilibria: found.equilibria, Search: found.search, Theorems: s.globalTheorems(eta),
 		ChosenStart: options.Start != nil, Target: number.Undefined(), Plans: []Plan{},
 	}
-	if p.Kind == problem.Strategic {
+	if p.Data != nil {
 		a.Sensitivity = number.Float(p.Sensitivity)
 	}
 	if found.local {

@@ -43,7 +43,7 @@ func (g gauge) measure(of Quantity, x []float64, doubt float64) (value, floor fl
 	if of == Dist2 {
 		return far * far, doubt * (2*far + doubt)
 	}
-	c := g.proof.constants
+	c := g.facts.Constants
 	return g.gap(g.Project(x)), doubt * (g.slope + (c.L+c.Lambda)*(far+doubt))
 }
 

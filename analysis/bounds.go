@@ -4,7 +4,6 @@ import (
 	"cmp"
 
 	"github.com/loopcheck/loopcheck/internal/guarantee"
-	"github.com/loopcheck/loopcheck/problem"
 	"github.com/loopcheck/loopcheck/sim"
 	"github.com/loopcheck/loopcheck/theory"
 )
@@ -20,27 +19,9 @@ const (
 
 type curve = theory.Curve
 
-func (s *subject) facts() theory.Facts {
-	f := theory.Facts{
-		Constants: s.proof.constants, Basis: map[string]theory.Basis{},
-		Everywhere: !s.proof.confined, Nonnegative: s.Kind != problem.Formula, L1: s.penalty.L1,
-	}
-	if unproved, ok := s.proof.unproved.(*theory.HypothesisError); ok {
-		f.Lacks = unproved.Condition
-		return f
-	}
-	for _, name := range []string{"alpha", "L", "gamma_beta", "sigma2"} {
-		f.Basis[name] = theory.Basis(s.proof.basis)
-	}
-	if s.proof.noiseUnproved != nil {
-		delete(f.Basis, "sigma2")
-	}
-	return f
-}
-
 // setting describes a procedure to the table of guarantees, but for its start.
 func (s *subject) setting(p *procedure) theory.Setting {
-	setting := theory.Setting{Facts: s.facts(), Method: p.Method, Step: p.Step}
+	setting := theory.Setting{Facts: s.facts.Facts, Method: p.Method, Step: p.Step}
 	if inexact, ok := p.plain.(sim.Inexact); ok {
 		setting.Inner, setting.InnerSteps = cmp.Or(p.Inner, stochasticGradient), inexact.Steps
 	}
@@ -52,7 +33,7 @@ func (s *subject) setting(p *procedure) theory.Setting {
 
 // startAt measures a start from the default equilibrium, for the theorems.
 func (s *subject) startAt(x []float64) (theory.Start, error) {
-	c, unproved := s.facts().Noiseless()
+	c, unproved := s.facts.Noiseless()
 	if err := cmp.Or(unproved, theory.UniqueEquilibrium(c), theory.Require(s.equilibrium != nil, "an equilibrium that the solver can find")); err != nil {
 		return theory.Start{}, err
 	}
@@ -92,5 +73,5 @@ func (s *subject) bounds(p *procedure) (bounds []bound) {
 
 // clipInactive returns nil if clipped takes the steps of sg.
 func (s *subject) clipInactive(eta float64) error {
-	return theory.Setting{Facts: s.facts(), Step: eta}.ClipInactive()
+	return theory.Setting{Facts: s.facts.Facts, Step: eta}.ClipInactive()
 }

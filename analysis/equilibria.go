@@ -9,7 +9,7 @@ import (
 	"github.com/loopcheck/loopcheck/basin"
 	"github.com/loopcheck/loopcheck/internal/number"
 	"github.com/loopcheck/loopcheck/internal/numeric"
-	"github.com/loopcheck/loopcheck/problem"
+	"github.com/loopcheck/loopcheck/internal/random"
 	"github.com/loopcheck/loopcheck/sim/flow"
 )
 
@@ -53,7 +53,7 @@ const maxSurveyed = 3
 func (s *subject) survey(ctx context.Context) (survey, error) {
 	found := survey{search: Partial, equilibria: []Equilibrium{}}
 	system, err := basin.New(s.Problem.Problem, s.Model)
-	if err != nil && !errors.Is(err, basin.ErrUnsupported) && s.Kind == problem.Formula {
+	if err != nil && !errors.Is(err, basin.ErrUnsupported) && s.Domain() != nil {
 		return found, err
 	}
 	if found.local = err == nil && s.Dim() <= maxSurveyed; found.local {
@@ -65,7 +65,7 @@ func (s *subject) survey(ctx context.Context) (survey, error) {
 	case s.unique():
 		found.search = Unique
 		found.add(s, s.equilibrium)
-	case s.Kind == problem.Strategic:
+	case s.Data != nil:
 		found.add(s, s.equilibrium)
 		for _, find := range s.finders() {
 			x, err := find(ctx, s.start)
@@ -76,7 +76,7 @@ func (s *subject) survey(ctx context.Context) (survey, error) {
 		}
 	case s.linear(): // there is none, or a whole subspace of them
 		found.add(s, s.equilibrium)
-	case err == nil && s.Kind == problem.Formula:
+	case err == nil && s.Domain() != nil:
 		if err := found.enclose(ctx, s, system); err != nil || found.search == Exhaustive {
 			return found, err
 		}
@@ -144,12 +144,12 @@ func (s *subject) jumpsAt(point basin.Equilibrium) bool {
 func (v *survey) probe(ctx context.Context, s *subject) error {
 	const budget = 320 // starts times the dimension
 	region := s.searchRegion()
-	for _, start := range append(spread(region, min(max(budget/s.Dim(), 3), 32)), s.retrained(ctx)) {
+	for _, start := range append(random.Spread(region, min(max(budget/s.Dim(), 3), 32)), s.retrained(ctx)) {
 		x, err := s.equilibriumFrom(ctx, s.Project(start))
 		if err != nil {
 			return err
 		}
-		if x != nil && (s.Kind != problem.Formula || region.Contains(x)) {
+		if x != nil && (s.Domain() == nil || region.Contains(x)) {
 			v.add(s, x)
 		}
 	}
@@ -174,8 +174,8 @@ func (s *subject) retrained(ctx context.Context) []float64 {
 // searchRegion returns a formula's domain, or a cube about the default start
 // that covers the regularizer's box or ball.
 func (s *subject) searchRegion() basin.Box {
-	if s.Kind == problem.Formula {
-		return s.Model.Definition().Domain
+	if s.Domain() != nil {
+		return s.Domain()
 	}
 	reach := s.penalty.Reach(s.Dim()) + norm(s.start)
 	if !numeric.Finite(reach) {

@@ -96,7 +96,7 @@ func (a *auditor) checkMoments(ctx context.Context) ([]Check, error) {
 		silent: newCheck("step", check.Exact, "where there is no noise, each iterate is the method's step from the one before"),
 		state:  make([]float64, 2*a.dim), expected: vector(), residual: vector(), move: vector(), drift: vector(), white: vector(), bearing: vector(),
 	}
-	m.staleGradient, m.staleSample, _ = a.derivatives(a.start, a.start)
+	m.staleGradient, m.staleSample, _ = a.Derivatives(a.start, a.start)
 	m.staleGradient.AddBlock(0, 0, 1, m.staleSample)
 	level := testLevel / float64(2*len(m.noise.pairs))
 	for i := range m.noise.pairs {

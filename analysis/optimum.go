@@ -6,6 +6,7 @@ import (
 
 	"github.com/loopcheck/loopcheck/basin"
 	"github.com/loopcheck/loopcheck/internal/number"
+	"github.com/loopcheck/loopcheck/internal/random"
 	"github.com/loopcheck/loopcheck/problem"
 	"github.com/loopcheck/loopcheck/sim"
 )
@@ -20,14 +21,6 @@ type Optimum struct {
 	Basis Basis `json:"basis"`
 }
 
-// descend returns the local minimizer of the performative risk downhill from x.
-func (s *subject) descend(ctx context.Context, x []float64) ([]float64, error) {
-	if s.Kind == problem.Strategic { // its intercept gives exact derivatives in few passes over the data
-		return sim.Problem{Loss: s.strategicRisk(), Map: sim.Echo{Dim: s.Dim()}, Regularizer: s.Regularizer}.Retrain(ctx, x)
-	}
-	return s.Optimum(ctx, x)
-}
-
 func (s *subject) totalRisk(x []float64) float64 { return s.risk.Value(x, x) + s.penalty.Value(x) }
 
 // optimum descends from every promising point, and returns nil if it finds no minimizer.
@@ -39,22 +32,21 @@ func (s *subject) optimum(ctx context.Context, found survey) (*Optimum, error) {
 	for _, e := range found.equilibria {
 		starts = append(starts, e.X)
 	}
-	if s.Kind == problem.Formula && len(found.minimizers) == 0 {
-		starts = append(starts, spread(s.Model.Definition().Domain, 16)...)
+	domain := basin.Box(s.Domain())
+	if domain != nil && len(found.minimizers) == 0 {
+		starts = append(starts, random.Spread(domain, 16)...)
 	}
 	basis := Estimate
-	if s.Kind == problem.Quadratic {
-		if s.proof.constants.Alpha < 0 && !s.bounded() {
-			return nil, nil
-		}
-		if s.proof.constants.Alpha >= 0 {
-			basis = Exact
-		}
+	switch shape := s.RiskShape(); {
+	case shape == problem.Unbounded:
+		return nil, nil
+	case shape == problem.Convex && !s.Estimated:
+		basis = Exact
 	}
 
 	var best *Optimum
 	for _, start := range append(starts[:min(len(starts), 64)], s.start) {
-		x, err := s.descend(ctx, start)
+		x, err := s.Optimum(ctx, start)
 		if errors.Is(err, sim.ErrNoConvergence) {
 			x, err = start, nil
 			if basis == Exact || len(found.minimizers) == 0 {
@@ -64,7 +56,7 @@ func (s *subject) optimum(ctx context.Context, found survey) (*Optimum, error) {
 		if err != nil {
 			return nil, err
 		}
-		if s.Kind == problem.Formula && !s.unique() && !basin.Box(s.Model.Definition().Domain).Contains(x) {
+		if domain != nil && !s.unique() && !domain.Contains(x) {
 			continue
 		}
 		if risk := number.Float(s.totalRisk(x)); risk.Defined() && (best == nil || risk < best.Risk) {

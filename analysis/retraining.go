@@ -8,7 +8,6 @@ import (
 
 	"github.com/loopcheck/loopcheck/internal/number"
 	"github.com/loopcheck/loopcheck/internal/numeric"
-	"github.com/loopcheck/loopcheck/problem"
 	"github.com/loopcheck/loopcheck/sim"
 )
 
@@ -76,7 +75,7 @@ func (s *subject) judgeRetraining(ctx context.Context, start []float64, equilibr
 	}
 	r.Converges = s.convergence(float64(r.Radius))
 	var err error
-	if s.Kind == problem.Strategic {
+	if s.Data != nil {
 		if err = s.observeRetraining(ctx, &r, start, equilibria); err != nil {
 			return r, err
 		}
@@ -103,7 +102,7 @@ func (s *subject) convergence(radius float64) Convergence {
 		return Locally
 	case radius > 1+marginal:
 		return No
-	case s.linear() && s.proof.constants.Alpha > 0 && (s.equilibrium == nil || s.unique()):
+	case s.linear() && s.facts.Alpha > 0 && (s.equilibrium == nil || s.unique()):
 		return No // it drifts, or circles, for ever
 	case numeric.Finite(radius):
 		return Marginal

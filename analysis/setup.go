@@ -112,7 +112,7 @@ func (s *subject) newProcedure(setup Setup, start []float64) (*procedure, error)
 		return nil, err
 	}
 	_, retrains := p.core().(sim.RepeatedMinimization)
-	switch curvature := s.proof.constants.Alpha + s.penalty.Ridge; {
+	switch curvature := s.facts.Alpha + s.penalty.Ridge; {
 	case retrains && 0 < curvature && curvature < leastCurvature:
 		err = fmt.Errorf("the curvature of %s is %g, so its gradients underflow; scale the loss up", s.Name, curvature)
 	case setup.Schedule == Staged:

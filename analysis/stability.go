@@ -38,7 +38,7 @@ type linearization struct {
 }
 
 func (s *subject) linearize(x []float64) linearization {
-	hessian, cross, ok := s.derivatives(x, x)
+	hessian, cross, ok := s.Derivatives(x, x)
 	if !ok {
 		return linearization{growth: math.NaN()}
 	}

@@ -25,8 +25,8 @@ type subject struct {
 	start       []float64 // the default one
 	equilibrium []float64 // the default one; nil if none was found
 
-	proof proof
-	// constants are those of proof where it has them, and otherwise estimates.
+	facts problem.Facts
+	// constants are those of facts where it has them, and otherwise estimates.
 	// Retraining on a large data set needs none, so they are computed on demand.
 	constants func() theory.Constants
 }
@@ -47,23 +47,38 @@ func newSubject(ctx context.Context, p *problem.Problem) (*subject, error) {
 	if s.equilibrium, err = s.defaultEquilibrium(ctx); err != nil {
 		return nil, err
 	}
-	s.proof = s.prove()
+	s.facts = p.Facts()
 	s.constants = sync.OnceValue(s.completeConstants)
 	return s, nil
 }
 
-// defaultEquilibrium returns the one found from the default start, unless a
-// strategic problem has another that attracts where that one does not.
+// defaultEquilibrium returns the one found from the default start, unless the
+// problem suggests another that attracts where that one does not.
 func (s *subject) defaultEquilibrium(ctx context.Context) ([]float64, error) {
 	near, err := s.equilibriumFrom(ctx, s.start)
-	if err != nil || s.Kind != problem.Strategic || near != nil && s.linearize(near).attracting() {
+	if err != nil || s.Data == nil || near != nil && s.linearize(near).attracting() {
 		return near, err
 	}
-	far, err := s.equilibriumByOptimum(ctx, s.start)
+	far, err := s.distantEquilibrium(ctx, s.start)
 	if far == nil {
 		return near, err
 	}
 	return far, nil
+}
+
+// A finder returns an equilibrium that it reaches from x, or nil.
+type finder func(ctx context.Context, x []float64) ([]float64, error)
+
+// finders returns the ways to an equilibrium, surest first.
+func (s *subject) finders() []finder { return []finder{s.distantEquilibrium, s.equilibriumFrom} }
+
+// distantEquilibrium searches from [problem.Problem.DistantStart], if there is one.
+func (s *subject) distantEquilibrium(ctx context.Context, x []float64) ([]float64, error) {
+	start, err := s.DistantStart(ctx, x)
+	if start == nil {
+		return nil, err
+	}
+	return s.equilibriumFrom(ctx, start)
 }
 
 // equilibriumFrom returns nil if the search from x finds no equilibrium.
@@ -100,19 +115,19 @@ func (s *subject) unique() bool {
 		_, err := exact.Equilibrium(s.Problem.Problem)
 		return err == nil
 	}
-	c, err := s.proof.noiseless()
+	c, err := s.facts.Noiseless()
 	return s.equilibrium != nil && err == nil && theory.UniqueEquilibrium(c) == nil
 }
 
 // linear reports whether retraining is an affine map.
-func (s *subject) linear() bool { return s.Kind == problem.Quadratic && s.penalty.Linear() }
+func (s *subject) linear() bool { return s.Affine() }
 
 // bounded reports whether the box and ball leave no way to infinity.
 func (s *subject) bounded() bool { return numeric.Finite(s.penalty.Reach(s.Dim())) }
 
 // noiseless reports whether a method takes the same steps in every run.
 func (s *subject) noiseless(m sim.Method) bool {
-	return sim.Deterministic(m) || s.proof.noiseUnproved == nil && s.proof.constants.Sigma2 == 0
+	return sim.Deterministic(m) || s.facts.BasisOf("sigma2") != theory.Estimate && s.facts.Sigma2 == 0
 }
 
 func square(v float64) float64 { return v * v }

@@ -22,15 +22,15 @@ type Theorem struct {
 
 func (s *subject) theorem(id, promise string, unmet error) Theorem {
 	if unmet != nil {
-		return Theorem{id, false, unmet.Error(), s.proof.basis}
+		return Theorem{id, false, unmet.Error(), Basis(s.facts.BasisOf("alpha", "L", "gamma_beta"))}
 	}
-	return Theorem{id, true, promise, s.proof.basis}
+	return Theorem{id, true, promise, Basis(s.facts.BasisOf("alpha", "L", "gamma_beta"))}
 }
 
 // globalTheorems judges each guarantee of package theory for its first method. One
 // that needs a step size is judged at eta.
 func (s *subject) globalTheorems(eta float64) []Theorem {
-	setting := theory.Setting{Facts: s.facts(), Step: eta, InnerSteps: sim.DefaultInnerSteps}
+	setting := theory.Setting{Facts: s.facts.Facts, Step: eta, InnerSteps: sim.DefaultInnerSteps}
 	c, unproved := setting.Noiseless()
 	factor, _ := theory.RetrainingFactor(c)
 	theorems := []Theorem{s.theorem("equilibrium-contraction",

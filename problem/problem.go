@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/loopcheck/loopcheck/internal/tomlfile"
@@ -66,31 +67,42 @@ func Parse(path string, source []byte) (*Problem, error) {
 	return readProblem(top)
 }
 
+// A kind holds what differs between the kinds of problem.
+type kind struct {
+	name  Kind
+	read  func(*Problem, tomlfile.Section) error
+	facts func(*Problem, sim.Penalty) Facts
+}
+
+var kinds = []kind{
+	{Quadratic, (*Problem).readQuadratic, (*Problem).quadraticFacts},
+	{Formula, (*Problem).readFormula, (*Problem).formulaFacts},
+	{Strategic, (*Problem).readStrategic, (*Problem).strategicFacts},
+}
+
+func kindNamed(name Kind) (kind, bool) {
+	i := slices.IndexFunc(kinds, func(k kind) bool { return k.name == name })
+	return kinds[max(i, 0)], i >= 0
+}
+
 var problemTables = []string{string(Quadratic), string(Formula), string(Strategic), "regularizer"}
 
 func readProblem(top tomlfile.Section) (*Problem, error) {
 	p := &Problem{Name: top.Path()}
-	for _, kind := range []Kind{Quadratic, Formula, Strategic} {
-		if top.Has(string(kind)) {
-			top.Check(p.Kind == "", string(kind), "the file also has [%s], and may define only one problem", p.Kind)
-			p.Kind = kind
+	for _, k := range kinds {
+		if top.Has(string(k.name)) {
+			top.Check(p.Kind == "", string(k.name), "the file also has [%s], and may define only one problem", p.Kind)
+			p.Kind = k.name
 		}
 	}
 	if top.Err() != nil {
 		return nil, top.Err()
 	}
-	var err error
-	switch p.Kind {
-	case Quadratic:
-		err = p.readQuadratic(top)
-	case Formula:
-		err = p.readFormula(top)
-	case Strategic:
-		err = p.readStrategic(top)
-	default:
-		err = fmt.Errorf("%s: expected a [quadratic], [formula] or [strategic] table", top.Path())
+	k, ok := kindNamed(p.Kind)
+	if !ok {
+		return nil, fmt.Errorf("%s: expected a [quadratic], [formula] or [strategic] table", top.Path())
 	}
-	if err != nil {
+	if err := k.read(p, top); err != nil {
 		return nil, err
 	}
 	if err := p.readRegularizer(top); err != nil {
@@ -102,22 +114,29 @@ func readProblem(top tomlfile.Section) (*Problem, error) {
 	return p, nil
 }
 
+// Coordinates returns the names of a decision's coordinates: those of a data set's
+// columns and "intercept", or else x1, x2, ….
+func (p *Problem) Coordinates() []string {
+	if p.Data != nil {
+		return append(slices.Clone(p.Data.Features), "intercept")
+	}
+	names := make([]string, p.Dim())
+	for i := range names {
+		names[i] = "x" + strconv.Itoa(i+1)
+	}
+	return names
+}
+
 // DefaultStart returns where a run starts unless told otherwise: the fit to the
 // unmoved data, the middle of a formula's domain, or else the origin, in each
 // case within the regularizer's box and ball.
 func (p *Problem) DefaultStart(ctx context.Context) ([]float64, error) {
 	start := make([]float64, p.Dim())
-	switch p.Kind {
-	case Strategic:
-		fit, err := p.Retrain(ctx, start)
-		if err != nil {
-			return nil, fmt.Errorf("%s: fitting the unmoved data, which needs a ridge if the classes can be separated: %w", p.Name, err)
-		}
-		return fit, nil
-	case Formula:
-		for i, side := range p.Model.Definition().Domain {
-			start[i] = side[0]/2 + side[1]/2
-		}
+	if p.Data != nil {
+		return p.fitUnmoved(ctx)
+	}
+	for i, side := range p.Domain() {
+		start[i] = float64(side[0]/2) + float64(side[1]/2)
 	}
 	return p.Project(start), nil
 }

@@ -44,7 +44,7 @@ func (p *Problem) readStrategic(top tomlfile.Section) error {
 		return err
 	}
 	p.Data = data
-	p.Map, err = sim.NewStrategic(examples.features, examples.labels, p.Shift())
+	p.Map, err = sim.NewStrategic(examples.features, examples.labels, p.shift())
 	return err
 }
 
@@ -69,9 +69,9 @@ func readSelection(s tomlfile.Section) selection {
 	return selected
 }
 
-// Shift returns how far the rows of a strategic problem move along each
+// shift returns how far the rows of a strategic problem move along each
 // coordinate, for each unit of the deployed decision.
-func (p *Problem) Shift() []float64 {
+func (p *Problem) shift() []float64 {
 	shift := make([]float64, len(p.strategic))
 	for i, moves := range p.strategic {
 		if moves {
@@ -94,6 +94,6 @@ func (p *Problem) WithSensitivity(sensitivity float64) (*Problem, error) {
 	changed := *p
 	changed.Sensitivity = sensitivity
 	var err error
-	changed.Map, err = rows.WithShift(changed.Shift())
+	changed.Map, err = rows.WithShift(changed.shift())
 	return &changed, err
 }

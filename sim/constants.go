@@ -80,6 +80,7 @@ func (p Problem) constants(r Penalty) (c theory.Constants, ok bool) {
 //
 //	L = α + B²/4,  γβ = s(1 + radius·B/4),  σ² = B².
 //
+// If rows move by their score, γβ has the further factor 1 + radius·max|a|/4.
 // α is the loss's ridge, or zero if the intercept is free. [ASG] samples outside
 // its constraint, at up to three times the radius.
 func (m *Strategic) Constants(loss Logistic, radius float64) theory.Constants {
@@ -89,8 +90,12 @@ func (m *Strategic) Constants(loss Logistic, radius float64) theory.Constants {
 	}
 	c := theory.Constants{Alpha: loss.Ridge}
 	if shift > 0 {
+		gamma := shift
+		if m.side != 0 {
+			gamma *= 1 + float64(product(radius, longest)/4)
+		}
 		longest += float64(shift * radius)
-		c.GammaBeta = shift * (1 + float64(radius*longest)/4)
+		c.GammaBeta = gamma * (1 + float64(product(radius, longest)/4))
 	}
 	c.L, c.Sigma2 = loss.Ridge+square(longest)/4, square(longest)
 	if loss.FreeIntercept {

@@ -33,10 +33,14 @@ func Hessian(h []float64, f Loss, x, z []float64) {
 	}
 }
 
-// Sensitivity sets j, row by row, to the derivative in y of ∇f_y(x), estimated
-// from central differences. With H the [Hessian], −H⁻¹·j is the derivative of
-// unregularized retraining.
+// Sensitivity sets j, row by row, to the derivative in y of ∇f_y(x). It is exact
+// for strategic data, and otherwise estimated from central differences. With H the
+// [Hessian], −H⁻¹·j is the derivative of unregularized retraining.
 func Sensitivity(j []float64, f Risk, x, y []float64) {
+	if rows, ok := f.(*strategicRisk); ok {
+		rows.sensitivity(j, x, y)
+		return
+	}
 	differentiate(dense.Matrix{Rows: len(x), Cols: len(y), Data: j}, y, func(g, y []float64) { f.Gradient(g, x, y) })
 }
 

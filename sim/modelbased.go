@@ -23,7 +23,8 @@ func (StochasticProxPoint) Start(p Problem, s *State) (Stepper, error) {
 			return stepper{s.X, quadraticProxPoint(loss, r, s)}, nil
 		}
 	case Logistic:
-		if !loss.FreeIntercept {
+		// The free intercept takes a longer step, which only a separable r allows.
+		if r, ok := p.Penalty(); !loss.FreeIntercept || ok && r.Radius == 0 {
 			return stepper{s.X, eachReplica(s, outcome, logisticProxPoint(loss, p))}, nil
 		}
 	}
@@ -33,12 +34,17 @@ func (StochasticProxPoint) Start(p Problem, s *State) (Stepper, error) {
 // logisticProxPoint solves for the one unknown, the predicted probability at
 // the new point.
 func logisticProxPoint(loss Logistic, p Problem) solve {
-	y := make([]float64, p.Dim())
+	y, last := make([]float64, p.Dim()), p.Dim()-1
+	r, _ := p.Penalty()
 	return func(_ context.Context, x, z []float64, eta float64) error {
 		features, label, shrink := z[:len(x)], z[len(x)], 1/(1+float64(eta*loss.Ridge))
 		excess := func(probability float64) float64 {
 			vec.Combine(y, shrink, x, -shrink*eta*(probability-label), features)
 			p.Prox(y, shrink*eta)
+			if loss.FreeIntercept {
+				y[last] = x[last] - product(eta*(probability-label), features[last])
+				r.coordinateProx(last, y[last:], eta)
+			}
 			return probability - vec.SigmoidOf(dense.Dot(y, features))
 		}
 		// The prediction falls as the assumed probability rises.

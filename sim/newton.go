@@ -35,6 +35,9 @@ type minimizer struct {
 	ridge Penalty // the smooth part of r
 	model subproblem
 
+	rows *strategicRisk // f, if it is a fit to data
+	flat [][]float64    // see [Problem.Flat]
+
 	z, anchor []float64
 	pull      float64 // 1/η
 	largest   float64 // the longest first guess so far, which stands for the problem's scale
@@ -65,7 +68,10 @@ func newMinimizer(f Loss, r Regularizer, dim int) *minimizer {
 	case *meanRisk:
 		_, m.keepHessian = f.loss.(Quadratic)
 	case *strategicRisk:
-		m.keepHessian = len(f.data.batches) > 1
+		m.keepHessian, m.rows = len(f.data.batches) > 1, f
+		m.flat = Problem{Loss: f.loss, Map: f.data, Regularizer: r}.Flat()
+	case strategicPerformative:
+		m.flat = Problem{Loss: f.risk.loss, Map: f.risk.data, Regularizer: r}.Flat()
 	}
 	return m
 }
@@ -76,6 +82,7 @@ func (m *minimizer) gradient(g, x []float64) {
 	for i, v := range x {
 		g[i] += float64(m.ridge.Ridge*(v-entry(m.ridge.Origin, i))) + float64(m.pull*(v-m.anchor[i]))
 	}
+	m.addFlatGradient(g, x)
 }
 
 // refresh computes the Hessian at x, where the gradient is m.g, and adds to its
@@ -85,6 +92,9 @@ func (m *minimizer) refresh(x []float64) error {
 	m.model.face.valid = false
 	Hessian(h.Data, m.f, x, m.z)
 	h.AddDiagonal(m.ridge.Ridge + m.pull)
+	for _, direction := range m.pinned() {
+		h.AddOuter(1, direction)
+	}
 	size := norm(h.Data) + norm(m.g)/(1+norm(x))
 	if !numeric.Finite(size) {
 		m.haveHessian = false
@@ -116,10 +126,17 @@ func (m *minimizer) minimize(ctx context.Context, x, z []float64, eta float64) e
 	m.haveHessian = m.haveHessian && m.keepHessian && m.pull == 1/eta
 	m.z, m.pull = z, 1/eta
 	copy(m.anchor, x)
+	return m.descend(ctx, x, m.rows != nil)
+}
+
+// descend takes Newton steps from x. If it may restart, it does so once, from the
+// origin, should x prove to be the worse guess.
+func (m *minimizer) descend(ctx context.Context, x []float64, mayRestart bool) error {
 	m.gradient(m.g, x)
 	startSize, previous := norm(x), math.Inf(1)
 	residual, progress := previous, progress{best: math.Inf(1)}
-	m.largest = max(m.largest, startSize)
+	largest := m.largest
+	m.largest = max(largest, startSize)
 	for range 300 {
 		if err := ctx.Err(); err != nil {
 			return err
@@ -134,6 +151,17 @@ func (m *minimizer) minimize(ctx context.Context, x, z []float64, eta float64) e
 				return err
 			}
 			residual = m.aim(x)
+			if err := m.separation(x); err != nil {
+				return err
+			}
+		}
+		// A logistic loss is about 1 at the origin. A model that promises to gain
+		// more has lost its curvature to predictions of 0 and 1, and misleads.
+		if mayRestart && !(m.decrease() <= 1) {
+			if mayRestart = false; m.restart(x) {
+				m.haveHessian, m.largest = false, largest
+				return m.descend(ctx, x, false)
+			}
 		}
 		if !numeric.Finite(residual) {
 			break
@@ -149,6 +177,31 @@ func (m *minimizer) minimize(ctx context.Context, x, z []float64, eta float64) e
 		m.haveHessian, previous = m.keepHessian && full, residual
 	}
 	return fmt.Errorf("%w: minimizing left a Newton step of %.3g at %.6g", ErrNoConvergence, residual, x)
+}
+
+// decrease returns about twice what the model gains by m.step.
+func (m *minimizer) decrease() float64 {
+	m.model.hessian.Apply(m.trial, m.step)
+	return dense.Dot(m.step, m.trial)
+}
+
+// restart replaces x by the point of r's domain nearest the origin, if the
+// objective is lower there, and reports whether it did.
+func (m *minimizer) restart(x []float64) bool {
+	r := m.model.other
+	if r == nil {
+		r = m.ridge
+	}
+	objective := func(x []float64) float64 {
+		return m.f.Value(x, m.z) + r.Value(x) + product(m.pull/2, distance2(x, m.anchor))
+	}
+	clear(m.trial)
+	r.Prox(m.trial, 0x1p-40)
+	if objective(x) <= objective(m.trial) {
+		return false
+	}
+	copy(x, m.trial)
+	return true
 }
 
 // settled reports whether a residual is small enough to stop at.
@@ -174,8 +227,7 @@ func (p *progress) stuck(residual float64) bool {
 // advance moves x along m.step to about where the objective stops falling,
 // updates m.g, and reports whether that was the whole step.
 func (m *minimizer) advance(x []float64) (full bool) {
-	m.model.hessian.Apply(m.trial, m.step)
-	decrease := dense.Dot(m.step, m.trial)
+	decrease := m.decrease()
 	// Up to a factor, climb(t) bounds the objective's slope along the step. It
 	// rises from −1, and is zero at t = 1 if the model is right.
 	climb := func(t float64) float64 {

@@ -28,8 +28,9 @@ const estimatedStall = 1e-5
 // need not be convex, and the result is the local minimizer downhill from start.
 // An error matches [ErrNoConvergence] when none is found.
 //
-// Unless the risk is a [ReactingRisk], or that of a [Quadratic] on a [Location],
-// the result may be off by 1e-5 of the larger of 1 and the start's length.
+// Unless the risk is a [ReactingRisk], or that of a [Quadratic] on a [Location] or
+// of [Strategic] data, the result may be off by 1e-5 of the larger of 1 and
+// the start's length.
 func (p Problem) Optimum(ctx context.Context, start []float64) ([]float64, error) {
 	if err := p.validateAt("the start", start); err != nil {
 		return nil, err
@@ -40,7 +41,11 @@ func (p Problem) Optimum(ctx context.Context, start []float64) ([]float64, error
 	}
 	reaction, exact := p.reaction(risk)
 	x := slices.Clone(start)
-	m := newMinimizer(performativeRisk{risk, reaction, make([]float64, len(x))}, p.Regularizer, len(x))
+	var performative Loss = performativeRisk{risk, reaction, make([]float64, len(x))}
+	if rows, ok := risk.(*strategicRisk); ok {
+		performative, exact = strategicPerformative{rows}, true
+	}
+	m := newMinimizer(performative, p.Regularizer, len(x))
 	if !exact {
 		m.stall = estimatedStall
 	}

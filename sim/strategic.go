@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/loopcheck/loopcheck/internal/dense"
 	"github.com/loopcheck/loopcheck/internal/vec"
@@ -12,12 +13,20 @@ import (
 
 // Strategic is the map of strategic classification. An outcome is a row of a
 // data set, drawn uniformly, whose features have moved against the deployed
-// classifier y: feature j is aⱼ − shiftⱼ·yⱼ. The label, 0 or 1, comes last and
-// does not move.
+// classifier y: feature j is aⱼ − share·shiftⱼ·yⱼ. The share is 1, unless the map
+// comes from [Strategic.ByScore]. The label, 0 or 1, comes last and does not move.
 type Strategic struct {
-	records dense.Matrix // a row for each example, for sampling
-	batches []batch      // the same examples in blocks, for sums over all of them
-	shift   []float64
+	*examples
+
+	shift []float64
+	side  float64 // a row's share is σ(side·⟨a, y⟩), or 1 if side is 0
+}
+
+// examples are the unmoved rows, which maps share.
+type examples struct {
+	records   dense.Matrix // a row for each example, for sampling
+	batches   []batch      // the same examples in blocks, for sums over all of them
+	collinear func() [][]float64
 }
 
 // A batch is a block of examples small enough to stay in the cache.
@@ -41,7 +50,8 @@ func NewStrategic(features [][]float64, labels, shift []float64) (*Strategic, er
 	if err != nil {
 		return nil, err
 	}
-	m := &Strategic{records: dense.New(n, dim+1), shift: slices.Clone(shift)}
+	m := &Strategic{examples: &examples{records: dense.New(n, dim+1)}, shift: slices.Clone(shift)}
+	m.collinear = sync.OnceValue(m.findCollinear)
 	for i, a := range features {
 		record := m.records.Row(i)
 		copy(record, a)
@@ -63,7 +73,31 @@ func (m *Strategic) WithShift(shift []float64) (*Strategic, error) {
 	if err := checkVector("the shift", shift, len(m.shift)); err != nil {
 		return nil, err
 	}
-	return &Strategic{m.records, m.batches, slices.Clone(shift)}, nil
+	return &Strategic{m.examples, slices.Clone(shift), m.side}, nil
+}
+
+// ByScore returns the map in which a row's share of the move is the probability
+// of a label, 0 or 1, that the deployed classifier gives the unmoved row.
+func (m *Strategic) ByScore(label int) *Strategic {
+	side := -1.0
+	if label > 0 {
+		side = 1
+	}
+	return &Strategic{m.examples, m.shift, side}
+}
+
+// toShares replaces the scores ⟨a, y⟩ of unmoved rows by their shares of the move.
+func (m *Strategic) toShares(scores []float64) {
+	vec.Scale(scores, m.side, scores)
+	vec.Sigmoid(scores, scores)
+}
+
+// share returns that of one record.
+func (m *Strategic) share(record, y []float64) float64 {
+	if m.side == 0 {
+		return 1
+	}
+	return vec.SigmoidOf(m.side * dense.Dot(y, record))
 }
 
 // Dims implements [Map].
@@ -74,14 +108,25 @@ func (m *Strategic) Sample(z, y []float64, random *Stream) { m.Sampler(1)(z, y, 
 
 // Sampler implements [BlockMap].
 func (m *Strategic) Sampler(width int) func(z, y []float64, random *Stream) {
-	indices := make([]int, width)
+	indices, shares := make([]int, width), broadcast([]float64{1}, width)
+	moves := make([]float64, width)
 	return func(z, y []float64, random *Stream) {
 		random.source.Indices(indices, m.records.Rows)
 		vec.Gather(z, m.records.Data, indices)
+		if m.side != 0 {
+			vec.ColumnDots(shares, y, z[:len(y)])
+			m.toShares(shares)
+		}
 		for j, shift := range m.shift {
-			if shift != 0 {
-				vec.AddScaled(row(z, width, j), row(z, width, j), -shift, row(y, width, j))
+			if shift == 0 {
+				continue
 			}
+			move := row(y, width, j)
+			if m.side != 0 {
+				vec.Mul(moves, shares, move)
+				move = moves
+			}
+			vec.AddScaled(row(z, width, j), row(z, width, j), -shift, move)
 		}
 	}
 }
@@ -91,20 +136,30 @@ func (m *Strategic) Support(y []float64) []Atom {
 	moved, atoms := m.records.Clone(), make([]Atom, m.records.Rows)
 	for i := range atoms {
 		z := moved.Row(i)
+		share := m.share(z, y)
 		for j, shift := range m.shift {
-			z[j] = math.FMA(-shift, y[j], z[j])
+			z[j] = math.FMA(-shift, share*y[j], z[j])
 		}
 		atoms[i] = Atom{1 / float64(len(atoms)), z}
 	}
 	return atoms
 }
 
-// W1 returns the Wasserstein-1 distance from D(a) to D(b), which is the length
-// of the move that all rows share.
+// W1 returns the mean distance between where a row is under a and under b. That
+// is the Wasserstein-1 distance from D(a) to D(b) if all rows share one move, and
+// otherwise a bound on it.
 func (m *Strategic) W1(a, b []float64) float64 {
-	sum := 0.0
-	for j, shift := range m.shift {
-		sum += square(shift * (a[j] - b[j]))
+	rows := m.records.Rows
+	if m.side == 0 {
+		rows = 1
 	}
-	return math.Sqrt(sum)
+	total := 0.0
+	for i := range rows {
+		shareA, shareB, sum := m.share(m.records.Row(i), a), m.share(m.records.Row(i), b), 0.0
+		for j, shift := range m.shift {
+			sum += square(shift * (product(shareA, a[j]) - product(shareB, b[j])))
+		}
+		total += math.Sqrt(sum)
+	}
+	return total / float64(rows)
 }

@@ -1,20 +1,26 @@
 package sim
 
 import (
+	"iter"
 	"math"
+	"slices"
 
 	"github.com/loopcheck/loopcheck/internal/dense"
 	"github.com/loopcheck/loopcheck/internal/vec"
 )
 
-// strategicRisk is the mean logistic loss over a strategic data set. All rows
-// make the same move, which only adds a constant to every margin, so the moved
-// data is never formed.
+// strategicRisk is the mean logistic loss over a strategic data set. Every row
+// makes a share of the same move, which only adds a term to its margin, so the
+// moved data is never stored.
 type strategicRisk struct {
 	loss Logistic
 	data *Strategic
 
-	move, sums     []float64 // one entry a feature
+	deployed []float64 // the y that move and shares belong to
+	move     []float64
+	shares   [][]float64 // by batch
+
+	sums           []float64 // one entry a feature
 	margins, other []float64 // one entry an example of a batch
 }
 
@@ -29,19 +35,79 @@ func newStrategicRisk(loss Logistic, data *Strategic) *strategicRisk {
 
 func (r *strategicRisk) count() float64 { return float64(r.data.records.Rows) }
 
-// marginsOf returns ⟨a − move, x⟩ for each example a of the batch, in scratch.
-func (r *strategicRisk) marginsOf(scratch []float64, b batch, x []float64) []float64 {
+// deploy finds how the rows respond to y. A solver asks about one y many times.
+func (r *strategicRisk) deploy(y []float64) {
+	if slices.Equal(y, r.deployed) {
+		return
+	}
+	r.deployed = append(r.deployed[:0], y...)
+	vec.Mul(r.move, r.data.shift, y)
+	if r.data.side == 0 {
+		if r.shares == nil {
+			r.shares = slices.Repeat([][]float64{broadcast([]float64{1}, len(r.margins))}, len(r.data.batches))
+		}
+		return
+	}
+	if r.shares == nil {
+		r.shares = slices.Collect(slices.Chunk(make([]float64, r.data.records.Rows), batchWidth))
+	}
+	for k, b := range r.data.batches {
+		clear(r.shares[k])
+		vec.Product(r.shares[k], r.shares[k], y, b.features, len(b.labels))
+		r.data.toShares(r.shares[k])
+	}
+}
+
+// batches yields each batch with its rows' shares of the move, while y is deployed.
+func (r *strategicRisk) batches(y []float64) iter.Seq2[batch, []float64] {
+	return func(yield func(batch, []float64) bool) {
+		r.deploy(y)
+		for k, b := range r.data.batches {
+			if !yield(b, r.shares[k][:len(b.labels)]) {
+				return
+			}
+		}
+	}
+}
+
+// marginsOf returns ⟨a − share·move, x⟩ for each example a of the batch, in scratch.
+func (r *strategicRisk) marginsOf(scratch []float64, b batch, shares, x []float64) []float64 {
 	margins := scratch[:len(b.labels)]
-	vec.Fill(margins, -dense.Dot(r.move, x))
+	vec.Scale(margins, -dense.Dot(r.move, x), shares)
 	vec.Product(margins, margins, x, b.features, len(margins))
 	return margins
 }
 
+// residualsOf returns each example's prediction less its label.
+func (r *strategicRisk) residualsOf(scratch []float64, b batch, shares, x []float64) []float64 {
+	residuals := r.marginsOf(scratch, b, shares, x)
+	vec.Sigmoid(residuals, residuals)
+	vec.Sub(residuals, residuals, b.labels)
+	return residuals
+}
+
+// curvaturesOf returns each example's σ(m)σ(−m), which is accurate when taken from
+// the smaller factor. It overwrites r.other.
+func (r *strategicRisk) curvaturesOf(b batch, shares, x []float64) []float64 {
+	curvatures, complement := r.marginsOf(r.margins, b, shares, x), r.other[:len(shares)]
+	vec.Abs(curvatures, curvatures)
+	vec.Scale(curvatures, -1, curvatures)
+	vec.Sigmoid(curvatures, curvatures)
+	vec.Linear(complement, -1, curvatures, 1)
+	vec.Mul(curvatures, curvatures, complement)
+	return curvatures
+}
+
+// addWeighted adds the sum of weight·a over the examples of a batch.
+func (r *strategicRisk) addWeighted(sum []float64, b batch, weights []float64) {
+	vec.RowDots(r.sums, b.features, weights)
+	vec.Add(sum, sum, r.sums)
+}
+
 func (r *strategicRisk) Value(x, y []float64) float64 {
-	vec.Mul(r.move, r.data.shift, y)
 	sum := 0.0
-	for _, b := range r.data.batches {
-		losses, signs := r.marginsOf(r.margins, b, x), r.other[:len(b.labels)]
+	for b, shares := range r.batches(y) {
+		losses, signs := r.marginsOf(r.margins, b, shares, x), r.other[:len(b.labels)]
 		vec.Linear(signs, -2, b.labels, 1)
 		vec.Mul(losses, losses, signs)
 		vec.Softplus(losses, losses)
@@ -51,58 +117,69 @@ func (r *strategicRisk) Value(x, y []float64) float64 {
 }
 
 func (r *strategicRisk) Gradient(g, x, y []float64) {
-	vec.Mul(r.move, r.data.shift, y)
 	clear(g)
 	total := 0.0
-	for _, b := range r.data.batches {
-		residuals := r.marginsOf(r.margins, b, x)
-		vec.Sigmoid(residuals, residuals)
-		vec.Sub(residuals, residuals, b.labels)
-		vec.RowDots(r.sums, b.features, residuals)
-		vec.Add(g, g, r.sums)
-		total += vec.Sum(residuals)
+	for b, shares := range r.batches(y) {
+		residuals := r.residualsOf(r.margins, b, shares, x)
+		r.addWeighted(g, b, residuals)
+		total += vec.Dot(residuals, shares)
 	}
 	vec.Combine(g, 1/r.count(), g, -total/r.count(), r.move)
 	r.loss.addRidgeGradient(g, x)
 }
 
 func (r *strategicRisk) Hessian(h, x, y []float64) {
-	vec.Mul(r.move, r.data.shift, y)
 	dim := len(x)
-	sum, scratch := dense.New(dim, dim), make([]float64, dim*len(r.margins))
-	for _, b := range r.data.batches {
+	sum, scratch := newGram(dim), make([]float64, dim*len(r.margins))
+	for b, shares := range r.batches(y) {
 		width := len(b.labels)
-		weights, complement, moved := r.marginsOf(r.margins, b, x), r.other[:width], scratch[:dim*width]
-		// The weight σ(m)σ(−m) is accurate when taken from the smaller factor.
-		vec.Abs(weights, weights)
-		vec.Scale(weights, -1, weights)
-		vec.Sigmoid(weights, weights)
-		vec.Linear(complement, -1, weights, 1)
-		vec.Mul(weights, weights, complement)
-		vec.SubVector(moved, b.features, r.move)
-		for i := range dim {
-			weighted, lower := complement, sum.Row(i)[:i+1]
-			vec.Mul(weighted, weights, row(moved, width, i))
-			vec.RowDots(r.sums[:i+1], moved[:(i+1)*width], weighted)
-			vec.Add(lower, lower, r.sums[:i+1])
+		for j, move := range r.move {
+			vec.AddScaled(row(scratch, width, j), row(b.features, width, j), -move, shares)
+		}
+		sum.add(scratch[:dim*width], r.curvaturesOf(b, shares, x))
+	}
+	hessian := sum.mean(r.count())
+	r.loss.addRidgeHessian(hessian)
+	copy(h, hessian.Data)
+}
+
+// A gram sums weight·a·aᵀ over examples a.
+type gram struct {
+	lower          dense.Matrix
+	dots, weighted []float64
+}
+
+func newGram(dim int) gram {
+	return gram{dense.New(dim, dim), make([]float64, dim), make([]float64, batchWidth)}
+}
+
+func (g gram) add(block, weights []float64) {
+	width := len(weights)
+	for i := range g.lower.Rows {
+		weighted, lower, dots := g.weighted[:width], g.lower.Row(i)[:i+1], g.dots[:i+1]
+		vec.Mul(weighted, weights, row(block, width, i))
+		vec.RowDots(dots, block[:(i+1)*width], weighted)
+		vec.Add(lower, lower, dots)
+	}
+}
+
+func (g gram) mean(count float64) dense.Matrix {
+	mean := dense.New(g.lower.Rows, g.lower.Cols)
+	for i := range mean.Rows {
+		for j := range mean.Cols {
+			mean.Row(i)[j] = g.lower.Row(max(i, j))[min(i, j)] / count
 		}
 	}
-	for i := range dim {
-		for j := range dim {
-			h[i*dim+j] = sum.Row(max(i, j))[min(i, j)] / r.count()
-		}
-	}
-	r.loss.addRidgeHessian(dense.Matrix{Rows: dim, Cols: dim, Data: h})
+	return mean
 }
 
 func (r *strategicRisk) bregman(x, base, y []float64) float64 {
-	vec.Mul(r.move, r.data.shift, y)
 	var slopeBuffer, endBuffer [batchWidth]float64
 	difference := r.sums
 	vec.Sub(difference, x, base)
 	sum := 0.0
-	for _, b := range r.data.batches {
-		margins, changes := r.marginsOf(r.margins, b, base), r.marginsOf(r.other, b, difference)
+	for b, shares := range r.batches(y) {
+		margins, changes := r.marginsOf(r.margins, b, shares, base), r.marginsOf(r.other, b, shares, difference)
 		slopes, ends := slopeBuffer[:len(margins)], endBuffer[:len(margins)]
 		for k := range margins {
 			margins[k], changes[k] = reflected(margins[k], changes[k])

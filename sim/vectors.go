@@ -10,7 +10,9 @@ import (
 // Arithmetic on single vectors. Each product is rounded by a conversion, so that
 // processors which fuse it with the next addition give the same bits.
 
-func square(v float64) float64 { return float64(v * v) }
+func product(a, b float64) float64 { return float64(a * b) }
+
+func square(v float64) float64 { return product(v, v) }
 
 func norm(x []float64) float64 { return math.Sqrt(dense.Dot(x, x)) }
 

@@ -1,6 +1,10 @@
 package dense
 
-import "math"
+import (
+	"math"
+
+	"github.com/loopcheck/loopcheck/internal/vec"
+)
 
 // Cholesky overwrites the lower triangle of a symmetric matrix with the factor
 // C of m = C·Cᵀ. It reports whether m is positive definite.
@@ -123,4 +127,36 @@ func (m Matrix) Root() (Matrix, bool) {
 		}
 	}
 	return root, true
+}
+
+// NullSpace returns, for each column of a positive semidefinite matrix that is a
+// combination of earlier ones up to rounding, a unit vector that m maps to zero.
+// Columns that play no part in it have the entry 0.
+func (m Matrix) NullSpace() [][]float64 {
+	const rounding, noPart = 1e-12, 1e-9
+	var null, basis, images [][]float64 // the basis is orthonormal under m
+	for j := range m.Rows {
+		v, image := make([]float64, m.Rows), make([]float64, m.Rows)
+		v[j] = 1
+		for range 2 { // the second pass removes the rounding of the first
+			for k, b := range basis {
+				addScaled(v, -Dot(images[k], v), b)
+			}
+		}
+		m.Apply(image, v)
+		size2, length2 := Dot(v, image), Dot(v, v)
+		if size2 > rounding*m.Row(j)[j]*length2 {
+			vec.Scale(v, 1/math.Sqrt(size2), v)
+			vec.Scale(image, 1/math.Sqrt(size2), image)
+			basis, images = append(basis, v), append(images, image)
+			continue
+		}
+		for i := range v {
+			if v[i] /= math.Sqrt(length2); math.Abs(v[i]) < noPart {
+				v[i] = 0
+			}
+		}
+		null = append(null, v)
+	}
+	return null
 }

@@ -1,4 +1,4 @@
-package analysis
+package problem
 
 import (
 	"math"
@@ -11,31 +11,34 @@ import (
 	"github.com/loopcheck/loopcheck/internal/numeric"
 	"github.com/loopcheck/loopcheck/internal/spectrum"
 	"github.com/loopcheck/loopcheck/internal/typedrisk"
+	"github.com/loopcheck/loopcheck/sim"
 	"github.com/loopcheck/loopcheck/theory"
 )
 
-// proveFormula bounds a formula's second derivatives wherever iterates can go.
+// formulaFacts bounds a formula's second derivatives wherever iterates can go.
 // That is not the domain, which only says where to look for equilibria.
-func (s *subject) proveFormula() proof {
-	p := proof{basis: Bounded, how: "Interval bounds on the risk's second derivatives, for all decisions.", confined: s.penalty.Lower != nil}
-	if p.confined {
-		p.how = "Interval bounds on the risk's second derivatives, within the regularizer's box."
+func (p *Problem) formulaFacts(r sim.Penalty) Facts {
+	var f Facts
+	f.Everywhere, f.Basis = r.Lower == nil, map[string]theory.Basis{}
+	if p.Model.Definition().Outcome == "" {
+		f.Basis["sigma2"] = theory.Exact
 	}
-	var ok bool
-	if p.constants, ok = s.boundCurvature(); !ok {
-		p.basis, p.how = Estimate, "Extremes over 256 points of the domain. No bounds with α > 0 could be proved for all decisions."
-		p.unproved = theory.Require(false, "proved bounds on alpha > 0, L and gamma_beta, not estimates")
+	c, ok := p.boundCurvature(r)
+	if !ok {
+		f.How = "Extremes over 256 points of the domain. No bounds with α > 0 could be proved for all decisions."
+		return f
 	}
-	p.constants.Lambda = s.penalty.Ridge
-	if s.Model.Definition().Outcome != "" {
-		p.noiseUnproved = theory.Require(false, "a proved bound on sigma2, not an estimate")
+	f.Constants, f.How = c, "Interval bounds on the risk's second derivatives, for all decisions."
+	if !f.Everywhere {
+		f.How = "Interval bounds on the risk's second derivatives, within the regularizer's box."
 	}
-	return p
+	f.label(theory.Bounded, "alpha", "L", "gamma_beta")
+	return f
 }
 
 // boundCurvature reports whether it proved the risk strongly convex and smooth.
-func (s *subject) boundCurvature() (theory.Constants, bool) {
-	typed, err := typedrisk.Parse(typedrisk.Definition(s.Model.Definition()))
+func (p *Problem) boundCurvature(r sim.Penalty) (theory.Constants, bool) {
+	typed, err := typedrisk.Parse(typedrisk.Definition(p.Model.Definition()))
 	if err != nil || typed.Numeric {
 		return theory.Constants{}, false
 	}
@@ -51,7 +54,7 @@ func (s *subject) boundCurvature() (theory.Constants, bool) {
 
 	dim := len(typed.X)
 	c, magnitudes := theory.Constants{Alpha: math.Inf(1)}, dense.New(dim, dim)
-	for _, cell := range s.cells() {
+	for _, cell := range cells(p.Domain(), r) {
 		enclosed := enclose.Outputs(program, cell)
 		if !enclosed[0].Defined() || !enclosed[1:].Bounded() {
 			return theory.Constants{}, false
@@ -73,16 +76,15 @@ func (s *subject) boundCurvature() (theory.Constants, bool) {
 }
 
 // cells covers all pairs of a decision and a deployed one with a few thousand boxes.
-func (s *subject) cells() []interval.Box {
+func cells(domain [][2]float64, r sim.Penalty) []interval.Box {
 	const budget = 5000
-	domain := s.Model.Definition().Domain
 	pieces := int(math.Pow(budget, 0.5/float64(len(domain))))
 	cells := []interval.Box{nil}
 	for axis := range 2 * len(domain) {
 		i := axis % len(domain)
 		whole, inner := interval.Entire(), domain[i]
-		if s.penalty.Lower != nil {
-			whole = interval.Interval{Lo: s.penalty.Lower[i], Hi: s.penalty.Upper[i]}
+		if r.Lower != nil {
+			whole = interval.Interval{Lo: r.Lower[i], Hi: r.Upper[i]}
 			inner = finitePart(whole, inner)
 		}
 		cuts := []float64{whole.Lo}
