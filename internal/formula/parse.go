@@ -3,6 +3,7 @@ package formula
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"maps"
 	"regexp"
 	"slices"
@@ -29,22 +30,39 @@ func NewScope(variables ...string) Scope {
 
 // Parse reads a formula whose value is a number. A fault at a place in the
 // text is an [*Error].
-func Parse(text string, scope Scope) (*Expr, error) {
-	c, root, err := newConverter(text, scope)
-	if err != nil {
-		return nil, err
-	}
-	return c.number(root)
-}
+func Parse(text string, scope Scope) (*Expr, error) { return Language{Scope: scope}.Parse(text) }
 
 // ParseCondition reads a formula that is true or false. It turns a > b into
 // b < a, a >= b into b <= a, and a < b < c into two comparisons under [And].
 func ParseCondition(text string, scope Scope) (*Expr, error) {
-	c, root, err := newConverter(text, scope)
+	return Language{Scope: scope}.ParseCondition(text)
+}
+
+// A Language is all that a formula may use.
+type Language struct {
+	Scope Scope
+	// Defaults are further names which, like pi and e, the scope or a let may hide.
+	Defaults Scope
+	// Sums collects the formula's finite sums. If it is nil, there may be none.
+	Sums *[]Sum
+}
+
+// Parse is the function [Parse] in this language.
+func (l Language) Parse(text string) (*Expr, error) { return l.parse(text, (*converter).number) }
+
+// ParseCondition is the function [ParseCondition] in this language.
+func (l Language) ParseCondition(text string) (*Expr, error) {
+	return l.parse(text, (*converter).condition)
+}
+
+func (l Language) parse(text string, as func(*converter, ast.Node) (*Expr, error)) (*Expr, error) {
+	c, root, err := newConverter(text, l.Defaults)
 	if err != nil {
 		return nil, err
 	}
-	return c.condition(root)
+	maps.Copy(c.scope, l.Scope)
+	c.defaults, c.sums = l.Defaults, l.Sums
+	return as(c, root)
 }
 
 // A converter turns the parser's tree into an Expr, refusing what is not mathematics.
@@ -53,6 +71,9 @@ type converter struct {
 	scope Scope
 	done  map[ast.Node]*Expr // a chain of comparisons shares its middle terms
 	depth int
+
+	defaults Scope
+	sums     *[]Sum
 }
 
 func newConverter(text string, scope Scope) (*converter, ast.Node, error) {
@@ -199,23 +220,30 @@ func (c *converter) conditional(node *ast.ConditionalNode) (*Expr, error) {
 }
 
 func (c *converter) let(node *ast.VariableDeclaratorNode) (*Expr, error) {
-	if known, ok := c.scope[node.Name]; ok && known != constants[node.Name] {
-		return nil, c.errorIn(node, "%s already has a meaning", node.Name)
-	}
 	value, err := c.convert(node.Value)
 	if err != nil {
 		return nil, err
 	}
+	return c.with(node, node.Name, value, func() (*Expr, error) { return c.convert(node.Expr) })
+}
+
+// with gives a name, declared at a node, its value while convert runs.
+func (c *converter) with(node ast.Node, name string, value *Expr, convert func() (*Expr, error)) (*Expr, error) {
+	if known, ok := c.scope[name]; ok && known != constants[name] && known != c.defaults[name] {
+		return nil, c.errorIn(node, "%s already has a meaning", name)
+	}
 	outer := c.scope
 	defer func() { c.scope = outer }()
 	c.scope = maps.Clone(outer)
-	c.scope[node.Name] = value
-	return c.convert(node.Expr)
+	c.scope[name] = value
+	return convert()
 }
 
 func (c *converter) call(node ast.Node, name string, nodes []ast.Node) (*Expr, error) {
 	f, ok := functions[name]
 	switch {
+	case name == sumName && c.scope[name] == nil:
+		return c.sum(node, nodes)
 	case !ok && c.scope[name] != nil:
 		return nil, c.errorIn(node, "%s is not a function; write a product as %s*(...)", name, name)
 	case !ok:
@@ -246,6 +274,10 @@ func (c *converter) numbers(nodes ...ast.Node) ([]*Expr, error) {
 func suggest(name string, known []string) string {
 	if len(known) == 0 {
 		return "; only numbers can be used here"
+	}
+	// One who types beta means gamma_beta, though eta is nearer.
+	if i := slices.IndexFunc(known, func(k string) bool { return len(name) > 2 && slices.Contains(strings.Split(k, "_"), name) }); i >= 0 {
+		return fmt.Sprintf("; did you mean %q?", known[i])
 	}
 	choices := "; the choices are " + strings.Join(known, ", ")
 	sameLetters := func(k string) bool { return strings.EqualFold(k, name) }

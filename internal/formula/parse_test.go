@@ -46,6 +46,8 @@ func TestValues(t *testing.T) {
 		"gain*θ*pi*e":                    0.05 * math.Pi * math.E,
 		"1_000 + 0x10 + .5 + 1E-1":       1016.6,
 		"x − 2·y² × 3":                   x - 24,
+		"y²³ + y¹⁰":                      -8388608 + 1024,
+		"y⁻²*y² - 2^y²":                  -15,
 		"x ≤ 1 and y ≥ -2 ? 1 : 2":       1,
 		"y < x < 0 ? 1 : x != y ? 2 : 3": 2,
 		"!(x > 0) || y == -2 ? 1 : 2":    1,
@@ -112,6 +114,9 @@ func TestErrors(t *testing.T) {
 	}{
 		{"x + gian", 5, `unknown name "gian"; did you mean "gain"?`},
 		{"θ² + velocity", 6, "the choices are gain, x, y, θ"},
+		{"x²^3", 3, "ambiguous"},
+		{"x² ³", 4, "ambiguous"},
+		{"1 + sum(k, 1, 2, k)", 5, "only the bound"},
 		{"2*tnah(x)", 3, `unknown function "tnah"; did you mean`},
 		{"len(x)", 1, `unknown function "len"`},
 		{"x(1 - y)", 1, "write a product as x*(...)"},

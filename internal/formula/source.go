@@ -1,8 +1,10 @@
 package formula
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
@@ -43,8 +45,15 @@ func (e *Error) Error() string {
 
 // typeset spells out the symbols that come with a formula copied from a paper.
 var typeset = map[rune]string{
-	'−': "-", '–': "-", '×': "*", '·': "*", '⋅': "*", '≤': "<=", '≥': ">=", '≠': "!=", '²': "^2", '³': "^3",
+	'−': "-", '–': "-", '×': "*", '·': "*", '⋅': "*", '≤': "<=", '≥': ">=", '≠': "!=",
 }
+
+var superscripts = map[rune]rune{
+	'⁰': '0', '¹': '1', '²': '2', '³': '3', '⁴': '4', '⁵': '5', '⁶': '6', '⁷': '7', '⁸': '8', '⁹': '9', '⁻': '-', '⁺': '+',
+}
+
+// stackedPower finds a power of a superscript, which would bind to the exponent alone.
+var stackedPower = regexp.MustCompile(`[⁰¹²³⁴-⁹](\s*(\^|\*\*)|\s+[⁰¹²³⁴-⁹⁻⁺])`)
 
 // A source is a formula's text, as typed and as the parser sees it.
 type source struct {
@@ -55,11 +64,15 @@ type source struct {
 
 func newSource(text string) *source {
 	s := &source{typed: text}
-	column := 1
-	for _, r := range text {
-		spelling, ok := typeset[r]
-		if !ok {
-			spelling = string(r)
+	column, typed := 1, []rune(text)
+	raised := func(i int) bool { return 0 <= i && i < len(typed) && superscripts[typed[i]] != 0 }
+	for i, r := range typed {
+		spelling := cmp.Or(typeset[r], string(cmp.Or(superscripts[r], r)))
+		if raised(i) && !raised(i-1) { // a run of superscripts is one exponent
+			spelling = "^(" + spelling
+		}
+		if raised(i) && !raised(i+1) {
+			spelling += ")"
 		}
 		for _, r := range spelling {
 			s.plain, s.columns = append(s.plain, r), append(s.columns, column)
@@ -89,6 +102,9 @@ func parseSyntax(text string) (*source, ast.Node, error) {
 	if strings.TrimSpace(text) == "" {
 		return nil, nil, errors.New("the formula is empty")
 	}
+	if at := stackedPower.FindStringIndex(text); at != nil {
+		return nil, nil, &Error{text, utf8.RuneCountInString(text[:at[1]]), "this power of a power is ambiguous; add parentheses"}
+	}
 	s := newSource(text)
 	plain := string(s.plain)
 	// The parser would skip these as comments, and so drop part of the formula.
@@ -97,7 +113,7 @@ func parseSyntax(text string) (*source, ast.Node, error) {
 			return nil, nil, s.errorAt(utf8.RuneCountInString(before), "%s is not an operator; divide with /", comment)
 		}
 	}
-	tree, err := parser.ParseWithConfig(plain, &conf.Config{})
+	tree, err := parser.ParseWithConfig(plain, &conf.Config{Functions: conf.FunctionsTable{sumName: nil}}) // not the parser's own sum
 	if err == nil {
 		return s, tree.Node, nil
 	}
