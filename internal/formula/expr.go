@@ -11,10 +11,11 @@ import (
 type Expr struct {
 	op      Op
 	args    []*Expr
-	name    string  // of a Var
-	value   float64 // of a Const
-	inexact bool    // of a Const
-	n       int     // of a PowInt or Smoothstep
+	name    string   // of a Var
+	value   float64  // of a Const
+	inexact bool     // of a Const
+	typed   *big.Rat // of an inexact Const, unless it is irrational
+	n       int      // of a PowInt or Smoothstep
 }
 
 var (
@@ -36,7 +37,7 @@ func exactly(v float64) *Expr { return &Expr{op: Const, value: v} }
 // decimal returns the constant written as text, whose nearest float64 is v.
 func decimal(text string, v float64) *Expr {
 	typed, ok := new(big.Rat).SetString(text)
-	return &Expr{op: Const, value: v, inexact: !ok || typed.Cmp(new(big.Rat).SetFloat64(v)) != 0}
+	return &Expr{op: Const, value: v, typed: typed, inexact: !ok || typed.Cmp(new(big.Rat).SetFloat64(v)) != 0}
 }
 
 // Apply returns op applied to its operands. For [PowInt], apply [Pow].

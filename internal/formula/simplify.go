@@ -19,7 +19,11 @@ func simplify(op Op, n int, operands []*Expr) *Expr {
 	}
 	switch {
 	case op == Neg && a.op == Const:
-		return &Expr{op: Const, value: -a.value, inexact: a.inexact}
+		negated := &Expr{op: Const, value: -a.value, inexact: a.inexact}
+		if a.typed != nil {
+			negated.typed = new(big.Rat).Neg(a.typed)
+		}
+		return negated
 	case op == Neg && a.op == Neg:
 		return a.args[0]
 	case op == Neg && a.op == Sub:
