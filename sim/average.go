@@ -65,7 +65,7 @@ type averager struct {
 }
 
 func (a averager) Update(ctx context.Context, z []float64, eta float64) error {
-	if err := a.Stepper.Update(ctx, z, eta); err != nil {
+	if err := a.Stepper.Update(ctx, z, eta); err != nil || a.state.Midway {
 		return err
 	}
 	s := a.state

@@ -18,6 +18,14 @@ type State struct {
 	Deployed []float64 // where [Inexact] samples
 	Average  []float64 // the output of [Averaged]
 	Memory   []float64 // the running mean of [FTRL] or [DualAveraging], or a [Rule]'s own
+
+	Registers [][]float64 // the further states of a typed method, by name
+
+	// A [Runner] sets these for the stepper.
+	Batch  int // samples for each call; 0 means 1
+	Random *Stream
+	// A stepper sets Midway while its step needs another query.
+	Midway bool
 }
 
 // Output returns the decision that a method reports: its average if it keeps
@@ -31,7 +39,11 @@ func (s *State) Output() []float64 {
 
 // transformed applies f to each part of the state.
 func (s *State) transformed(width int, f func(part []float64) []float64) State {
-	return State{width, s.Steps, f(s.X), f(s.V), f(s.Deployed), f(s.Average), f(s.Memory)}
+	t := State{Width: width, Steps: s.Steps, X: f(s.X), V: f(s.V), Deployed: f(s.Deployed), Average: f(s.Average), Memory: f(s.Memory)}
+	for _, register := range s.Registers {
+		t.Registers = append(t.Registers, f(register))
+	}
+	return t
 }
 
 // widened returns a block of copies of a single replica.
@@ -69,15 +81,15 @@ func (s *State) orStart(part *[]float64) {
 // A Method is an algorithm, written for a block of replicas. To write one for a
 // single replica, see [Rule].
 type Method interface {
-	// Start returns a Stepper that advances s in place. Where the method is not
-	// defined for p, the error matches [theory.ErrHypothesis]. The caller sees to
+	// Start returns a Stepper that advances s, and may exchange its slices. Where
+	// the method is not defined for p, the error matches [theory.ErrHypothesis]. The caller sees to
 	// it that p is valid and that s.X is a block of s.Width ≥ 1 decisions.
 	Start(p Problem, s *State) (Stepper, error)
 }
 
 // A Stepper advances one block. Each step is a call to Query, a draw from the
-// distribution there, and a call to Update; the caller then adds one to
-// State.Steps.
+// distribution there, and a call to Update, repeated while State.Midway is set;
+// the caller then adds one to State.Steps.
 type Stepper interface {
 	// Query returns the block of decisions to sample at, or nil if the method
 	// uses the whole distribution.
@@ -94,19 +106,6 @@ type Deployer interface {
 	Deploy() (steps int)
 }
 
-// Deterministic reports whether m is a built-in method that draws no samples.
-func Deterministic(m Method) bool {
-	switch m := m.(type) {
-	case RepeatedMinimization, ProxPoint, RGD:
-		return true
-	case Averaged:
-		return Deterministic(m.Method)
-	case Inexact:
-		return Deterministic(m.Inner)
-	}
-	return false
-}
-
 // A stepper samples at a fixed block, usually the iterate.
 type stepper struct {
 	query  []float64
@@ -117,12 +116,4 @@ func (s stepper) Query(float64) []float64 { return s.query }
 
 func (s stepper) Update(ctx context.Context, z []float64, eta float64) error {
 	return s.update(ctx, z, eta)
-}
-
-// closedForm returns a stepper that samples at the iterate and cannot fail.
-func closedForm(s *State, update func(z []float64, eta float64)) Stepper {
-	return stepper{s.X, func(_ context.Context, z []float64, eta float64) error {
-		update(z, eta)
-		return nil
-	}}
 }

@@ -12,7 +12,7 @@ import (
 type record struct {
 	run      *Run
 	width    int
-	points   []Point // Mean, Dist2 and Gap are sums
+	points   []Point // Mean, Dist2, Gap and Values are sums
 	means    []float64
 	diverged bool
 	replicas []Replica
@@ -20,6 +20,8 @@ type record struct {
 	reference []float64 // the equilibrium, or failing that the start
 	gaps      func(gaps, x []float64)
 	values    []float64 // one a replica
+	metrics   []func(values, x []float64)
+	measured  []float64 // a block of the metrics' last values
 }
 
 func newRecord(run *Run, width int) (*record, error) {
@@ -33,6 +35,10 @@ func newRecord(run *Run, width int) (*record, error) {
 	}
 	if run.Finals || run.Paths {
 		r.replicas = make([]Replica, width)
+	}
+	r.measured = make([]float64, len(run.Metrics)*width)
+	for _, metric := range run.Metrics {
+		r.metrics = append(r.metrics, metric.Block(width))
 	}
 	if len(run.Equilibrium) == 0 {
 		return r, nil
@@ -62,6 +68,10 @@ func (r *record) note(t, samples int, x []float64) {
 		r.gaps(r.values, x)
 		point.Gap = vec.Sum(r.values)
 	}
+	for i, measure := range r.metrics {
+		measure(row(r.measured, r.width, i), x)
+		point.Values = append(point.Values, vec.Sum(row(r.measured, r.width, i)))
+	}
 	if r.run.Paths {
 		for k := range r.replicas {
 			r.replicas[k].Path = append(r.replicas[k].Path, column(x, r.width, k))
@@ -85,6 +95,9 @@ func (r *record) finish(x []float64) {
 		if r.gaps != nil {
 			replica.Gap = r.values[k]
 		}
+		if r.metrics != nil {
+			replica.Values = column(r.measured, r.width, k)
+		}
 	}
 }
 
@@ -96,6 +109,7 @@ func (r *record) add(block *record) {
 		sum, term := &r.points[i], &block.points[i]
 		sum.Dist2 += term.Dist2
 		sum.Gap += term.Gap
+		vec.Add(sum.Values, sum.Values, term.Values)
 		if r.run.Mean {
 			vec.Add(sum.Mean, sum.Mean, term.Mean)
 		}
@@ -112,6 +126,9 @@ func (r *record) result() *Result {
 		point := &r.points[i]
 		point.Dist2 /= n
 		point.Gap /= n
+		for j := range point.Values {
+			point.Values[j] /= n
+		}
 		for j := range point.Mean {
 			point.Mean[j] /= n
 		}

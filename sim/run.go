@@ -16,6 +16,7 @@ type Run struct {
 	Schedule Schedule // may be nil if the method ignores the step size
 	Start    []float64
 	Steps    int // for [Inexact], deployments
+	Batch    int // samples for each gradient; 0 means 1
 
 	Replicas int    // independent repetitions; 0 means 1
 	Seed     uint64 // with Replicas, it determines the result
@@ -31,6 +32,8 @@ type Run struct {
 	Gap    bool // Point.Gap and Replica.Gap
 	Finals bool // Result.Replicas
 	Paths  bool // Result.Replicas, with their paths
+
+	Metrics []Metric // Point.Values and Replica.Values
 
 	// Every thins the record to the start, each multiple of Every, and the last
 	// step. 0 means 1.
@@ -61,14 +64,16 @@ type Point struct {
 	T                    int
 	Samples, Deployments int // used so far by one replica
 	Mean                 []float64
-	Dist2                float64 // squared distance to the equilibrium
-	Gap                  float64 // NaN unless requested
+	Dist2                float64   // squared distance to the equilibrium
+	Gap                  float64   // NaN unless requested
+	Values               []float64 // of the run's metrics
 }
 
 // A Replica is how one repetition ended.
 type Replica struct {
 	X          []float64
 	Dist2, Gap float64
+	Values     []float64   // of the run's metrics
 	Path       [][]float64 // its output at each of the result's points
 }
 
@@ -86,9 +91,11 @@ func (r *Run) Validate() error {
 		return errors.New("the run has no method")
 	case r.Schedule == nil && UsesStepSize(r.Method):
 		return errors.New("the method needs a step size, but the run has no schedule")
-	case min(r.Steps, r.Replicas, r.Workers, r.Every) < 0:
-		return fmt.Errorf("the run has Steps = %d, Replicas = %d, Workers = %d and Every = %d; none may be negative",
-			r.Steps, r.Replicas, r.Workers, r.Every)
+	case min(r.Steps, r.Replicas, r.Workers, r.Every, r.Batch) < 0:
+		return fmt.Errorf("the run has Steps = %d, Replicas = %d, Workers = %d, Every = %d and Batch = %d; none may be negative",
+			r.Steps, r.Replicas, r.Workers, r.Every, r.Batch)
+	case r.batched() && !Describe(r.Method).Batches:
+		return theory.Require(false, "a method that can draw a batch, such as one that samples gradients")
 	case !slices.IsSorted(r.At) || len(r.At) > 0 && r.At[0] < 0:
 		return errors.New("the steps to record are negative or not in ascending order")
 	case r.recordSize() > maxRecorded:
@@ -98,8 +105,13 @@ func (r *Run) Validate() error {
 	return cmp.Or(checkSchedule(r.Schedule), checkOptional("the equilibrium", r.Equilibrium, len(r.Start)))
 }
 
+func (r *Run) batched() bool {
+	varying, _ := r.Schedule.(Varying)
+	return r.Batch > 1 || varying.Batch != nil
+}
+
 func (r *Run) recordSize() float64 {
-	const overhead = 10 // words in a Point or a Replica
+	overhead := float64(13 + len(r.Metrics)) // words in a Point or a Replica
 	points, dim := float64(r.recordedSteps())+2, float64(len(r.Start))
 	size := points * overhead
 	if r.Mean {
@@ -136,11 +148,22 @@ func (r *Run) NextRecorded(t int) int {
 
 // StageFrom returns the schedule's stage from step t on, or an error that
 // matches [theory.ErrHypothesis] if the method cannot take such a step.
-func (r *Run) StageFrom(t int) (theory.Stage, error) {
-	if r.Schedule == nil {
-		return Constant(1).From(t), nil
+func (r *Run) StageFrom(t int) (Stage, error) {
+	stage := Stage{Stage: Constant(1).From(t), Batch: max(r.Batch, 1)}
+	if r.Schedule != nil {
+		stage.Stage = r.Schedule.From(t)
 	}
-	stage := r.Schedule.From(t)
+	if varying, ok := r.Schedule.(Varying); ok {
+		if varying.Batch != nil {
+			stage.Batch = varying.Batch(t)
+		}
+		if within := varying.Within; within != nil {
+			stage.Within = func(j int) float64 { return within(t, j) }
+		}
+		if stage.Batch < 1 || varying.Inner != nil && stage.Inner < 1 {
+			return stage, theory.Require(false, "batches and inner steps of 1 or more", theory.Is("t", float64(t+1)))
+		}
+	}
 	stage.Deployments, stage.Inner = max(stage.Deployments, 1), max(stage.Inner, 0)
 	return stage, checkStepSize(r.Method, stage.Step)
 }

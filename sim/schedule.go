@@ -57,7 +57,37 @@ type ScheduleFunc func(t int) float64
 // From implements [Schedule].
 func (s ScheduleFunc) From(t int) theory.Stage { return theory.Stage{Step: s(t), Deployments: 1} }
 
+// Varying is a schedule that changes more than the step size. Each function is
+// given the deployment t = 0, 1, …, from several goroutines at once, and may be nil.
+type Varying struct {
+	Schedule // of the step sizes; nil if the method ignores them or Within is set
+
+	Within func(t, j int) float64 // the size of step j = 0, 1, … in a deployment of [Inexact]
+	Inner  func(t int) int        // the number of those steps
+	Batch  func(t int) int        // in place of [Run.Batch]
+}
+
+// From implements [Schedule].
+func (s Varying) From(t int) theory.Stage {
+	stage := theory.Stage{Step: 1, Deployments: math.MaxInt}
+	if s.Within != nil {
+		stage = theory.Stage{Step: s.Within(t, 0), Deployments: 1}
+	} else if s.Schedule != nil {
+		stage = s.Schedule.From(t)
+	}
+	if s.Inner != nil {
+		stage.Inner = s.Inner(t)
+	}
+	if s.Inner != nil || s.Batch != nil {
+		stage.Deployments = 1
+	}
+	return stage
+}
+
 func checkSchedule(s Schedule) error {
+	if varying, ok := s.(Varying); ok {
+		s = varying.Schedule
+	}
 	if f, isFunc := s.(ScheduleFunc); isFunc && f == nil {
 		return errors.New("the schedule is a nil function")
 	}
@@ -68,19 +98,4 @@ func checkSchedule(s Schedule) error {
 		}
 	}
 	return nil
-}
-
-// UsesStepSize reports whether m reads the step size that it is given.
-// Repeated minimization and the online methods do not.
-func UsesStepSize(m Method) bool {
-	switch m := m.(type) {
-	case RepeatedMinimization, OnlineProxGradient, FTRL, DualAveraging:
-		return false
-	case Averaged:
-		_, plain := m.Weight.(RunningMean)
-		return UsesStepSize(m.Method) || !plain && m.Weight != nil
-	case Inexact:
-		return UsesStepSize(m.Inner)
-	}
-	return true
 }

@@ -23,10 +23,9 @@ func Step(p Problem, m Method, from State, z []float64, eta float64) (State, err
 			return State{}, err
 		}
 	}
-	if err := stepper.Update(context.Background(), z, eta); err != nil {
+	if err := finish(s, stepper, z, eta); err != nil {
 		return State{}, err
 	}
-	s.Steps++
 	return *s, nil
 }
 
@@ -68,10 +67,9 @@ func Outcomes(p Problem, m Method, from State, eta float64) ([]Outcome, error) {
 		lane{atom.Outcome, s.Width}.write(z, k)
 	}
 	stepper.Query(eta)
-	if err := stepper.Update(context.Background(), z, eta); err != nil {
+	if err := finish(&s, stepper, z, eta); err != nil {
 		return nil, err
 	}
-	s.Steps++
 	outcomes := make([]Outcome, len(atoms))
 	for k, atom := range atoms {
 		outcomes[k] = Outcome{s.replica(k), atom.Probability, atom.Outcome}
@@ -103,8 +101,19 @@ func resume(p Problem, m Method, from State, eta float64) (*State, Stepper, erro
 	return &s, stepper, err
 }
 
+// finish takes the step that has been queried.
+func finish(s *State, stepper Stepper, z []float64, eta float64) error {
+	if err := stepper.Update(context.Background(), z, eta); err != nil {
+		return err
+	}
+	s.Steps++
+	return theory.Require(!s.Midway, "a method that draws at most one sample a step")
+}
+
+func validStep(eta float64) bool { return eta > 0 && numeric.Finite(eta) }
+
 func checkStepSize(m Method, eta float64) error {
-	if eta > 0 && numeric.Finite(eta) || !UsesStepSize(m) {
+	if validStep(eta) || !UsesStepSize(m) {
 		return nil
 	}
 	return theory.RequirePositive("eta", eta)

@@ -162,7 +162,7 @@ type ExactPass struct {
 // must not be changed.
 func (f *Form) Exact(values map[string]*big.Rat) (ExactPass, error) {
 	pass := ExactPass{Exact: true, Rounded: map[string]*big.Rat{}}
-	values = maps.Clone(values)
+	values = maps.Collect(maps.All(values))
 	used := f.usedParameters(func(name string) bool { return values[name] != nil })
 	for _, p := range used {
 		value, exact, err := p.value.Rational(values)
@@ -213,4 +213,11 @@ func (f *Form) usedParameters(given func(name string) bool) []parameter {
 	}
 	slices.Reverse(used)
 	return used
+}
+
+// Named returns a problem's constants under the names in [Constants].
+func Named(c theory.Constants) map[string]float64 {
+	return map[string]float64{
+		"alpha": c.Alpha, "L": c.L, "kappa": c.Kappa(), "rho": c.Rho(), "gamma_beta": c.GammaBeta, "sigma2": c.Sigma2, "ridge": c.Lambda,
+	}
 }

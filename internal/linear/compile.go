@@ -23,7 +23,10 @@ const (
 // start is the name of the first iterate.
 const start = "x0"
 
-var usesStart = regexp.MustCompile(`\b` + start + `\b`)
+var (
+	usesStart = regexp.MustCompile(`\b` + start + `\b`)
+	one       = formula.Number(1)
+)
 
 // A Definition is a method as its file states it.
 type Definition struct {
@@ -59,7 +62,7 @@ func mistake(key, format string, args ...any) error {
 func (d Definition) Compile(further ...string) (*Form, error) {
 	d.Output = cmp.Or(d.Output, "x")
 	c := &compiler{
-		Form: &Form{Definition: d}, numbers: formula.NewScope(slices.Concat([]string{"t", "eta"}, Constants, further)...),
+		Form: &Form{Definition: d, Further: further}, numbers: formula.NewScope(slices.Concat([]string{"t", "eta"}, Constants, further)...),
 	}
 	c.space = formula.Space{Vectors: map[string]int{}, Sum: c.sum, Calls: c.calls()}
 	for _, stage := range []func() error{c.readParameters, c.readState, c.readUpdate} {
@@ -67,6 +70,8 @@ func (d Definition) Compile(further ...string) (*Form, error) {
 			return nil, err
 		}
 	}
+	c.separate()
+	c.Layout = newLayout(c.Form)
 	return c.Form, nil
 }
 

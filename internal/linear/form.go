@@ -59,13 +59,15 @@ type Register struct {
 // A Form is a compiled method. It must not be changed.
 type Form struct {
 	Definition
+	Further []string // the names given to [Definition.Compile]
 
 	Registers []Register // the first is the output
 	Code      []Instruction
 	Next      []int // for each register, the vector that it holds after the pass
+	Layout    Layout
 
 	// Coefficients are formulas in t, eta, the [Constants], the parameters and
-	// the further names given to [Definition.Compile].
+	// the further names.
 	Coefficients []*formula.Expr
 
 	parameters []parameter // each after those that it uses
@@ -115,7 +117,3 @@ func (f *Form) Resolved(given func(parameter string) bool) []*formula.Expr {
 	}
 	return resolved
 }
-
-// Inputs returns the names on which the coefficients depend, sorted, if each
-// parameter takes its formula. A method without "t" among them is stationary.
-func (f *Form) Inputs() []string { return f.program(nil).Inputs }

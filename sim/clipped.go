@@ -3,60 +3,9 @@ package sim
 import (
 	"context"
 
-	"github.com/loopcheck/loopcheck/internal/dense"
 	"github.com/loopcheck/loopcheck/internal/vec"
 	"github.com/loopcheck/loopcheck/theory"
 )
-
-// StochasticProxPoint is the model-based method whose model is the sampled loss
-// itself:
-//
-//	x⁺ = argmin_y ℓ(y, z) + r(y) + |y − x|²/(2η),  z ~ D(x).
-type StochasticProxPoint struct{}
-
-// Start implements [Method].
-func (StochasticProxPoint) Start(p Problem, s *State) (Stepper, error) {
-	decision, outcome := p.Map.Dims()
-	switch loss := p.Loss.(type) {
-	case Quadratic:
-		if r, ok := p.Penalty(); ok {
-			return stepper{s.X, quadraticProxPoint(loss, r, s)}, nil
-		}
-	case Logistic:
-		// The free intercept takes a longer step, which only a separable r allows.
-		if r, ok := p.Penalty(); !loss.FreeIntercept || ok && r.Radius == 0 {
-			return stepper{s.X, eachReplica(s, outcome, logisticProxPoint(loss, p))}, nil
-		}
-	}
-	return stepper{s.X, eachReplica(s, outcome, newMinimizer(p.Loss, p.Regularizer, decision).minimize)}, nil
-}
-
-// logisticProxPoint solves for the one unknown, the predicted probability at
-// the new point.
-func logisticProxPoint(loss Logistic, p Problem) solve {
-	y, last := make([]float64, p.Dim()), p.Dim()-1
-	r, _ := p.Penalty()
-	return func(_ context.Context, x, z []float64, eta float64) error {
-		features, label, shrink := z[:len(x)], z[len(x)], 1/(1+float64(eta*loss.Ridge))
-		excess := func(probability float64) float64 {
-			vec.Combine(y, shrink, x, -shrink*eta*(probability-label), features)
-			p.Prox(y, shrink*eta)
-			if loss.FreeIntercept {
-				y[last] = x[last] - product(eta*(probability-label), features[last])
-				r.coordinateProx(last, y[last:], eta)
-			}
-			return probability - vec.SigmoidOf(dense.Dot(y, features))
-		}
-		// The prediction falls as the assumed probability rises.
-		if atZero := excess(0); atZero < 0 {
-			if atEnd := excess(-atZero); atEnd > 0 {
-				findRoot(excess, 0, -atZero, atZero, atEnd, -0x1p-52*atZero)
-			}
-		}
-		copy(x, y)
-		return nil
-	}
-}
 
 // Clipped is the model-based method for losses that are never negative:
 //
