@@ -1,7 +1,7 @@
 // Package exact computes what [sim.Simulate] estimates, without sampling.
 //
 // On a [sim.Quadratic] loss with a [sim.Location] map and at most a ridge, every
-// built-in method but [sim.Clipped] is a linear recursion s⁺ = Ts + b + Bξ in
+// linear method, built in or from a method file, is a recursion s⁺ = Ts + b + Bξ in
 // the noise ξ. Its moments then follow
 //
 //	mean⁺ = T·mean + b,   Cov⁺ = T·Cov·Tᵀ + B·C·Bᵀ,
@@ -10,7 +10,7 @@
 // distance and gap. Steps compose, so a stage of any length that is not recorded
 // along the way takes logarithmic time.
 //
-// The package derives T and B from each method's definition and never runs the
-// method, so the two packages check each other. Results have the same bits on
+// The package derives T and B from the method's linear form and never runs a
+// stepper, so the two packages check each other. Results have the same bits on
 // every machine.
 package exact

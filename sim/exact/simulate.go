@@ -30,6 +30,11 @@ func Simulate(ctx context.Context, run sim.Run) (*sim.Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	for _, metric := range run.Metrics {
+		if len(metric.Weights) != r.dim || len(metric.Center) != r.dim {
+			return nil, theory.Require(false, "quantities that are quadratic in the decision for exact moments")
+		}
+	}
 	start, _ := r.point()
 	result := &sim.Result{Points: []sim.Point{start}}
 	for r.deployments < run.Steps {
@@ -50,9 +55,9 @@ type recursion struct {
 	*system
 
 	run                *sim.Run
-	center             []float64
 	state              transition // the state's mean and covariance
 	steps, deployments int
+	samples            int
 
 	// The last deployment's transition serves again while its key is the same.
 	round    transition
@@ -60,8 +65,8 @@ type recursion struct {
 }
 
 type roundKey struct {
-	eta          float64
-	inner, until int // until is the step at which the transition changes
+	eta                 float64
+	inner, batch, until int // until is the step at which the transition changes
 }
 
 func newRecursion(run *sim.Run) (*recursion, error) {
@@ -75,9 +80,11 @@ func newRecursion(run *sim.Run) (*recursion, error) {
 	}
 	mean := dense.New(s.size, 1)
 	for i := range mean.Data {
-		mean.Data[i] = run.Start[i%s.dim] - center[i%s.dim]
+		if part := i / s.dim; part >= len(s.Registers) || !s.Registers[part].Zero {
+			mean.Data[i] = run.Start[i%s.dim] - center[i%s.dim]
+		}
 	}
-	return &recursion{system: s, run: run, center: center, state: transition{offset: mean}}, nil
+	return &recursion{system: s, run: run, state: transition{offset: mean}}, nil
 }
 
 // advance runs until the given number of deployments is reached.
@@ -89,11 +96,11 @@ func (r *recursion) advance(ctx context.Context, until int) error {
 		}
 		inner, alike := r.innerSteps(stage), r.alike(r.steps)
 		n := min(until-r.deployments, stage.Deployments, max(alike/inner, 1))
-		if err := checkCount(r.steps, float64(n), inner); err != nil {
+		if err := checkCount(max(r.steps, r.samples), float64(n)*float64(max(r.Draws(), 1))*float64(stage.Batch), inner); err != nil {
 			return err
 		}
-		if key := (roundKey{stage.Step, inner, r.steps + alike}); key != r.roundKey || alike < inner {
-			if r.round, err = r.deployment(ctx, r.steps, inner, stage.Step); err != nil {
+		if key := (roundKey{stage.Step, inner, stage.Batch, r.steps + alike}); key != r.roundKey || alike < inner || stage.Within != nil {
+			if r.round, err = r.deployment(ctx, r.steps, stage); err != nil {
 				return err
 			}
 			r.roundKey = key
@@ -103,6 +110,7 @@ func (r *recursion) advance(ctx context.Context, until int) error {
 		}
 		r.deployments += n
 		r.steps += n * inner
+		r.samples += n * inner * stage.Batch * r.Draws()
 	}
 	return nil
 }
@@ -116,29 +124,35 @@ func checkCount(taken int, deployments float64, inner int) error {
 	return nil
 }
 
-func (s *system) innerSteps(stage theory.Stage) int {
-	if s.inner == 0 {
+func (s *system) innerSteps(stage sim.Stage) int {
+	if s.deployed == 0 {
 		return 1
 	}
-	return cmp.Or(stage.Inner, s.inner)
+	return cmp.Or(stage.Inner, s.traits.InnerSteps)
 }
 
 // deployment returns the transition of one deployment that begins at step t.
-func (s *system) deployment(ctx context.Context, t, inner int, eta float64) (transition, error) {
-	if s.inner == 0 {
-		return s.step(t, eta)
+func (s *system) deployment(ctx context.Context, t int, stage sim.Stage) (transition, error) {
+	if s.deployed == 0 {
+		return s.step(t, stage.Step, stage.Batch)
 	}
 	round := s.deploy()
-	for inner > 0 {
-		step, err := s.step(t, eta)
+	for j, inner := 0, s.innerSteps(stage); j < inner; {
+		eta, n := stage.Step, min(inner-j, s.alike(t+j))
+		if stage.Within != nil {
+			eta, n = stage.Within(j), 1
+			if err := theory.RequirePositive("eta", eta); err != nil {
+				return round, err
+			}
+		}
+		step, err := s.step(t+j, eta, stage.Batch)
 		if err != nil {
 			return round, err
 		}
-		n := min(inner, s.alike(t))
 		if round, err = round.thenRepeat(ctx, step, n); err != nil {
 			return round, err
 		}
-		t, inner = t+n, inner-n
+		j += n
 	}
 	return round, nil
 }
@@ -146,19 +160,12 @@ func (s *system) deployment(ctx context.Context, t, inner int, eta float64) (tra
 // point describes the output now, and reports whether it is within the
 // divergence limit.
 func (r *recursion) point() (sim.Point, bool) {
-	point := sim.Point{T: r.deployments, Deployments: r.deployments, Gap: math.NaN()}
-	if !sim.Deterministic(r.method) {
-		point.Samples = r.steps
-	}
-	scale, mean := r.outputScale(r.steps), r.state.offset.Data[r.average:][:r.dim]
-	distance2, gap := dense.Dot(mean, mean), 0.0
-	for i := range r.dim {
-		gap += float64(mean[i] * dense.Dot(r.curvature.Row(i), mean))
-		if r.state.noise.Rows > 0 {
-			covariance := r.state.noise.Row(r.average + i)[r.average:]
-			distance2 += covariance[i]
-			gap += dense.Dot(r.curvature.Row(i), covariance)
-		}
+	point := sim.Point{T: r.deployments, Samples: r.samples, Deployments: r.deployments, Gap: math.NaN()}
+	first := r.average * r.dim
+	scale, mean := r.outputScale(r.steps), r.state.offset.Data[first:][:r.dim]
+	distance2 := dense.Dot(mean, mean)
+	for i := first; i < first+r.dim && r.state.noise.Rows > 0; i++ {
+		distance2 += r.state.noise.Row(i)[i]
 	}
 	point.Dist2 = scale * scale * distance2
 	bounded := point.Dist2 <= sim.DivergenceLimit*sim.DivergenceLimit
@@ -170,7 +177,26 @@ func (r *recursion) point() (sim.Point, bool) {
 	case len(r.run.Equilibrium) == 0:
 		point.Dist2 = math.NaN()
 	case r.run.Gap:
-		point.Gap = scale * scale * gap / 2
+		point.Gap = scale * scale * r.expectQuadratic(r.curvature, mean) / 2
+	}
+	for _, metric := range r.run.Metrics {
+		shifted := make([]float64, r.dim)
+		vec.Sub(shifted, r.center, metric.Center)
+		vec.AddScaled(shifted, mean, 1/scale, shifted)
+		point.Values = append(point.Values, float64(scale*scale*r.expectQuadratic(dense.FromRows(metric.Weights), shifted))+metric.Offset)
 	}
 	return point, bounded
+}
+
+// expectQuadratic returns E eᵀ·weights·e, where e has this mean and the
+// covariance of the state's output.
+func (r *recursion) expectQuadratic(weights dense.Matrix, mean []float64) float64 {
+	first, sum := r.average*r.dim, 0.0
+	for i := range r.dim {
+		sum += float64(mean[i] * dense.Dot(weights.Row(i), mean))
+		if r.state.noise.Rows > 0 {
+			sum += dense.Dot(weights.Row(i), r.state.noise.Row(first + i)[first:])
+		}
+	}
+	return sum
 }

@@ -14,8 +14,8 @@ import (
 //
 //	s⁺ = Matrix·s + Offset + w,  with E w = 0 and Cov w = Covariance.
 //
-// The state stacks the iterate and, where the method has them, the v of
-// [sim.ASG], the average of [sim.Averaged] (for a [sim.RunningMean], the sum),
+// The state stacks the iterate and, where the method has them, its further
+// registers, the average of [sim.Averaged] (for a [sim.RunningMean], the sum),
 // and the deployed decision of [sim.Inexact]. The state is not centered.
 type Step struct {
 	Matrix, Covariance [][]float64
@@ -44,7 +44,7 @@ func StepOf(p sim.Problem, m sim.Method, t int, eta float64) (Step, error) {
 	if err := checkCount(0, float64(t)+1, inner); err != nil {
 		return Step{}, err
 	}
-	round, err := s.deployment(context.Background(), t*inner, inner, eta)
+	round, err := s.deployment(context.Background(), t*inner, stage)
 	if err != nil {
 		return Step{}, err
 	}
