@@ -157,8 +157,8 @@ func TestDivergenceEndsTheRecord(t *testing.T) {
 
 func TestNonlinearRunsAreRefused(t *testing.T) {
 	for name, change := range map[string]func(*sim.Run){
-		"a linear method":    func(r *sim.Run) { r.Method = sim.Clipped{} },
-		"a linear method":  func(r *sim.Run) { r.Method = sim.RuleFunc(func(sim.Problem, *sim.State, []float64, float64) {}) },
+		"a linear method":  func(r *sim.Run) { r.Method = sim.Clipped{} },
+		"built in or from": func(r *sim.Run) { r.Method = sim.RuleFunc(func(sim.Problem, *sim.State, []float64, float64) {}) },
 		"at most a ridge":  func(r *sim.Run) { r.Problem.Regularizer = sim.Penalty{L1: 1} },
 		"linear feedback":  func(r *sim.Run) { r.Problem.Map = sim.Echo{Dim: 2} },
 		"ridge > 0":        func(r *sim.Run) { r.Method = sim.DualAveraging{} },
