@@ -19,7 +19,7 @@ import (
 func (a *auditor) hasExactStep() bool {
 	eta, _ := a.procedure.stepAt(0)
 	_, err := exact.StepOf(a.Problem.Problem, a.procedure.plain, 0, eta)
-	return err == nil && !a.hidesState()
+	return err == nil && !a.hidesState() && !a.remembers()
 }
 
 // An exactStep is x⁺ = keep·(x, v) + offset + w, where w has mean zero.
