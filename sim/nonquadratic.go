@@ -3,9 +3,11 @@ package sim
 import (
 	"cmp"
 	"math"
+	"slices"
 
 	"github.com/loopcheck/loopcheck/internal/dense"
 	"github.com/loopcheck/loopcheck/internal/numeric"
+	"github.com/loopcheck/loopcheck/internal/polyline"
 	"github.com/loopcheck/loopcheck/internal/vec"
 	"github.com/loopcheck/loopcheck/theory"
 )
@@ -15,7 +17,8 @@ import (
 //	α|x − z/α|²/2 + (L − α) Σᵢ ψ(k(Qx − o)ᵢ)/k² + Offset,
 //
 // where ψ is ln cosh or Huber's function. For orthogonal Q its curvature falls
-// from L, where Qx = o, to α far from there.
+// from L, where Qx = o, to α far from there. With Knots, ψ is instead piecewise
+// quadratic, and least at 0.
 type NonQuadratic struct {
 	Alpha, L  float64
 	Sharpness float64     // k > 0
@@ -23,6 +26,14 @@ type NonQuadratic struct {
 	Center    []float64   // o; nil is zero
 	Huber     bool        // ψ(u) is u²/2 for |u| ≤ 1 and |u| − 1/2 beyond
 	Offset    float64     // only [Clipped] notices it
+
+	// ψ″ is Curvatures[j], in [0, 1], between Knots[j−1] and Knots[j], which ascend.
+	Knots, Curvatures []float64
+}
+
+// pieces returns ψ′, if there are knots.
+func (l NonQuadratic) pieces() polyline.Function {
+	return polyline.Function{Knots: l.Knots, Slopes: l.Curvatures}
 }
 
 // argument returns k(Qx − o)ᵢ.
@@ -32,6 +43,9 @@ func (l NonQuadratic) argument(i int, x []float64) float64 {
 
 // slope returns ψ′(u).
 func (l NonQuadratic) slope(u float64) float64 {
+	if len(l.Knots) > 0 {
+		return l.pieces().At(u)
+	}
 	if l.Huber {
 		return min(max(u, -1), 1)
 	}
@@ -42,6 +56,8 @@ func (l NonQuadratic) slope(u float64) float64 {
 func (l NonQuadratic) bend(u, h float64) float64 {
 	weight := (l.L - l.Alpha) / square(l.Sharpness)
 	switch to := u + h; {
+	case len(l.Knots) > 0:
+		return float64(weight * l.pieces().Bregman(u, h))
 	case !l.Huber: // ln cosh u = softplus(2u) − u − ln 2
 		return float64(weight * softplusBregman(2*u, 2*h))
 	case max(math.Abs(u), math.Abs(to)) <= 1:
@@ -80,12 +96,15 @@ func (l NonQuadratic) Gradients(width int) func(g, x, z []float64) {
 	}
 	forward := vec.NewAffine(q.Rows, q.Scaled(l.Sharpness).Data, shift)
 	back := vec.NewAffine(q.Rows, q.Transposed().Scaled((l.L-l.Alpha)/l.Sharpness).Data, nil)
-	u := make([]float64, q.Rows*width)
+	u, scratch := make([]float64, q.Rows*width), make([]float64, 2*q.Rows*width*min(len(l.Knots), 1))
 	return func(g, x, z []float64) {
 		forward.Apply(u, x)
-		if l.Huber {
+		switch {
+		case len(l.Knots) > 0:
+			l.pieces().Apply(u, scratch)
+		case l.Huber:
 			vec.Clip(u, u, -1, 1)
-		} else {
+		default:
 			vec.Tanh(u, u)
 		}
 		vec.Combine(g, l.Alpha, x, -1, z)
@@ -101,7 +120,9 @@ func (l NonQuadratic) Hessian(h, x, _ []float64) {
 	for i, q := range l.Rotation {
 		slope := l.slope(l.argument(i, x))
 		curvature := 1 - square(slope)
-		if l.Huber {
+		if len(l.Knots) > 0 {
+			curvature = l.pieces().Slope(l.argument(i, x))
+		} else if l.Huber {
 			curvature = math.Ceil(curvature)
 		}
 		m.AddOuter((l.L-l.Alpha)*curvature, q)
@@ -130,5 +151,17 @@ func (l NonQuadratic) validate(decision, outcome int) error {
 		checkOptional("the loss's center", l.Center, decision),
 		checkLength("an outcome of the non-quadratic loss", outcome, decision),
 		checkFinite("the loss's offset", l.Offset),
+		l.validatePieces(),
 	)
+}
+
+func (l NonQuadratic) validatePieces() error {
+	if len(l.Knots)+len(l.Curvatures) == 0 {
+		return nil
+	}
+	if err := checkVector("the loss's curvatures", l.Curvatures, max(len(l.Knots), 1)+1); err != nil {
+		return err
+	}
+	ordered := len(l.Knots) > 0 && slices.IsSorted(l.Knots) && numeric.AllFinite(l.Knots...)
+	return theory.Require(ordered && slices.Min(l.Curvatures) >= 0 && slices.Max(l.Curvatures) <= 1, "knots that ascend, and curvatures in [0, 1]")
 }

@@ -67,6 +67,8 @@ func asAffineLoss(l Loss) (affineLoss, bool) {
 		return l, true
 	case NonQuadratic:
 		return l, true
+	case Scattered:
+		return l, true
 	}
 	return nil, false
 }

@@ -47,10 +47,27 @@ func (in Instance) plant(r sim.Penalty) (p sim.Problem, equilibrium []float64, e
 	}
 	if in.Family == Reweighted {
 		p.Map, err = in.reweighted(loss, equilibrium, mean)
-	} else {
-		p.Map, err = in.location(loss, equilibrium, mean)
+		return p, equilibrium, err
+	}
+	location, err := in.location(loss, equilibrium, mean)
+	if in.NoiseGrowth > 0 {
+		p.Loss, location = sim.Scattered{Base: p.Loss, Center: equilibrium}, in.scattered(location)
+	}
+	if p.Map = location; len(in.Folds) > 0 {
+		p.Map = in.folded(location, equilibrium)
 	}
 	return p, equilibrium, err
+}
+
+// scattered adds the coordinate of the outcome that a [sim.Scattered] loss reads.
+func (in Instance) scattered(m sim.Location) sim.Location {
+	scale := dense.New(in.Dim+1, in.Dim+1)
+	for i, row := range m.Scale {
+		copy(scale.Row(i), row)
+	}
+	scale.Row(in.Dim)[in.Dim] = math.Sqrt(in.NoiseGrowth)
+	m.Mean, m.Feedback, m.Scale = append(m.Mean, 0), append(m.Feedback, make([]float64, in.Dim)), scale.ToRows()
+	return m
 }
 
 // neutralOutcome returns the z at which the loss's quadratic part is least at x.
@@ -71,6 +88,7 @@ func (in Instance) loss(equilibrium []float64) plantedLoss {
 		return plantedLoss{sim.NonQuadratic{
 			Alpha: in.Alpha, L: smoothness, Sharpness: in.Sharpness,
 			Rotation: axes.ToRows(), Center: center, Huber: in.Huber, Offset: in.Offset,
+			Knots: in.Knots, Curvatures: in.Curvatures,
 		}, dense.Scalar(in.Dim, 1)}
 	}
 	eigenvalues, reciprocals := filled(in.Dim, in.Alpha), filled(in.Dim, 1)
@@ -113,7 +131,7 @@ func (in Instance) location(loss plantedLoss, equilibrium, mean []float64) (sim.
 	response := make([]float64, in.Dim)
 	feedback.Apply(response, equilibrium)
 	m := sim.Location{Mean: floats.SubTo(response, mean, response), Feedback: feedback.ToRows()}
-	if in.Sigma2 == 0 {
+	if in.Sigma2+in.NoiseGrowth == 0 {
 		return m, nil
 	}
 

@@ -43,6 +43,9 @@ type Scalars struct {
 	// Sigma2 is σ². The reweighted family needs σ² > 0 for its feedback. The
 	// logistic family leaves it out, as its σ² is 4α(κ−1).
 	Sigma2 float64 `json:"sigma2,omitempty"`
+	// NoiseGrowth times |x − x̄|² adds to the gradient's variance. It needs
+	// z = μ + Ax + ξ, and noise that is not Discrete.
+	NoiseGrowth float64 `json:"noise_growth,omitempty"`
 	// Distance is how far the start is from the equilibrium, unless a box or
 	// ball keeps it closer.
 	Distance float64 `json:"distance"`
@@ -106,6 +109,11 @@ type Instance struct {
 	Huber     bool      `json:"huber,omitempty"`
 	Sharpness float64   `json:"sharpness,omitempty"`
 	Bend      []float64 `json:"bend,omitempty"`
+	// With Knots, ψ is piecewise quadratic, as in [sim.NonQuadratic]. With Folds,
+	// which ascend, the response to each coordinate of x − x̄ turns back at each.
+	Knots      []float64 `json:"knots,omitempty"`
+	Curvatures []float64 `json:"curvatures,omitempty"`
+	Folds      []float64 `json:"folds,omitempty"`
 
 	// In the general quadratic family, B/α is diagonal with the Couplings, which
 	// are 1 if left out. Q/α has the eigenvalues OutcomeSpectrum, and OutcomeAxes

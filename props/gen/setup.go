@@ -73,8 +73,11 @@ func (in Instance) size() float64 {
 	if in.Family == Logistic {
 		return in.reach() * in.Ball
 	}
-	decisions := norm(in.Anchor) + norm(in.Origin) + norm(in.Bend) + in.Length()
-	return (1+in.Rho)*decisions + math.Sqrt(in.Sigma2)/in.Alpha
+	decisions := norm(in.Anchor) + norm(in.Origin) + norm(in.Bend) + norm(in.Folds) + in.Length()
+	if len(in.Knots) > 0 {
+		decisions += largest(in.Knots) / in.Sharpness
+	}
+	return (1+in.Rho+math.Sqrt(in.NoiseGrowth)/in.Alpha)*decisions + math.Sqrt(in.Sigma2)/in.Alpha
 }
 
 func (in Instance) domain() sim.Penalty {

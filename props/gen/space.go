@@ -42,6 +42,11 @@ type Space struct {
 	Noiseless, Noisy bool
 	// Lookahead sets [Instance.Lookahead], as claims about accelerated methods must.
 	Lookahead bool
+	// Kinked gives the non-quadratic family losses with several curvatures, and
+	// feedback that is not linear.
+	Kinked bool
+	// Dim, unless it is 0, is the dimension that [Space.Shape] gives.
+	Dim int
 }
 
 // Below returns a [Space.RhoBelow] that does not depend on the ridge.
@@ -117,11 +122,14 @@ func (s Space) Draw(d *check.Draw) Instance {
 }
 
 // Shape draws an instance of the given family that has the given scalars, and
-// reads of the space only its Noises, MaxDim and Lookahead. A quadratic loss with
+// reads of the space only its Noises, MaxDim, Dim, Lookahead and Kinked. A quadratic loss with
 // κ > 1 gets at least two dimensions. The logistic family ignores Sigma2, and
 // draws a ball if there is none. [Instance.Validate] refuses scalars that the
 // family cannot have.
 func (s Space) Shape(d *check.Draw, family Family, scalars Scalars) Instance {
+	if s.Dim > 0 {
+		return s.drawShape(d, Instance{Family: family, Dim: s.Dim, Scalars: scalars})
+	}
 	minDim := 1
 	if scalars.Kappa != 1 && (family == Quadratic || family == General || family == Reweighted) {
 		minDim = 2
@@ -151,7 +159,9 @@ func (s Space) drawShape(d *check.Draw, in Instance) Instance {
 	if in.Kappa > 1 {
 		in.drawCurvature(d)
 	}
-	if in.Family == NonQuadratic {
+	if in.Family == NonQuadratic && s.Kinked {
+		in.drawKinks(d)
+	} else if in.Family == NonQuadratic {
 		in.Huber = d.Bool("huber")
 		in.Sharpness = d.Log("sharpness", 0.1/in.Length(), 100/in.Length())
 		in.Bend = vector(d, "bend", in.Dim, in.Length())
@@ -166,7 +176,7 @@ func (s Space) drawShape(d *check.Draw, in Instance) Instance {
 	if in.Rho != 0 {
 		in.drawFeedback(d)
 	}
-	if in.Sigma2 != 0 {
+	if in.Sigma2+in.NoiseGrowth != 0 {
 		in.drawNoise(d, pick(d, "noise", s.Noises, allNoises))
 	}
 	return in

@@ -32,6 +32,10 @@ func (in Instance) Validate() error {
 		within("spectrum", 1, in.Kappa, in.Spectrum...),
 		within("couplings", 1e-6, 1e6, in.Couplings...),
 		within("outcome_spectrum", 0, 1e6, in.OutcomeSpectrum...),
+		within("noise_growth", 0, math.MaxFloat64, in.NoiseGrowth),
+		theory.Require(in.NoiseGrowth == 0 || len(in.Atoms) == 0, "no atoms where the noise grows"),
+		theory.Require(len(in.Knots)+len(in.Folds) == 0 || in.Family == NonQuadratic, "knots and folds only in the non-quadratic family"),
+		theory.Require(slices.IsSorted(in.Folds), "folds that ascend"),
 		in.validateFamily(),
 	)
 }
@@ -39,6 +43,9 @@ func (in Instance) Validate() error {
 func (in Instance) validateLengths() error {
 	if len(in.Atoms) > maxAtoms {
 		return fmt.Errorf("there are %d atoms, want at most %d", len(in.Atoms), maxAtoms)
+	}
+	if max(len(in.Knots), len(in.Folds)) > maxAtoms {
+		return fmt.Errorf("there are more than %d knots or folds", maxAtoms)
 	}
 	for _, atom := range in.Atoms {
 		if err := required("an atom", atom, in.Dim); err != nil {
