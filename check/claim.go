@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"testing"
 
 	"pgregory.net/rapid"
 )
@@ -49,6 +50,7 @@ type Checker interface {
 	validate() error
 	runBatch(ctx context.Context, b batch) ClaimResult
 	runRapid(tb rapid.TB, done func(ClaimResult))
+	runFuzz(t *testing.T, input []byte, failed func(ClaimResult))
 	hunt(ctx context.Context, fault int, seed uint64) FaultResult
 	replay(c Counterexample) (Replayed, error)
 }

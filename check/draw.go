@@ -21,9 +21,9 @@ type Family[I any] func(*Draw) I
 // fraction and multiplying, since it is the drawn values that are made short.
 // Ranges are closed and their ends are drawn often.
 type Draw struct {
-	given point                    // coordinates to reuse
-	fresh func(discrete bool) knob // supplies the others
-	read  point                    // starts empty, but may bring spare capacity
+	given point                  // coordinates to reuse
+	fresh func(choices int) knob // supplies the others
+	read  point                  // starts empty, but may bring spare capacity
 }
 
 // A point lists coordinates in the order in which a family read them.
@@ -63,7 +63,7 @@ func (d *Draw) next(name string, choices int) *coordinate {
 	if i >= 0 {
 		c.knob = d.given[i].knob
 	} else {
-		c.knob = d.fresh(choices > 0)
+		c.knob = d.fresh(choices)
 	}
 	d.read = append(d.read, c)
 	return &d.read[len(d.read)-1]

@@ -25,10 +25,10 @@ func caseSeed(r *rand.Rand) uint64 { return r.Uint64() >> 11 }
 // randomKnobs returns the source of one random case. Bounds are tight, and
 // break, where several parameters are special at once, so the share of special
 // values is drawn per case: independent draws would almost never reach a corner.
-func randomKnobs(r *rand.Rand) func(discrete bool) knob {
+func randomKnobs(r *rand.Rand) func(choices int) knob {
 	specialShare := [...]float64{0, 0.15, 0.4, 0.75}[r.IntN(4)]
-	return func(discrete bool) knob {
-		if !discrete && r.Float64() < specialShare {
+	return func(choices int) knob {
+		if choices == 0 && r.Float64() < specialShare {
 			return specialKnob(r)
 		}
 		return knob{u: r.Float64()}
@@ -54,7 +54,7 @@ func specialKnob(r *rand.Rand) knob {
 // smallStep draws a length between 1/1024 and 1/2, about evenly in its logarithm.
 func smallStep(r *rand.Rand) float64 { return math.Ldexp(1+r.Float64(), -2-r.IntN(9)) }
 
-func plainestKnobs(bool) knob { return knob{digits: plainest} }
+func plainestKnobs(int) knob { return knob{digits: plainest} }
 
 // Example returns the instance that the family draws for a seed.
 func (f Family[I]) Example(seed uint64) I {

@@ -2,29 +2,17 @@ package check
 
 import (
 	"context"
-	"flag"
-	"fmt"
-	"math/rand/v2"
-	"strconv"
-	"sync"
+	"encoding/json"
+	"math"
+	"math/bits"
+	"slices"
 	"testing"
 
 	"pgregory.net/rapid"
 )
 
-// rapidFlags guards rapid's settings, which are process-wide flags: drawing
-// reads them, and shrinking outside go test has to write them.
-var rapidFlags sync.RWMutex
-
-// initRapid lets rapid.Check, which asks for testing.Short, run outside go test.
-var initRapid = sync.OnceFunc(func() {
-	if !testing.Testing() {
-		testing.Init()
-		_ = flag.CommandLine.Parse(nil) // no arguments, no error
-	}
-})
-
-// Generator returns the family as a rapid generator.
+// Generator returns the family as a rapid generator, which shrinks toward first
+// choices, plain values and few digits.
 func (f Family[I]) Generator() *rapid.Generator[I] {
 	return rapid.Custom(func(t *rapid.T) I {
 		instance, _ := f.at(Draw{fresh: rapidKnobs(t)})
@@ -32,23 +20,42 @@ func (f Family[I]) Generator() *rapid.Generator[I] {
 	})
 }
 
-// rapidKnobs lets rapid draw and shrink a point. Its numbers crowd near zero,
-// so they only seed the usual even draw; zero itself, toward which they shrink,
-// stands for the plainest value.
-func rapidKnobs(t *rapid.T) func(discrete bool) knob {
-	word := rapid.Uint64()
-	salt, index := word.Draw(t, "salt"), uint64(0)
-	source := rand.NewPCG(salt, 0)
-	knobs := randomKnobs(rand.New(source))
-	return func(discrete bool) knob {
-		index++
-		w := word.Draw(t, "coordinate")
-		if w == 0 {
-			return knob{digits: plainest}
+var (
+	rapidWord = rapid.Uint64()
+	// With words of two bits, every coordinate is special. Bounds break where
+	// several are at once, so a case draws one limit for all of its words.
+	rapidWordLimit = rapid.IntRange(2, 64)
+	rapidSeed      = rapid.Uint64Max(1<<53 - 1)
+)
+
+// rapidKnobs lets rapid draw and shrink each coordinate of a point.
+func rapidKnobs(t *rapid.T) func(choices int) knob {
+	mask := uint64(math.MaxUint64) >> (64 - rapidWordLimit.Draw(t, "precision"))
+	return func(choices int) knob {
+		if choices > 0 {
+			return knob{u: (float64(rapid.IntRange(0, choices-1).Draw(t, "choice")) + 0.5) / float64(choices)}
 		}
-		source.Seed(salt+index*0x9e3779b97f4a7c15, w)
-		return knobs(discrete)
+		return knobOf(rapidWord.Draw(t, "coordinate") & mask)
 	}
+}
+
+// knobOf reads a word backward, as the binary digits of a position: 1 is the
+// middle of the range, 4 to 7 the middles of its quarters, and so on. rapid's words
+// are often short but even in their low bits, so positions are even at every
+// precision. Dropping high bits, as rapid shrinks, keeps the place and sheds digits.
+func knobOf(word uint64) knob {
+	const bitsPerDigit, mostDigits = 4, 6
+	switch word {
+	case 0:
+		return knob{digits: plainest}
+	case 2, 3: // the two halves stand for the exact ends
+		return knob{u: float64(word - 2)}
+	}
+	k := knob{u: math.Ldexp(float64(bits.Reverse64(word)), -64), digits: 1 + (bits.Len64(word)-2)/bitsPerDigit}
+	if k.digits > mostDigits {
+		k.digits = allDigits
+	}
+	return k
 }
 
 // A drawnCase is what rapid draws under go test.
@@ -58,13 +65,46 @@ type drawnCase[I any] struct {
 	seed     uint64
 }
 
-// GoString keeps rapid's log to the instance.
-func (d drawnCase[I]) GoString() string { return fmt.Sprintf("%+v", d.instance) }
+// GoString keeps rapid's log to the instance, as a counterexample stores it.
+func (d drawnCase[I]) GoString() string {
+	text, _ := json.Marshal(d.instance) // the counterexample says so if it cannot be stored
+	return string(text)
+}
 
 // rapidCase is the case number that sets the level of every case that rapid
 // draws. Shrinking needs a level that does not change between runs, and this
 // one keeps 10⁸ cases within a claim's share of the false-alarm rate.
 const rapidCase = 10_000
+
+// property returns the claim as rapid checks it. The search counts every case,
+// so the last failure that it holds is the shrunk one.
+func (s *search[I]) property() func(*rapid.T) {
+	c := s.claim
+	cases := rapid.Custom(func(t *rapid.T) (d drawnCase[I]) {
+		d.seed = rapidSeed.Draw(t, "seed") // first, so that it keeps its place as the instance shrinks
+		if c.Family != nil {
+			d.instance, d.point = c.Family.at(Draw{fresh: rapidKnobs(t)})
+		} else {
+			d.instance = c.Gen.Draw(t, "instance")
+		}
+		return d
+	})
+	return func(t *rapid.T) {
+		d := cases.Draw(t, "instance")
+		// rapid's seed repeats the climb too. Its own draws crowd near 0, so each stirs the stream.
+		s.random = stream(d.seed^s.random.Uint64(), c.ID, 0)
+		pass := &Pass{settings: settings{tolerance: c.Evidence.Tolerance(), seed: d.seed, level: caseLevel(rapidCase), tighten: 1}}
+		result := try(c.Run, d.instance, pass)
+		result.point = d.point
+		s.count(result)
+		if result.outcome == discarded {
+			t.Skip(result.reason)
+		}
+		if result.outcome.failed() {
+			t.Fatal(result.message())
+		}
+	}
+}
 
 // UnderRapid checks a fuzzed claim with [rapid.Check], so that rapid's flags
 // apply, and then climbs. It passes the result to done, also when rapid ends
@@ -76,112 +116,42 @@ func UnderRapid(tb rapid.TB, claim Checker, done func(ClaimResult)) {
 
 func (c *Claim[I]) runRapid(tb rapid.TB, done func(ClaimResult)) {
 	tb.Helper()
-	ctx := context.Background()
 	s := c.newSearch(batch{tighten: 1})
 	for _, instance := range c.Worked {
 		s.count(try(c.Run, instance, s.newPass()))
 	}
-	cases := rapid.Custom(func(t *rapid.T) (d drawnCase[I]) {
-		if c.Family != nil {
-			d.instance, d.point = c.Family.at(Draw{fresh: rapidKnobs(t)})
-		} else {
-			d.instance = c.Gen.Draw(t, "instance")
-		}
-		d.seed = rapid.Uint64Max(1<<53-1).Draw(t, "seed")
-		return d
-	})
 	defer func() {
 		s.batch.cases = min(s.cases, BatchSize)
-		s.climb(ctx)
-		r := s.result(ctx)
-		r.decide(1) // rapid itself fails a test that discards too much
-		done(r)
+		s.climb(context.Background())
+		done(s.rapidResult())
 	}()
 	rapidFlags.RLock()
 	defer rapidFlags.RUnlock()
-	rapid.Check(tb, func(t *rapid.T) {
-		d := cases.Draw(t, "instance")
-		s.random = stream(d.seed, c.ID, 0) // so that rapid's seed repeats the climb too
-		pass := &Pass{settings: settings{tolerance: c.Evidence.Tolerance(), seed: d.seed, level: caseLevel(rapidCase), tighten: 1}}
-		result := try(c.Run, d.instance, pass)
-		result.point = d.point
-		s.count(result) // the last failure that it sees is the shrunk one
-		if result.outcome == discarded {
-			t.Skip(result.reason)
-		}
-		if result.outcome.failed() {
-			t.Fatal(result.message())
-		}
-	})
+	rapid.Check(tb, s.property())
 }
 
-// drawFromRapid runs one case of a claim with a plain generator, and shrinks it if it fails.
-func (s *search[I]) drawFromRapid(ctx context.Context) trial[I] {
-	pass := s.newPass()
-	seed := s.random.Uint64()>>33 | 1 // fits an int; zero would mean "random"
-	instance, err := example(s.claim.Gen, seed)
-	if err != nil {
-		return trial[I]{pass: pass, outcome: discarded, reason: err}
-	}
-	t := try(s.run, instance, pass)
-	if t.outcome.failed() && !s.tolerant {
-		return s.shrink(ctx, t, seed)
-	}
-	return t
+// UnderFuzz runs the case that rapid draws from a fuzzer's input. If it fails,
+// failed gets the result before the test ends. Most tests want package checktest.
+func UnderFuzz(t *testing.T, claim Checker, input []byte, failed func(ClaimResult)) {
+	t.Helper()
+	claim.runFuzz(t, input, failed)
 }
 
-// example is Generator.Example without its silent retries, which hide panics
-// and give values that rapid.Check does not reproduce from the same seed.
-func example[I any](gen *rapid.Generator[I], seed uint64) (instance I, err error) {
-	rapidFlags.RLock()
-	defer rapidFlags.RUnlock()
-	rapid.Custom(func(t *rapid.T) bool {
-		err = guard(func() error { instance = gen.Draw(t, ""); return nil })
-		return rapid.Bool().Draw(t, "") // Custom insists on a draw
-	}).Example(int(seed))
-	if err != nil {
-		err = fmt.Errorf("the generator gave no instance: %w", err)
-	}
-	return instance, err
-}
-
-// shrink has rapid.Check find the failure again from its seed, and shrink it.
-func (s *search[I]) shrink(ctx context.Context, failure trial[I], seed uint64) trial[I] {
-	initRapid()
-	rapidFlags.Lock()
-	defer rapidFlags.Unlock()
-	for name, value := range map[string]string{
-		"rapid.seed":       strconv.FormatUint(seed, 10),
-		"rapid.checks":     "5", // -short divides by five
-		"rapid.shrinktime": "1h",
-		"rapid.nofailfile": "true",
-		"rapid.failfile":   "",
-	} {
-		setting := flag.Lookup(name).Value
-		old := setting.String()
-		_ = setting.Set(value) // both values are well formed
-		defer func() { _ = setting.Set(old) }()
-	}
-	runs := 0
-	rapid.Check(silentTB{}, func(t *rapid.T) {
-		instance := s.claim.Gen.Draw(t, "")
-		if runs++; runs > maxSimplifyRuns || ctx.Err() != nil {
-			return
+func (c *Claim[I]) runFuzz(t *testing.T, input []byte, failed func(ClaimResult)) {
+	t.Helper()
+	s := c.newSearch(batch{tighten: 1})
+	defer func() {
+		if s.failure != nil {
+			failed(s.rapidResult())
 		}
-		if next := try(s.run, instance, &Pass{settings: failure.pass.settings}); next.outcome == failure.outcome {
-			failure = next
-			t.FailNow()
-		}
-	})
-	return failure
+	}()
+	// rapid skips an input that runs out. Zeros complete it with the plainest values.
+	const padding = 16 << 10
+	rapid.MakeFuzz(s.property())(t, slices.Concat(input, make([]byte, padding)))
 }
 
-// silentTB has the methods that rapid.Check calls on its test, and drops the output.
-type silentTB struct{ rapid.TB }
-
-func (silentTB) Name() string          { return "loopcheck-shrink" }
-func (silentTB) Helper()               {}
-func (silentTB) Log(...any)            {}
-func (silentTB) Logf(string, ...any)   {}
-func (silentTB) Errorf(string, ...any) {}
-func (silentTB) Failed() bool          { return false }
+func (s *search[I]) rapidResult() ClaimResult {
+	r := s.result(context.Background())
+	r.decide(1) // rapid itself fails a test that discards too much
+	return r
+}

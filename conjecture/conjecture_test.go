@@ -45,6 +45,7 @@ func verify(t *testing.T, c *conjecture.Conjecture, config check.Config) check.C
 
 func replay(t *testing.T, d conjecture.Definition, instance string) (*check.Counterexample, error) {
 	t.Helper()
+	instance = strings.Replace(instance, `{"family"`, `{"rho":0,"distance":0,"family"`, 1) // of two equal keys, the later counts
 	replayed, err := check.Replay(compile(t, d).Claim(), check.Counterexample{Instance: json.RawMessage(instance)})
 	return replayed.Failure, err
 }
@@ -105,7 +106,7 @@ func TestReplayRefusesInstancesOutsideTheClaim(t *testing.T) {
 		{iterates, `{"family":"quadratic",` + scalars + `,"l1":1,"steps":1}`, "only the regularizers"},
 		{iterates, `{"family":"quadratic",` + scalars + `,"steps":1000001}`, "steps from 0 to 1000000"},
 		{iterates, `{"family":"non-quadratic","dim":1,"alpha":1,"kappa":2,"sharpness":1,"eta":1,"steps":1}`, "the quadratic family"},
-		{flow, `{"c1":1,"c2":1,"c3":2,"c4":2,"center":[0],"radius":1,"curvatures":[9],"horizon":1}`, "valid for the landscape"},
+		{flow, `{"c1":1,"c2":1,"c3":2,"c4":2,"center":[0],"radius":1,"delta":0,"eps":0,"curvatures":[9],"horizon":1}`, "valid for the landscape"},
 	} {
 		_, err := replay(t, c.d, c.instance)
 		require.ErrorIs(t, err, theory.ErrHypothesis, c.instance)

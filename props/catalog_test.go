@@ -15,6 +15,8 @@ func TestClaims(t *testing.T) { checktest.Run(t, props.All()...) }
 
 func TestFaults(t *testing.T) { checktest.Faults(t, props.All()...) }
 
+func FuzzClaims(f *testing.F) { checktest.Fuzz(f, props.All()...) }
+
 func TestEveryClaimIsExplainedAndAbleToFail(t *testing.T) {
 	claims := props.All()
 	require.NoError(t, check.Validate(claims))

@@ -1,15 +1,18 @@
 // Package checktest runs claims under go test.
 //
-// Cases are drawn by rapid, so -rapid.checks and -rapid.seed work as usual. A
-// failure is simplified, saved under out/counterexamples in the test's folder,
+// rapid draws and shrinks the cases, so -rapid.checks and -rapid.seed work as
+// usual. A failure is saved under out/counterexamples in the test's folder,
 // and printed with the command that replays it: go test -loopcheck.replay FILE
 // runs that one instance, and skips the other claims.
 package checktest
 
 import (
 	"flag"
+	"hash/crc32"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -32,6 +35,36 @@ func Run(t *testing.T, claims ...check.Checker) {
 func Faults(t *testing.T, claims ...check.Checker) {
 	t.Helper()
 	each(t, claims, func(t *testing.T, claim check.Checker) { CheckFaults(t, claim) })
+}
+
+// Fuzz offers the claims that should hold to go test -fuzz, which steers the
+// draws toward code that no case has reached. Without that flag it runs one case of each.
+func Fuzz(f *testing.F, claims ...check.Checker) {
+	f.Helper()
+	if err := check.Validate(claims); err != nil {
+		f.Fatal(err)
+	}
+	claims = slices.DeleteFunc(slices.Clone(claims), func(c check.Checker) bool { return c.Describe().False || !c.Fuzzed() })
+	if len(claims) == 0 {
+		f.Fatal("none of the claims draws instances and should hold")
+	}
+	random := rand.NewChaCha8([32]byte{})
+	for _, claim := range claims {
+		input := make([]byte, 2048)
+		_, _ = random.Read(input) // it never fails
+		f.Add(claim.Describe().ID, input)
+	}
+	f.Fuzz(func(t *testing.T, id string, input []byte) {
+		// An id keeps a stored input with its claim. One that the fuzzer has changed picks another.
+		i := slices.IndexFunc(claims, func(c check.Checker) bool { return c.Describe().ID == id })
+		if i < 0 {
+			i = int(crc32.ChecksumIEEE([]byte(id)) % uint32(len(claims)))
+		}
+		if *replayFile != "" {
+			replay(t, claims[i], *replayFile)
+		}
+		check.UnderFuzz(t, claims[i], input, func(r check.ClaimResult) { report(t, r) })
+	})
 }
 
 func each(t *testing.T, claims []check.Checker, test func(*testing.T, check.Checker)) {
@@ -139,7 +172,7 @@ func report(tb testing.TB, r check.ClaimResult) {
 	case check.Inconclusive:
 		tb.Errorf("inconclusive: %s", r.WhyInconclusive())
 	case check.Violated, check.Errored:
-		tb.Errorf("%s: %s\ninstance: %s", r.Status, r.Failure.Message, r.Failure.Instance)
+		tb.Errorf("%s %s: %s\ninstance: %s", r.ID, r.Status, r.Failure.Message, r.Failure.Instance)
 		path, err := r.Failure.Save(filepath.Join("out", "counterexamples"))
 		if err != nil {
 			tb.Fatal(err)

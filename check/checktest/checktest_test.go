@@ -3,8 +3,12 @@ package checktest_test
 import (
 	"flag"
 	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
 	"regexp"
 	"runtime"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -99,6 +103,57 @@ func TestViolationIsSavedAndReplays(t *testing.T) {
 		assert.Equal(t, test.fails, r.failed)
 		assert.Contains(t, r.log.String(), test.says)
 	}
+}
+
+// rapid logs what it has shrunk, before loopcheck's own simplification.
+func TestRapidItselfShrinksToShortNumbers(t *testing.T) {
+	type instance struct {
+		Rate, Step float64
+		Start      []float64
+	}
+	wrong := &check.Claim[instance]{
+		Info: check.Info{ID: "wrong", Evidence: check.Exact},
+		Family: func(d *check.Draw) instance {
+			return instance{d.Range("rate", 0, 1), d.Log("step", 1e-3, 1e3), d.Vector("start", d.Int("dim", 1, 8), -10, 10)}
+		},
+		Run: func(p *check.Pass, in instance) error {
+			p.Holds("outside", !(in.Rate > 0.55 && in.Rate < 0.95 && in.Step > 2 && in.Start[0] < -1), "it is inside")
+			return nil
+		},
+	}
+	setFlag(t, "rapid.checks", "5000")
+	for seed := range 10 {
+		setFlag(t, "rapid.seed", strconv.Itoa(1+seed))
+		output := failure(t, func(tb testing.TB) { checktest.Check(tb, wrong) })
+		assert.Regexp(t, `\[rapid\] draw instance: \{"Rate":0\.\d,"Step":\d0*,"Start":\[-\d0?\]\}`, output)
+	}
+}
+
+func setFlag(t *testing.T, name, value string) {
+	t.Helper()
+	old := flag.Lookup(name).Value.String()
+	require.NoError(t, flag.Set(name, value))
+	t.Cleanup(func() { require.NoError(t, flag.Set(name, old)) })
+}
+
+// FuzzWrong fails by design, so only TestFuzzFindsAndSaves runs it.
+func FuzzWrong(f *testing.F) {
+	if os.Getenv("LOOPCHECK_FUZZ_WRONG") == "" {
+		f.Skip("it fails by design")
+	}
+	checktest.Fuzz(f, claim("right", 10), claim("wrong", -1))
+}
+
+func TestFuzzFindsAndSaves(t *testing.T) {
+	self, err := os.Executable()
+	require.NoError(t, err)
+	command := exec.CommandContext(t.Context(), self, "-test.run=FuzzWrong")
+	command.Dir, command.Env = t.TempDir(), append(os.Environ(), "LOOPCHECK_FUZZ_WRONG=1")
+	output, err := command.CombinedOutput()
+	require.Error(t, err)
+	assert.Contains(t, string(output), "wrong violated: size: 0 exceeds -1")
+	assert.NotContains(t, string(output), "right violated")
+	assert.DirExists(t, filepath.Join(command.Dir, "out", "counterexamples"))
 }
 
 func TestOtherFailures(t *testing.T) {

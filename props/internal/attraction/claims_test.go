@@ -137,7 +137,7 @@ func TestUnmetHypothesesAreNotJudged(t *testing.T) {
 func TestASlightSwirlIsNoViolation(t *testing.T) {
 	claim, err := check.Find(Claims(), "eq3-noisy-rgd")
 	require.NoError(t, err)
-	replayed, err := check.Replay(claim, check.Counterexample{Instance: []byte(`{"center": [0, 0], "radius": 1, "modulus": 1,
+	replayed, err := check.Replay(claim, check.Counterexample{Instance: []byte(`{"center": [0, 0], "radius": 1, "modulus": 1, "bend": 0,
 		"swirl": [0.00009], "step": 1, "start": {"length": 1, "heading": [0, 0]}, "noise": {"length": 0, "heading": [0, 0]}}`)})
 	require.NoError(t, err)
 	assert.Nil(t, replayed.Failure)
