@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"context"
 	"math/rand/v2"
 	"slices"
@@ -27,20 +28,31 @@ func (s *search[I]) climb(ctx context.Context) {
 		}
 		climbs := min(n, climbsPerBatch)
 		for i := range climbs {
-			s.climbFrom(ctx, starts[(s.batch.index*climbs+i)%n], s.batch.cases/climbs)
+			s.follow(ctx, s.climbFrom(ctx, starts[(s.batch.index*climbs+i)%n], ascent{steps: s.batch.cases / climbs}))
 		}
 		starts = starts[n:]
 	}
 }
 
-func (s *search[I]) climbFrom(ctx context.Context, best leader[I], steps int) {
+// An ascent limits one climb.
+type ascent struct {
+	steps     int
+	patience  int  // steps without a real gain; 0 for any number
+	shapeOnly bool // see [Draw.Shape]
+}
+
+func (s *search[I]) climbFrom(ctx context.Context, best leader[I], a ascent) leader[I] {
 	var neighbor point
 	var previous point // set while the last move gained, to go on in its direction
-	for ; steps > 0 && s.trials < trialsPerBatch && s.going(ctx); steps-- {
+	for step, gained := 0, 0; step < a.steps && step-gained < cmp.Or(a.patience, a.steps) && s.trials < trialsPerBatch && s.going(ctx); step++ {
 		next := extrapolate(previous, best.trial.point)
 		if next == nil {
-			neighbor = mutate(append(neighbor[:0], best.trial.point...), s.random)
-			next = neighbor
+			neighbor = append(neighbor[:0], best.trial.point...)
+			if next = neighbor; a.shapeOnly {
+				mutate(neighbor[neighbor.index(shapeName)+1:], s.random)
+			} else {
+				mutate(neighbor, s.random)
+			}
 		}
 		previous = nil
 		t := s.tryAt(next)
@@ -52,6 +64,9 @@ func (s *search[I]) climbFrom(ctx context.Context, best leader[I], steps int) {
 			continue
 		}
 		r := t.pass.ratio(best.bound)
+		if r > best.ratio*(1+gain) {
+			gained = step
+		}
 		if r > best.ratio {
 			previous = best.trial.point
 		}
@@ -59,6 +74,7 @@ func (s *search[I]) climbFrom(ctx context.Context, best leader[I], steps int) {
 			best.ratio, best.trial = r, t.kept()
 		}
 	}
+	return best
 }
 
 // extrapolate continues the move between two points for twice its length. It
@@ -113,15 +129,15 @@ func mutate(p point, r *rand.Rand) point {
 func (p point) groups() [][]int {
 	var groups [][]int
 	for i, c := range p {
-		if c.nth == 0 {
-			groups = append(groups, []int{i})
-			continue
-		}
 		g := len(groups) - 1
-		for p[groups[g][0]].name != c.name {
+		for c.nth > 0 && g >= 0 && p[groups[g][0]].name != c.name {
 			g--
 		}
-		groups[g] = append(groups[g], i)
+		if c.nth > 0 && g >= 0 {
+			groups[g] = append(groups[g], i)
+		} else if !c.steers() {
+			groups = append(groups, []int{i})
+		}
 	}
 	return groups
 }

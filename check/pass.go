@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 
@@ -13,6 +14,8 @@ type Pass struct {
 	tracing bool
 
 	regime    string
+	reached   reached
+	undecided string
 	bounds    []*Bound
 	compared  bool
 	tests     int // sampled tests so far
@@ -49,6 +52,10 @@ func (p *Pass) Failed() bool { return p.violation != nil || p.err != nil }
 // gets a climb that stays within it. Name a few where a bound is a sum of terms:
 // a single climb settles where one term is attained, and never tries the others.
 func (p *Pass) Regime(name string) { p.regime = name }
+
+// Undecided records that the case is too close to call. The search goes on, but
+// unless it finds a violation the claim is [Inconclusive], for the given reason.
+func (p *Pass) Undecided(reason string) { p.undecided = cmp.Or(p.undecided, reason) }
 
 // Bound returns the inequality of the given name, such as "distance". The
 // floor is the absolute error of its sides, from the instance's scale and the

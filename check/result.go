@@ -36,6 +36,8 @@ type ClaimResult struct {
 	DiscardReason string       `json:"discard_reason,omitempty"` // of an early one
 	Replayed      int          `json:"replayed,omitempty"`       // cases from the corpus
 	WorstRatio    number.Float `json:"worst_ratio"`              // largest lhs/rhs; an estimate if sampled
+	Undecided     string       `json:"undecided,omitempty"`      // see [Pass.Undecided]
+	Reach         Reach        `json:"reach,omitzero"`           // zero unless the claim calls [Pass.Reached]
 
 	Bounds []BoundResult `json:"bounds,omitempty"`
 	Worst  *Witness      `json:"worst,omitempty"` // the failure, or the case with the worst ratio
@@ -62,7 +64,7 @@ const (
 	Held         Status = "held"         // no violation was found, which is not a proof
 	Violated     Status = "violated"     // a claim expected to hold failed
 	Refuted      Status = "refuted"      // a claim expected to be false failed
-	Inconclusive Status = "inconclusive" // too few valid cases, or a false claim was not refuted
+	Inconclusive Status = "inconclusive" // too few valid cases, one too close to call, or a false claim was not refuted
 	Errored      Status = "error"        // a case could not be judged
 )
 
@@ -122,7 +124,7 @@ func (r *ClaimResult) decide(asked int) {
 		r.Status = Refuted
 	case r.Failure != nil:
 		r.Status = Violated
-	case r.False || r.Cases < enough || !r.Fuzzed && r.Discarded > 0:
+	case r.False || r.Undecided != "" || r.Cases < enough || !r.Fuzzed && r.Discarded > 0:
 		r.Status = Inconclusive
 	default:
 		r.Status = Held
@@ -132,6 +134,8 @@ func (r *ClaimResult) decide(asked int) {
 // WhyInconclusive explains the status [Inconclusive].
 func (r *ClaimResult) WhyInconclusive() string {
 	switch {
+	case r.Undecided != "":
+		return r.Undecided
 	case r.False && r.Cases > 0:
 		return fmt.Sprintf("it is expected to be false, but %d cases did not refute it", r.Cases)
 	case r.Discarded > 0:
@@ -159,6 +163,10 @@ func combine(a, b ClaimResult) ClaimResult {
 	if a.DiscardReason == "" || b.DiscardReason != "" && b.DiscardReason < a.DiscardReason {
 		a.DiscardReason = b.DiscardReason
 	}
+	if a.Undecided == "" || b.Undecided != "" && b.Undecided < a.Undecided {
+		a.Undecided = b.Undecided
+	}
+	a.Reach.join(b.Reach)
 	if b.Evidence == Sampled {
 		a.Evidence = Sampled
 	}

@@ -45,6 +45,9 @@ type search[I any] struct {
 	trials, cases, discarded int
 	discardReason            error
 	sampled                  bool
+	undecided                string
+	reach                    Reach
+	starts                   []leader[I] // of climbs aside
 	leaders                  []leader[I]
 	trajectory               *leader[I] // the worst of the bounds that were followed over several steps
 	failure                  *trial[I]
@@ -94,6 +97,7 @@ func (s *search[I]) explore(ctx context.Context) {
 		s.count(s.draw(ctx))
 	}
 	s.climb(ctx)
+	s.climbAside(ctx)
 }
 
 func (s *search[I]) going(ctx context.Context) bool { return s.failure == nil && ctx.Err() == nil }
@@ -134,12 +138,14 @@ func (s *search[I]) count(t trial[I]) {
 		return
 	}
 	s.cases++
+	s.noteStart(t)
 	s.observe(t)
 }
 
 // observe keeps what a valid case adds: a failure, or a new worst ratio.
 func (s *search[I]) observe(t trial[I]) {
-	s.sampled = s.sampled || t.pass.tests > 0
+	s.sampled, s.undecided = s.sampled || t.pass.tests > 0, cmp.Or(s.undecided, t.pass.undecided)
+	s.reach.add(t.pass.reached)
 	if t.outcome == violated || t.outcome == broken && !s.tolerant {
 		s.failure = new(t.kept())
 	}
@@ -167,6 +173,7 @@ func (s *search[I]) result(ctx context.Context) ClaimResult {
 	if s.discardReason != nil {
 		r.DiscardReason = s.discardReason.Error()
 	}
+	r.Undecided, r.Reach = s.undecided, s.reach
 	if s.sampled {
 		r.Evidence = Sampled
 	}

@@ -56,7 +56,7 @@ func (s *simplifier[I]) lowerChoice(ctx context.Context, i int) {
 	stride := 1 + (current-1)/maxChoicesTried
 	for choice := 0; choice < current; choice += stride {
 		candidate := s.best.point
-		for n := range 1 + neighborsPerChoice {
+		for n := range 1 + neighborsPerChoice/candidate.cost() {
 			if n > 0 {
 				candidate = s.neighbor()
 			}
@@ -93,8 +93,11 @@ func (s *simplifier[I]) shorten(ctx context.Context, digits int, indices ...int)
 	}
 }
 
+// cost counts a deep case as many, since it may run hundreds of times as long.
+func (p point) cost() int { return 1 + 6*p.depth() }
+
 func (s *simplifier[I]) accept(ctx context.Context, candidate point) bool {
-	if s.runs++; s.runs > maxSimplifyRuns || ctx.Err() != nil {
+	if s.runs += candidate.cost(); s.runs > maxSimplifyRuns || ctx.Err() != nil {
 		return false
 	}
 	t := tryPoint(s.run, s.family, Draw{given: candidate, fresh: plainestKnobs}, &Pass{settings: s.best.pass.settings})

@@ -170,7 +170,13 @@ func (v verification) glossary() []doc.Block {
 	if len(v.withStatus(doc.Good)) == 0 {
 		return nil
 	}
-	return []doc.Block{doc.Note("Held means that no violation was found in the cases tried, which is not a proof.\n" +
+	var reaches doc.Brief
+	for _, c := range v.withStatus(doc.Good) {
+		if c.Origin == check.Conjectured && c.Reach.MostDimensions > 0 {
+			reaches = append(reaches, doc.Paragraph(c.ID+" held on "+reachText(c.Reach)+"."))
+		}
+	}
+	return []doc.Block{reaches, doc.Note("Held means that no violation was found in the cases tried, which is not a proof.\n" +
 		"The worst ratio is the largest observed value over its bound: near 1, the bound is tight.")}
 }
 

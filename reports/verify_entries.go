@@ -72,6 +72,9 @@ func measurements(c check.ClaimResult) doc.Facts {
 		cases += ", " + doc.Count(c.Replayed) + " replayed from the corpus"
 	}
 	facts := doc.Facts{{"Cases", cases}}
+	if c.Failure == nil && c.Reach.MostDimensions > 0 {
+		facts = append(facts, doc.Fact{"Searched", reachText(c.Reach)})
+	}
 	if c.WorstRatio.Defined() {
 		ratio := ratioText(c.WorstRatio, c.Evidence)
 		if len(c.Bounds) > 1 {
@@ -86,6 +89,24 @@ func measurements(c check.ClaimResult) doc.Facts {
 		facts = append(facts, doc.Fact{"Plotted case", roundedInstanceText(t.Instance)})
 	}
 	return facts
+}
+
+// reachText says in one line what a search covered.
+func reachText(r check.Reach) string {
+	text := doc.Plural(r.MostDimensions, "dimension")
+	if r.FewestDimensions < r.MostDimensions {
+		text = fmt.Sprint(r.FewestDimensions, " to ", text)
+	}
+	if r.Steps > 0 {
+		text += ", runs of up to " + doc.Plural(r.Steps, "step")
+	}
+	if len(r.Losses) > 0 {
+		text += "; losses: " + strings.Join(r.Losses, ", ")
+	}
+	if len(r.Maps) > 0 {
+		text += "; feedback: " + strings.Join(r.Maps, ", ")
+	}
+	return text
 }
 
 func boundRatios(c check.ClaimResult) string {
