@@ -81,66 +81,30 @@ func New(problem sim.Problem, model *symbolic.Model) (*System, error) {
 		s.compile(q.typed)
 		return s, nil
 	}
-	model, err := withRidge(model, penalty)
-	if err != nil {
-		return nil, err
+	if penalty.Ridge > 0 {
+		model = symbolic.FromFormulas(model.Formulas().WithRidge(penalty.Ridge, penalty.Origin), model.Definition())
 	}
-	definition := model.Definition()
-	typed, err := typedrisk.Parse(typedrisk.Definition(definition))
-	if err != nil {
-		return nil, err
-	}
-	s := &System{risk: model, problem: problem, noisy: definition.Outcome != "", domain: Box(definition.Domain).intervals()}
-	s.compile(typed)
+	s := &System{risk: model, problem: problem, noisy: model.Formulas().Loss != nil, domain: Box(model.Definition().Domain).intervals()}
+	s.compile(model.Formulas())
 	return s, nil
-}
-
-// withRidge adds a ridge to a model's risk or loss.
-func withRidge(model *symbolic.Model, penalty sim.Penalty) (*symbolic.Model, error) {
-	if penalty.Ridge == 0 {
-		return model, nil
-	}
-	definition := model.Definition()
-	text := &definition.Risk
-	if definition.Loss != "" {
-		text = &definition.Loss
-	}
-	origin := make([]float64, model.Dim())
-	copy(origin, penalty.Origin)
-	*text = "(" + *text + ")"
-	for i, center := range origin {
-		*text += fmt.Sprintf(" + (%v)*(x%d - (%v))^2/2", penalty.Ridge, i+1, center)
-	}
-	return symbolic.New(definition)
 }
 
 // compile sets up the formulas of both flows, each to be built when first needed.
 func (s *System) compile(typed *typedrisk.Model) {
 	s.numeric = typed.Numeric
-	onDiagonal := func(variables []string) []*formula.Expr {
-		gradient := typedrisk.Gradient(typed.Risk, variables)
-		for i, component := range gradient {
-			gradient[i] = typed.Diagonal(component)
-		}
-		return gradient
-	}
 	risk := typed.Diagonal(typed.Risk)
-	descend := func(gradient []*formula.Expr) *enclose.Formulas {
-		for i, component := range gradient {
-			gradient[i] = formula.Apply(formula.Neg, component)
+	s.perturbation = sync.OnceValue(func() *enclose.Formulas { return enclose.Compile(typed.X, typed.OnDiagonal(typed.Y), risk) })
+	for kind := range s.flows {
+		heedsResponse := flow.Kind(kind) == flow.PRM
+		s.flows[kind] = compiledFlow{
+			velocity: sync.OnceValue(func() *enclose.Formulas { return enclose.Compile(typed.X, typed.Velocity(heedsResponse), risk) }),
+			landscape: sync.OnceValue(func() *curvature.Landscape {
+				if heedsResponse { // this flow is not perturbed
+					return curvature.NewLandscape(typed.X, risk, slices.Repeat([]*formula.Expr{formula.Number(0)}, len(typed.X)))
+				}
+				return curvature.NewLandscape(typed.X, risk, typed.OnDiagonal(typed.Y))
+			}),
 		}
-		return enclose.Compile(typed.X, gradient, risk)
-	}
-	s.perturbation = sync.OnceValue(func() *enclose.Formulas { return enclose.Compile(typed.X, onDiagonal(typed.Y), risk) })
-	s.flows[flow.RGD] = compiledFlow{
-		velocity:  sync.OnceValue(func() *enclose.Formulas { return descend(onDiagonal(typed.X)) }),
-		landscape: sync.OnceValue(func() *curvature.Landscape { return curvature.NewLandscape(typed.X, risk, onDiagonal(typed.Y)) }),
-	}
-	s.flows[flow.PRM] = compiledFlow{
-		velocity: sync.OnceValue(func() *enclose.Formulas { return descend(typedrisk.Gradient(risk, typed.X)) }),
-		landscape: sync.OnceValue(func() *curvature.Landscape { // this flow is not perturbed
-			return curvature.NewLandscape(typed.X, risk, slices.Repeat([]*formula.Expr{formula.Number(0)}, len(typed.X)))
-		}),
 	}
 }
 

@@ -6,6 +6,9 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"github.com/loopcheck/loopcheck/internal/numeric"
+	"github.com/loopcheck/loopcheck/internal/vec"
 )
 
 // populationMinimizer returns a solver for the population risk of a problem,
@@ -19,20 +22,6 @@ func (p Problem) populationMinimizer(name string, x []float64) (*minimizer, erro
 		return nil, err
 	}
 	return newMinimizer(risk, p.Regularizer, len(x)), nil
-}
-
-// Retrain returns S(y), the best decision for the distribution that y induces.
-// If the risk is not convex, it is the local minimizer downhill from y.
-func (p Problem) Retrain(ctx context.Context, y []float64) ([]float64, error) {
-	m, err := p.populationMinimizer("the deployed decision", y)
-	if err != nil {
-		return nil, err
-	}
-	x := slices.Clone(y)
-	if err := m.minimize(ctx, x, y, math.Inf(1)); err != nil {
-		return nil, err
-	}
-	return x, nil
 }
 
 // Residual returns the length of one Newton step from x toward S(x). It is zero
@@ -67,12 +56,46 @@ func (p Problem) Equilibrium(ctx context.Context, start []float64) ([]float64, e
 		search.solve, search.retraining(0), search.settle, search.follow, search.retraining(200), search.settle,
 	} {
 		x := slices.Clone(start)
-		if err = strategy(ctx, x); err == nil {
+		if err = strategy(ctx, x); err == nil && p.rests(m.f, x) {
 			return x, nil
 		}
-		if !errors.Is(err, ErrNoConvergence) {
+		if err != nil && !errors.Is(err, ErrNoConvergence) {
 			return nil, err
 		}
 	}
 	return nil, fmt.Errorf("%w: found no equilibrium; the least residual was %.3g", ErrNoConvergence, search.least)
+}
+
+// Stationary reports whether the gradient of f_x + r vanishes at x, as it does at
+// an equilibrium unless that lies on a kink of the risk.
+func (p Problem) Stationary(x []float64) bool {
+	risk, err := p.Population()
+	return err == nil && len(x) == p.Dim() && p.rests(risk, x)
+}
+
+// rests compares a gradient step from x with those a little way off, which
+// suits any scale. A short Newton step is not enough: it is short beside a pole
+// too, and relative to a point that has run far away.
+func (p Problem) rests(risk Risk, x []float64) bool {
+	size := max(norm(x), 1)
+	g, near, other := make([]float64, len(x)), make([]float64, len(x)), make([]float64, len(x))
+	risk.Gradient(g, x, x)
+	change := 0.0
+	for _, side := range []float64{1, -1} {
+		for i, v := range x {
+			near[i] = v + float64(side*1e-3*size)/float64(i+1)
+		}
+		for _, at := range [][2][]float64{{near, x}, {x, near}} {
+			if risk.Gradient(other, at[0], at[1]); numeric.Finite(norm(other)) {
+				vec.Sub(other, other, g)
+				change = max(change, norm(other))
+			}
+		}
+	}
+	penalty, _ := p.Penalty()
+	eta := 1e-3 * size / max(change, 1e-3*size*penalty.Ridge, 1e-6*norm(g), 1e-300)
+	vec.AddScaled(near, x, -eta, g)
+	p.Prox(near, eta)
+	vec.Sub(near, near, x)
+	return norm(near) <= 1e-7*size
 }

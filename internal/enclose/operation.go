@@ -44,19 +44,6 @@ func cost(op formula.Op) int {
 	return 1
 }
 
-// Outputs encloses a program's results over a box of inputs. A result that may
-// have no value there is undefined.
-func Outputs(p *formula.Program, inputs interval.Box) interval.Box {
-	values, outputs := make(interval.Box, len(p.Code)), make(interval.Box, len(p.Outputs))
-	for i := range p.Code {
-		values[i] = operate(&p.Code[i], inputs, values, values)
-	}
-	for k, i := range p.Outputs {
-		outputs[k] = values[i]
-	}
-	return outputs
-}
-
 // operate encloses an instruction's result, given the values before it.
 // Whatever can jump is read from pieces, which may hold the values over a
 // larger box; see [Field.Linearize].

@@ -1,12 +1,11 @@
 package typedrisk
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 
 	"github.com/loopcheck/loopcheck/internal/formula"
-	"github.com/loopcheck/loopcheck/internal/numeric"
+	"github.com/loopcheck/loopcheck/internal/text"
 	"github.com/loopcheck/loopcheck/internal/random"
 )
 
@@ -21,8 +20,8 @@ var distributions = map[string]formula.Signature{bernoulli: {Formulas: 1}, norma
 
 const maxMixtures = 7
 
-func (m *Model) parseOutcome(text string, scope formula.Scope, domain [][2]float64) (formula.Call, error) {
-	outcome, err := formula.ParseCall(text, scope, distributions)
+func (m *Model) parseOutcome(source string, scope formula.Scope, domain [][2]float64) (formula.Call, error) {
+	outcome, err := formula.ParseCall(source, scope, distributions)
 	if err != nil {
 		return outcome, err
 	}
@@ -34,7 +33,8 @@ func (m *Model) parseOutcome(text string, scope formula.Scope, domain [][2]float
 	}
 	m.Noise = []string{"#normal"}
 	m.Draw = m.draw(outcome)
-	return outcome, m.checkRanges(outcome, probes(domain, 256))
+	m.addRanges(outcome)
+	return outcome, m.checkRanges(probes(domain, 256))
 }
 
 func countMixtures(d formula.Call) int {
@@ -44,19 +44,56 @@ func countMixtures(d formula.Call) int {
 	return 1 + countMixtures(d.Calls[0]) + countMixtures(d.Calls[1])
 }
 
-// checkRanges tries the probabilities and deviations of a distribution at the points.
-func (m *Model) checkRanges(d formula.Call, points [][]float64) error {
-	const rounding = 1e-12
-	for j, v := range evaluate(m.Y, d.Formulas[len(d.Formulas)-1:], points)[0] {
-		if d.Name != normal && !(-rounding <= v && v <= 1+rounding) {
-			return fmt.Errorf("the probability is %.6g at y = %.6g; keep it in [0, 1], for example with clamp(p, 0, 1)", v, column(points, j))
-		}
-		if d.Name == normal && (v < 0 || !numeric.Finite(v)) {
-			return fmt.Errorf("the standard deviation is %.6g at y = %.6g; want a number, 0 or more", v, column(points, j))
-		}
+// A Range limits a parameter of the outcome's distribution, a formula of Y.
+type Range struct {
+	Of        *formula.Expr
+	Low, High float64
+
+	name, advice string
+}
+
+// rounding is how far outside [0, 1] a probability may be computed.
+const rounding = 1e-12
+
+func rangeOf(d formula.Call) Range {
+	if d.Name == normal {
+		return Range{d.Formulas[1], 0, math.MaxFloat64, "standard deviation", "want a number, 0 or more"}
 	}
-	if d.Name == mixture {
-		return cmp.Or(m.checkRanges(d.Calls[0], points), m.checkRanges(d.Calls[1], points))
+	return Range{d.Formulas[0], -rounding, 1 + rounding, "probability", "keep it in [0, 1], for example with clamp(p, 0, 1)"}
+}
+
+// Check returns an error unless the parameter may have the value v, which it has at y.
+func (r Range) Check(v float64, y []float64) error {
+	if r.Low <= v && v <= r.High {
+		return nil
+	}
+	return fmt.Errorf("the %s is %.6g at y = %s; %s", r.name, v, text.Point(y), r.advice)
+}
+
+// guard returns e where the parameter is in range, and NaN elsewhere.
+func (r Range) guard(e *formula.Expr) *formula.Expr {
+	if len(r.Of.Variables()) == 0 {
+		return e
+	}
+	within := formula.Apply(formula.And,
+		formula.Apply(formula.LessEq, formula.Number(r.Low), r.Of), formula.Apply(formula.LessEq, r.Of, formula.Number(r.High)))
+	return formula.Apply(formula.Select, within, e, formula.Apply(formula.Sqrt, formula.Number(-1)))
+}
+
+func (m *Model) addRanges(d formula.Call) {
+	m.Ranges = append(m.Ranges, rangeOf(d))
+	for _, part := range d.Calls {
+		m.addRanges(part)
+	}
+}
+
+func (m *Model) checkRanges(points [][]float64) error {
+	for _, r := range m.Ranges {
+		for j, v := range evaluate(m.Y, []*formula.Expr{r.Of}, points)[0] {
+			if err := r.Check(v, column(points, j)); err != nil {
+				return err
+			}
+		}
 	}
 	return nil
 }
@@ -64,7 +101,7 @@ func (m *Model) checkRanges(d formula.Call, points [][]float64) error {
 // draw writes a sample as a formula, adding to m.Noise the inputs that it needs.
 func (m *Model) draw(d formula.Call) *formula.Expr {
 	if d.Name == normal {
-		return add(d.Formulas[0], mul(d.Formulas[1], formula.Variable(m.Noise[0])))
+		return rangeOf(d).guard(add(d.Formulas[0], mul(d.Formulas[1], formula.Variable(m.Noise[0]))))
 	}
 	name := fmt.Sprint("#uniform", len(m.Noise))
 	m.Noise = append(m.Noise, name)
@@ -72,7 +109,7 @@ func (m *Model) draw(d formula.Call) *formula.Expr {
 	if d.Name == mixture {
 		first, second = m.draw(d.Calls[0]), m.draw(d.Calls[1])
 	}
-	return formula.Apply(formula.Select, formula.Apply(formula.Less, formula.Variable(name), d.Formulas[0]), first, second)
+	return rangeOf(d).guard(formula.Apply(formula.Select, formula.Apply(formula.Less, formula.Variable(name), d.Formulas[0]), first, second))
 }
 
 func (m *Model) expectedLoss(d formula.Call, domain [][2]float64) (*formula.Expr, error) {

@@ -19,8 +19,7 @@ import (
 // MaxDim is the most coordinates that a decision may have.
 const MaxDim = 32
 
-// A Definition is a model as typed. It converts to and from
-// symbolic.Definition, which documents the fields.
+// A Definition is a model as typed. It has a Risk, or a Loss and an Outcome.
 type Definition struct {
 	Risk, Loss, Outcome string
 	Parameters          map[string]float64
@@ -29,11 +28,14 @@ type Definition struct {
 
 // A FieldError is a fault in one field of a [Definition].
 type FieldError struct {
-	Field string
+	Field string // "risk", "loss", "outcome", "domain" or "parameters.NAME"
 	Err   error
 }
 
 func (e *FieldError) Error() string { return e.Field + ": " + e.Err.Error() }
+
+// Unwrap returns the cause.
+func (e *FieldError) Unwrap() error { return e.Err }
 
 // Z is the name of the outcome.
 const Z = "z"
@@ -50,14 +52,18 @@ type Model struct {
 	Probability *formula.Expr // of Y; nil unless the outcome is plain Bernoulli
 	Draw        *formula.Expr // an outcome, as a formula of Y and Noise
 	Noise       []string      // independent inputs: one standard normal, then uniforms on [0, 1)
+	Ranges      []Range       // where one of these fails, the outcome has no distribution
 }
+
+// Blank returns a model that has only the names of its coordinates.
+func Blank(dim int) *Model { return &Model{X: coordinates("x", dim), Y: coordinates("y", dim)} }
 
 // Parse reads a definition. Every error is a [*FieldError].
 func Parse(d Definition) (*Model, error) {
 	if err := checkDomain(d.Domain); err != nil {
 		return nil, &FieldError{"domain", err}
 	}
-	m := &Model{X: coordinates("x", len(d.Domain)), Y: coordinates("y", len(d.Domain))}
+	m := Blank(len(d.Domain))
 	parameters := formula.Scope{}
 	for _, name := range slices.Sorted(maps.Keys(d.Parameters)) {
 		if err := checkParameter(name, d.Parameters[name]); err != nil {
@@ -99,6 +105,54 @@ func (m *Model) Diagonal(e *formula.Expr) *formula.Expr {
 		replacements[name] = formula.Variable(m.X[i])
 	}
 	return e.Substitute(replacements)
+}
+
+// OnDiagonal returns the derivatives of the risk in some variables, at y = x.
+func (m *Model) OnDiagonal(variables []string) []*formula.Expr {
+	gradient := Gradient(m.Risk, variables)
+	for i, component := range gradient {
+		gradient[i] = m.Diagonal(component)
+	}
+	return gradient
+}
+
+// Velocity returns that of repeated gradient descent or, if it heeds the
+// response, that of descent on the performative risk.
+func (m *Model) Velocity(heedsResponse bool) []*formula.Expr {
+	var gradient []*formula.Expr
+	if heedsResponse {
+		gradient = Gradient(m.Diagonal(m.Risk), m.X)
+	} else {
+		gradient = m.OnDiagonal(m.X)
+	}
+	for i, component := range gradient {
+		gradient[i] = formula.Apply(formula.Neg, component)
+	}
+	return gradient
+}
+
+// WithRidge returns the model with ridge·|x − origin|²/2 added to its risk and
+// loss. A nil origin is zero.
+func (m *Model) WithRidge(ridge float64, origin []float64) *Model {
+	ridged, center := *m, make([]float64, len(m.X))
+	copy(center, origin)
+	for i, name := range m.X {
+		offset := sub(formula.Variable(name), formula.Number(center[i]))
+		term := mul(formula.Number(0.5), mul(formula.Number(ridge), mul(offset, offset)))
+		if ridged.Risk = add(ridged.Risk, term); m.Loss != nil {
+			ridged.Loss = add(ridged.Loss, term)
+		}
+	}
+	return &ridged
+}
+
+// Hessian returns, row by row, the second derivatives of e in two lists of variables.
+func Hessian(e *formula.Expr, rows, columns []string) []*formula.Expr {
+	var entries []*formula.Expr
+	for _, partial := range Gradient(e, rows) {
+		entries = append(entries, Gradient(partial, columns)...)
+	}
+	return entries
 }
 
 // Gradient returns the derivatives of e with respect to the variables.

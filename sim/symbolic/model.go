@@ -9,46 +9,38 @@
 package symbolic
 
 import (
-	"errors"
 	"maps"
 	"slices"
+	"sync"
 
-	"github.com/loopcheck/loopcheck/internal/formula"
 	"github.com/loopcheck/loopcheck/internal/typedrisk"
 	"github.com/loopcheck/loopcheck/sim"
 	"github.com/loopcheck/loopcheck/sim/flow"
 )
 
-// A Definition is a model as typed. It has a Risk, or a Loss and an Outcome.
+// A Definition is a model as typed, with the fields
+//
+//	Risk       string             // R(x, y), the expected loss of x while y is deployed
+//	Loss       string             // or else a formula of x and z,
+//	Outcome    string             // and the distribution of z
+//	Parameters map[string]float64 // named numbers that the formulas may use
+//	Domain     [][2]float64       // the range of interest of each coordinate; at most 32
 //
 // The decision is x, the deployed decision y and the outcome z, which is one
 // number. Above one dimension, coordinates are x1, x2, … and y1, y2, ….
-type Definition struct {
-	Risk string // R(x, y), the expected loss of x while y is deployed
-	Loss string // a formula of x and z
-	// Outcome is bernoulli(p), normal(mean, sd), or mixture(p, A, B), which is
-	// the outcome A with probability p and otherwise B. Arguments are formulas of y.
-	Outcome string
+//
+// An outcome is bernoulli(p), normal(mean, sd), or mixture(p, A, B), which is
+// the outcome A with probability p and otherwise B. Arguments are formulas of y.
+type Definition = typedrisk.Definition
 
-	Parameters map[string]float64 // named numbers that the formulas may use
-	Domain     [][2]float64       // the range of interest of each coordinate; at most 32
-}
+// A FieldError is the fault Err in the Field of a [Definition] that is called
+// "risk", "loss", "outcome", "domain" or "parameters.NAME".
+type FieldError = typedrisk.FieldError
 
-func (d Definition) clone() Definition {
+func clone(d Definition) Definition {
 	d.Parameters, d.Domain = maps.Clone(d.Parameters), slices.Clone(d.Domain)
 	return d
 }
-
-// A FieldError is a fault in one field of a [Definition].
-type FieldError struct {
-	Field string // "risk", "loss", "outcome", "domain" or "parameters.NAME"
-	Err   error
-}
-
-func (e *FieldError) Error() string { return e.Field + ": " + e.Err.Error() }
-
-// Unwrap returns the cause.
-func (e *FieldError) Unwrap() error { return e.Err }
 
 // A Model is a compiled [Definition]. It implements [flow.BlockRisk], and is
 // safe for concurrent use. Where a formula is undefined, results are NaN or infinite.
@@ -59,31 +51,46 @@ type Model struct {
 	risk         cost
 	mixed        *function // of x and y
 	perturbation *function // of x
+	ranges       *function // of y: the parameters of the outcome
 	velocity     [flow.PRM + 1]*function
 	problem      sim.Problem
 }
 
 // New compiles a definition. Every error is a [*FieldError].
 func New(d Definition) (*Model, error) {
-	typed, err := typedrisk.Parse(typedrisk.Definition(d))
-	if field, ok := errors.AsType[*typedrisk.FieldError](err); ok {
-		return nil, (*FieldError)(field)
+	typed, err := typedrisk.Parse(d)
+	if err != nil {
+		return nil, err
 	}
-	m := &Model{definition: d.clone(), typed: typed}
-	risk, x, y := typed.Risk, typed.X, typed.Y
-	m.risk = newCost(risk, x, y)
-	m.mixed = newFunction(slices.Concat(x, y), func() formulas { return secondDerivatives(risk, x, y) })
-	m.perturbation = newFunction(x, func() formulas { return each(typedrisk.Gradient(risk, y), typed.Diagonal) })
-	m.problem = newProblem(typed, reactingCost{m.risk, m.perturbation})
-	m.velocity[flow.RGD] = newFunction(x, func() formulas {
-		return each(each(typedrisk.Gradient(risk, x), typed.Diagonal), negate)
-	})
-	m.velocity[flow.PRM] = newFunction(x, func() formulas { return each(typedrisk.Gradient(typed.Diagonal(risk), x), negate) })
-	return m, nil
+	return FromFormulas(typed, clone(d)), nil
 }
 
+// FromFormulas is [New] for a definition that is already parsed. It serves
+// loopcheck's own packages, as does [Model.Formulas].
+func FromFormulas(typed *typedrisk.Model, d Definition) *Model {
+	m := &Model{definition: d, typed: typed}
+	risk, x, y := typed.Risk, typed.X, typed.Y
+	m.risk = newCost(risk, x, y)
+	m.mixed = newFunction(slices.Concat(x, y), func() formulas { return typedrisk.Hessian(risk, x, y) })
+	m.perturbation = newFunction(x, func() formulas { return typed.OnDiagonal(y) })
+	m.ranges = newFunction(y, func() (parameters formulas) {
+		for _, r := range typed.Ranges {
+			parameters = append(parameters, r.Of)
+		}
+		return parameters
+	})
+	for kind := range m.velocity {
+		m.velocity[kind] = newFunction(x, func() formulas { return typed.Velocity(flow.Kind(kind) == flow.PRM) })
+	}
+	m.problem = newProblem(typed, population{m.risk, m, sync.OnceValue(func() func() *typedrisk.Landscape { return typed.Landscapes(d.Domain) })})
+	return m
+}
+
+// Formulas returns the parsed definition, which must not be changed.
+func (m *Model) Formulas() *typedrisk.Model { return m.typed }
+
 // Definition returns what the model was compiled from.
-func (m *Model) Definition() Definition { return m.definition.clone() }
+func (m *Model) Definition() Definition { return clone(m.definition) }
 
 // Problem returns the model as a problem with no regularizer. If it was typed
 // as a risk, the outcome is the deployed decision itself and there is no noise.
@@ -123,19 +130,3 @@ func (m *Model) Hessians(x, y []float64) (xx, xy [][]float64) {
 	return matrix(m.risk.hessian), matrix(m.mixed)
 }
 
-func secondDerivatives(e *formula.Expr, rows, columns []string) formulas {
-	var entries formulas
-	for _, partial := range typedrisk.Gradient(e, rows) {
-		entries = append(entries, typedrisk.Gradient(partial, columns)...)
-	}
-	return entries
-}
-
-func each(list formulas, change func(*formula.Expr) *formula.Expr) formulas {
-	for i, e := range list {
-		list[i] = change(e)
-	}
-	return list
-}
-
-func negate(e *formula.Expr) *formula.Expr { return formula.Apply(formula.Neg, e) }

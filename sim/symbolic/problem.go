@@ -12,12 +12,12 @@ var (
 	_ sim.BlockLoss      = cost{}
 	_ sim.BlockValueLoss = cost{}
 	_ sim.CurvedLoss     = cost{}
-	_ sim.ReactingRisk   = reactingCost{}
+	_ sim.ReactingRisk   = population{}
 	_ sim.BlockResponse  = response{}
 	_ sim.BlockMap       = sampler{}
 )
 
-func newProblem(typed *typedrisk.Model, risk reactingCost) sim.Problem {
+func newProblem(typed *typedrisk.Model, risk population) sim.Problem {
 	dim := len(typed.X)
 	if typed.Loss == nil {
 		return sim.Problem{Loss: risk.cost, Map: sim.Echo{Dim: dim}, Risk: risk}
@@ -43,7 +43,7 @@ func newCost(e *formula.Expr, decision, other []string) cost {
 	return cost{
 		value:    single(inputs, e),
 		gradient: newFunction(inputs, func() formulas { return typedrisk.Gradient(e, decision) }),
-		hessian:  newFunction(inputs, func() formulas { return secondDerivatives(e, decision, decision) }),
+		hessian:  newFunction(inputs, func() formulas { return typedrisk.Hessian(e, decision, decision) }),
 	}
 }
 
@@ -53,13 +53,16 @@ func (c cost) Hessian(h, x, z []float64)             { c.hessian.at(h, x, z) }
 func (c cost) Values(int) func(v, x, z []float64)    { return c.value.overBlocks() }
 func (c cost) Gradients(int) func(g, x, z []float64) { return c.gradient.overBlocks() }
 
-// A reactingCost is a risk with its gradient in the deployed decision.
-type reactingCost struct {
+// A population is a model's risk, as package sim uses it.
+type population struct {
 	cost
-	reaction *function
+	model     *Model
+	landscapes func() func() *typedrisk.Landscape
 }
 
-func (c reactingCost) Reaction(g, x []float64) { c.reaction.at(g, x, nil) }
+func (p population) Reaction(g, x []float64) { p.model.Perturbation(g, x) }
+
+func (p population) Landscape() *typedrisk.Landscape { return p.landscapes()() }
 
 type response struct{ f *function }
 

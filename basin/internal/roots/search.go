@@ -182,7 +182,7 @@ func (s *search) hopeless(box interval.Box) bool {
 
 // finest returns the width at which a side is no longer split.
 func (s *search) finest(side interval.Interval, axis int) float64 {
-	return max(0x1p-48*side.Mag(), 0x1p-70*s.domain[axis].Width())
+	return max(0x1p-48*side.Mag(), 0x1p-70*min(s.domain[axis].Width(), 1))
 }
 
 // axis picks the side to split, or −1 if all are too short. It favors the side

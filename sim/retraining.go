@@ -1,0 +1,175 @@
+package sim
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/loopcheck/loopcheck/internal/globalmin"
+	"github.com/loopcheck/loopcheck/internal/interval"
+	"github.com/loopcheck/loopcheck/internal/text"
+	"github.com/loopcheck/loopcheck/internal/typedrisk"
+	"github.com/loopcheck/loopcheck/internal/vec"
+)
+
+// Retrain returns S(y), the best decision for the distribution that y induces.
+// A risk typed as a formula is searched for its global minimizer. For any other
+// that is not convex, the result is the local minimizer downhill from y.
+func (p Problem) Retrain(ctx context.Context, y []float64) ([]float64, error) {
+	x, _, err := p.Best(ctx, y)
+	return x, err
+}
+
+// Best is [Problem.Retrain], and also reports whether a search left it open that
+// some other decision is better.
+func (p Problem) Best(ctx context.Context, y []float64) (x []float64, doubt bool, err error) {
+	if err := p.validateAt("the deployed decision", y); err != nil {
+		return nil, false, err
+	}
+	risk, err := p.population()
+	if err != nil {
+		return nil, false, err
+	}
+	r, x := newRetrainer(risk, p.Regularizer, len(y)), slices.Clone(y)
+	if err := r.minimize(ctx, x, y, math.Inf(1)); err != nil {
+		return nil, false, err
+	}
+	return x, r.doubt, nil
+}
+
+// A searchableRisk can be bounded over boxes of decisions.
+type searchableRisk interface {
+	// Landscape returns nil if the risk is convex wherever it is deployed.
+	Landscape() *typedrisk.Landscape
+}
+
+// A retrainer finds the global minimizer of
+//
+//	f_y(x) + r(x) + |x − anchor|²/(2η),
+//
+// where f_y is the mean risk over one or more deployed decisions.
+type retrainer struct {
+	risk        Risk
+	regularizer Regularizer
+	single      *minimizer
+	pooled      *minimizer           // made when first needed
+	landscape   *typedrisk.Landscape // nil if descent suffices, or is all there is
+
+	doubt bool // whether the last result may be only a local minimizer
+}
+
+func newRetrainer(risk Risk, regularizer Regularizer, dim int) *retrainer {
+	r := &retrainer{risk: risk, regularizer: regularizer, single: newMinimizer(risk, regularizer, dim)}
+	_, isPenalty := Problem{Regularizer: regularizer}.Penalty()
+	if searchable, ok := risk.(searchableRisk); ok && isPenalty {
+		r.landscape = searchable.Landscape()
+	}
+	return r
+}
+
+// minimize replaces x, which is the anchor, by the minimizer. The deployed
+// decisions stand end to end in y, and an η of +Inf drops the anchor.
+func (r *retrainer) minimize(ctx context.Context, x, y []float64, eta float64) error {
+	local := r.single
+	if len(y) > len(x) {
+		if r.pooled == nil {
+			r.pooled = newMinimizer(pooledRisk{r.risk, make([]float64, len(x)*len(x))}, r.regularizer, len(x))
+		}
+		local = r.pooled
+	}
+	if r.landscape == nil {
+		return local.minimize(ctx, x, y, eta)
+	}
+	penalty, _ := Problem{Regularizer: r.regularizer}.Penalty()
+	o := &objective{r.landscape, local.f, penalty, slices.Clone(y), slices.Clone(x), 1 / eta, nil}
+	o.descend = func(x []float64) bool { return local.minimizeFrom(ctx, x, o.anchor, o.deployed, eta) == nil }
+	search := globalmin.Search{Bounds: penalty.enclosure(len(x)), Focus: r.landscape.Domain, Boxes: r.landscape.Boxes}
+	result := search.Minimize(o, x)
+	if r.doubt = result != globalmin.Global; result == globalmin.None && ctx.Err() == nil {
+		return fmt.Errorf("%w: found no minimizer of the risk while %s is deployed", ErrNoConvergence, text.Point(y[:len(x)]))
+	}
+	return ctx.Err()
+}
+
+// pooledRisk is the mean of a risk over deployed decisions that stand end to end.
+type pooledRisk struct {
+	risk Risk
+	term []float64
+}
+
+func (r pooledRisk) Value(x, ys []float64) (mean float64) {
+	for y := range slices.Chunk(ys, len(x)) {
+		mean += r.risk.Value(x, y) / float64(len(ys)/len(x))
+	}
+	return mean
+}
+
+func (r pooledRisk) Gradient(g, x, ys []float64) { r.average(g, x, ys, r.risk.Gradient) }
+
+func (r pooledRisk) Hessian(h, x, ys []float64) {
+	r.average(h, x, ys, func(h, x, y []float64) { Hessian(h, r.risk, x, y) })
+}
+
+func (r pooledRisk) average(mean, x, ys []float64, f func(term, x, y []float64)) {
+	clear(mean)
+	for y := range slices.Chunk(ys, len(x)) {
+		f(r.term[:len(mean)], x, y)
+		vec.AddScaled(mean, mean, float64(len(x))/float64(len(ys)), r.term[:len(mean)])
+	}
+}
+
+// An objective is what one retraining minimizes. It implements [globalmin.Objective].
+type objective struct {
+	landscape        *typedrisk.Landscape
+	risk             Risk
+	penalty          Penalty
+	deployed, anchor []float64
+	pull             float64 // 1/η
+	descend          func(x []float64) bool
+}
+
+func (o *objective) Descend(x []float64) bool { return o.descend(x) }
+
+func (o *objective) Value(x []float64) float64 {
+	return o.risk.Value(x, o.deployed) + o.penalty.Value(x) + float64(o.pull*distance2(x, o.anchor))/2
+}
+
+func (o *objective) Convex(box interval.Box) bool {
+	return o.landscape.Convex(box, o.deployed, o.penalty.Ridge+o.pull)
+}
+
+func (o *objective) Enclose(box interval.Box) (interval.Interval, interval.Box) {
+	value, slopes := o.landscape.Enclose(box, o.deployed)
+	r := o.penalty
+	var fromCenter interval.Interval // squared
+	for i, side := range box {
+		offset, pulled := side.Sub(interval.Point(entry(r.Origin, i))), side.Sub(interval.Point(o.anchor[i]))
+		value = value.Add(offset.Abs().Scale(r.L1)).Add(offset.Square().Scale(r.Ridge / 2)).Add(pulled.Square().Scale(o.pull / 2))
+		corner := interval.Around(0, r.L1)
+		if sign := offset.Sign(); sign != 0 {
+			corner = interval.Point(float64(sign) * r.L1)
+		}
+		slopes[i] = slopes[i].Add(corner).Add(offset.Scale(r.Ridge)).Add(pulled.Scale(o.pull))
+		fromCenter = fromCenter.Add(side.Sub(interval.Point(entry(r.Center, i))).Square())
+	}
+	switch {
+	case r.Radius == 0 || len(box) == 1: // on the line, the bounds are the ball
+	case fromCenter.Lo > square(r.Radius*(1+domainSlack)):
+		value = interval.Interval{Lo: math.Inf(1), Hi: math.Inf(1)}
+	case fromCenter.Hi >= square(r.Radius):
+		slopes = slices.Repeat(interval.Box{interval.Entire()}, len(box))
+	}
+	return value, slopes
+}
+
+// enclosure returns a box that holds the penalty's box and ball.
+func (r Penalty) enclosure(dim int) interval.Box {
+	box := make(interval.Box, dim)
+	for i := range box {
+		if box[i].Lo, box[i].Hi = r.bounds(i); r.Radius > 0 {
+			box[i] = box[i].Tighten(interval.Around(entry(r.Center, i), r.Radius))
+		}
+	}
+	return box
+}
