@@ -13,7 +13,6 @@ import (
 	"github.com/loopcheck/loopcheck/internal/enclose"
 	"github.com/loopcheck/loopcheck/internal/formula"
 	"github.com/loopcheck/loopcheck/internal/interval"
-	"github.com/loopcheck/loopcheck/internal/typedrisk"
 	"github.com/loopcheck/loopcheck/sim"
 	"github.com/loopcheck/loopcheck/sim/flow"
 	"github.com/loopcheck/loopcheck/sim/symbolic"
@@ -36,10 +35,9 @@ type System struct {
 	// operations, not time, so results do not depend on the machine's speed.
 	Effort float64
 
-	risk    flow.Risk // includes any ridge
+	risk    *symbolic.Model // includes any ridge
 	problem sim.Problem
 	noisy   bool // the problem has outcomes to sample
-	numeric bool // the risk is a quadrature
 	domain  interval.Box
 
 	flows        [flow.PRM + 1]compiledFlow
@@ -72,26 +70,24 @@ func New(problem sim.Problem, model *symbolic.Model) (*System, error) {
 	if dim := problem.Dim(); dim > MaxDim {
 		return nil, fmt.Errorf("%w in %d dimensions; the limit is %d", ErrUnsupported, dim, MaxDim)
 	}
+	noisy := model == nil || model.Formulas().Loss != nil
 	if model == nil {
-		q, err := newQuadratic(problem, penalty)
-		if err != nil {
+		var err error
+		if model, err = quadraticModel(problem); err != nil {
 			return nil, err
 		}
-		s := &System{risk: q, problem: problem, noisy: true, domain: q.domain()}
-		s.compile(q.typed)
-		return s, nil
 	}
 	if penalty.Ridge > 0 {
 		model = symbolic.FromFormulas(model.Formulas().WithRidge(penalty.Ridge, penalty.Origin), model.Definition())
 	}
-	s := &System{risk: model, problem: problem, noisy: model.Formulas().Loss != nil, domain: Box(model.Definition().Domain).intervals()}
-	s.compile(model.Formulas())
+	s := &System{risk: model, problem: problem, noisy: noisy, domain: Box(model.Definition().Domain).intervals()}
+	s.compile()
 	return s, nil
 }
 
 // compile sets up the formulas of both flows, each to be built when first needed.
-func (s *System) compile(typed *typedrisk.Model) {
-	s.numeric = typed.Numeric
+func (s *System) compile() {
+	typed := s.risk.Formulas()
 	risk := typed.Diagonal(typed.Risk)
 	s.perturbation = sync.OnceValue(func() *enclose.Formulas { return enclose.Compile(typed.X, typed.OnDiagonal(typed.Y), risk) })
 	for kind := range s.flows {
@@ -125,7 +121,7 @@ const (
 
 // Evidence returns what stands behind the system's equilibria and regions.
 func (s *System) Evidence() Evidence {
-	if s.numeric {
+	if s.risk.Numeric() {
 		return Numeric
 	}
 	return Proved

@@ -83,7 +83,12 @@ func (r *retrainer) minimize(ctx context.Context, x, y []float64, eta float64) e
 	}
 	penalty, _ := Problem{Regularizer: r.regularizer}.Penalty()
 	o := &objective{r.landscape, local.f, penalty, slices.Clone(y), slices.Clone(x), 1 / eta, nil}
-	o.descend = func(x []float64) bool { return local.minimizeFrom(ctx, x, o.anchor, o.deployed, eta) == nil }
+	o.descend = func(x []float64) bool {
+		return
+		local.z, local.pull, local.haveHessian = o.deployed, o.pull, false
+		copy(local.anchor, o.anchor)
+		return local.descend(ctx, x, false) == nil
+	}
 	search := globalmin.Search{Bounds: penalty.enclosure(len(x)), Focus: r.landscape.Domain, Boxes: r.landscape.Boxes}
 	result := search.Minimize(o, x)
 	if r.doubt = result != globalmin.Global; result == globalmin.None && ctx.Err() == nil {

@@ -129,4 +129,3 @@ func (m *Model) Hessians(x, y []float64) (xx, xy [][]float64) {
 	}
 	return matrix(m.risk.hessian), matrix(m.mixed)
 }
-

@@ -56,7 +56,7 @@ func (c cost) Gradients(int) func(g, x, z []float64) { return c.gradient.overBlo
 // A population is a model's risk, as package sim uses it.
 type population struct {
 	cost
-	model     *Model
+	model      *Model
 	landscapes func() func() *typedrisk.Landscape
 }
 
