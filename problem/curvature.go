@@ -38,8 +38,8 @@ func (p *Problem) formulaFacts(r sim.Penalty) Facts {
 
 // boundCurvature reports whether it proved the risk strongly convex and smooth.
 func (p *Problem) boundCurvature(r sim.Penalty) (theory.Constants, bool) {
-	typed, err := typedrisk.Parse(typedrisk.Definition(p.Model.Definition()))
-	if err != nil || typed.Numeric {
+	typed := p.Model.Formulas()
+	if typed.Numeric {
 		return theory.Constants{}, false
 	}
 	variables := slices.Concat(typed.X, typed.Y)

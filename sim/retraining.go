@@ -84,7 +84,6 @@ func (r *retrainer) minimize(ctx context.Context, x, y []float64, eta float64) e
 	penalty, _ := Problem{Regularizer: r.regularizer}.Penalty()
 	o := &objective{r.landscape, local.f, penalty, slices.Clone(y), slices.Clone(x), 1 / eta, nil}
 	o.descend = func(x []float64) bool {
-		return
 		local.z, local.pull, local.haveHessian = o.deployed, o.pull, false
 		copy(local.anchor, o.anchor)
 		return local.descend(ctx, x, false) == nil

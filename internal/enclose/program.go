@@ -55,3 +55,15 @@ func Smooth(p *formula.Program, inputs interval.Box) bool {
 	results, choices := enclosed[:len(p.Outputs)], enclosed[len(p.Outputs):]
 	return results.Bounded() && !slices.ContainsFunc(choices, func(c interval.Interval) bool { return c.Lo < c.Hi })
 }
+
+// Jumps reports whether the function of which a program computes derivatives may
+// jump within a box.
+func Jumps(p *formula.Program, inputs interval.Box) bool {
+	watched := formula.Program{Code: p.Code}
+	for i, in := range p.Code {
+		if in.Op == formula.Jump {
+			watched.Outputs = append(watched.Outputs, i)
+		}
+	}
+	return !Outputs(&watched, inputs).Bounded()
+}

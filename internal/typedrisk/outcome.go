@@ -5,8 +5,8 @@ import (
 	"math"
 
 	"github.com/loopcheck/loopcheck/internal/formula"
-	"github.com/loopcheck/loopcheck/internal/text"
 	"github.com/loopcheck/loopcheck/internal/random"
+	"github.com/loopcheck/loopcheck/internal/text"
 )
 
 // The distributions of an outcome.

@@ -27,10 +27,10 @@ func (m *Model) Check(x []float64) error {
 	return nil
 }
 
-// DistributedWithin reports whether the outcome is proved to have a distribution
-// for every deployed decision within a radius of x, which may be infinite.
-func (m *Model) DistributedWithin(x []float64, radius float64) bool {
-	for i, parameter := range enclose.Outputs(m.ranges.program(), cube(x, radius)) {
+// DistributedOver reports whether the outcome is proved to have a distribution
+// for every deployed decision in a box, which may be unbounded.
+func (m *Model) DistributedOver(box interval.Box) bool {
+	for i, parameter := range enclose.Outputs(m.ranges.program(), box) {
 		if r := m.typed.Ranges[i]; !(r.Low <= parameter.Lo && min(parameter.Hi, math.MaxFloat64) <= r.High) {
 			return false
 		}
@@ -38,17 +38,15 @@ func (m *Model) DistributedWithin(x []float64, radius float64) bool {
 	return true
 }
 
-// SmoothWithin reports whether the gradient is proved to have continuous
-// derivatives, in both decisions, within a radius of x.
-func (m *Model) SmoothWithin(x []float64, radius float64) bool {
-	box := slices.Repeat(cube(x, radius), 2)
-	return enclose.Smooth(m.risk.hessian.program(), box) && enclose.Smooth(m.mixed.program(), box)
+// SmoothOver reports whether the gradient is proved to have continuous
+// derivatives while both decisions lie in a box.
+func (m *Model) SmoothOver(box interval.Box) bool {
+	both := slices.Repeat(box, 2)
+	return enclose.Smooth(m.risk.hessian.program(), both) && enclose.Smooth(m.mixed.program(), both)
 }
 
-func cube(center []float64, radius float64) interval.Box {
-	box := make(interval.Box, len(center))
-	for i, v := range center {
-		box[i] = interval.Around(v, radius)
-	}
-	return box
+// Continuous reports whether the risk is known not to jump as the decision moves
+// within a box.
+func (m *Model) Continuous(box interval.Box) bool {
+	return m.typed.Numeric || !enclose.Jumps(m.risk.gradient.program(), slices.Repeat(box, 2))
 }
