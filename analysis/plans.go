@@ -53,7 +53,7 @@ func (s *subject) followPlan(p *procedure, x []float64) error {
 	if err := cmp.Or(noStart, unplanned, unmet); err != nil {
 		return fmt.Errorf("theory gives no schedule for %s on %s: %w", p.Method, s.Name, err)
 	}
-	p.method, p.schedule = guarantee.Reporting(p.plain, g, setting, plan.Schedule), guarantee.Steps(plan)
+	p.method, p.schedule = guarantee.Averaged(p.plain, guarantee.Weight(g, setting, plan.Schedule)), guarantee.Steps(plan)
 	p.plan = &Plan{
 		Theorem: g.ID, Method: p.Method, Inner: p.Inner, Average: p.Average, Of: g.Of, Target: p.Target,
 		Schedule: theory.Schedule{}, Samples: plan.Schedule.Samples(), Deployments: plan.Schedule.Deployments(),

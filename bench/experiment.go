@@ -107,7 +107,7 @@ func (e *Experiment) follow(s theory.Setting) error {
 	if err != nil {
 		return err
 	}
-	e.Run.Method, e.Run.Gap = guarantee.Reporting(e.Run.Method, g, s, plan.Schedule), g.Of == theory.Gap
+	e.Run.Method, e.Run.Gap = guarantee.Averaged(e.Run.Method, guarantee.Weight(g, s, plan.Schedule)), g.Of == theory.Gap
 	e.Run.Steps, e.Bound = plan.Schedule.Deployments(), cmp.Or(plan.SampleBound, plan.DeploymentBound)
 	if plan.SampleBound > 0 && plan.Schedule[0].Step == 0 { // a bound through the regret is far too slack to run to
 		e.Run.Steps = int(4 * s.Kappa())

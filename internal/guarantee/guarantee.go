@@ -50,9 +50,9 @@ func Weight(g theory.Guarantee, s theory.Setting, schedule theory.Schedule) sim.
 	return sim.RunningMean{From: average.From}
 }
 
-// Reporting returns m, reporting the point that g is about.
-func Reporting(m sim.Method, g theory.Guarantee, s theory.Setting, schedule theory.Schedule) sim.Method {
-	weight := Weight(g, s, schedule)
+// Averaged returns m, reporting an average of its iterates, inner ones included.
+// A nil weight leaves it as it is.
+func Averaged(m sim.Method, weight sim.Weight) sim.Method {
 	if weight == nil {
 		return m
 	}

@@ -3,6 +3,7 @@
 package faulty
 
 import (
+	"context"
 	"slices"
 
 	"github.com/loopcheck/loopcheck/sim"
@@ -41,3 +42,14 @@ func (s *stale) Query(eta float64) []float64 {
 	copy(s.current, s.Stepper.Query(eta))
 	return s.previous
 }
+
+// Motionless returns a method that never moves.
+func Motionless() sim.Method {
+	return MethodFunc(func(_ sim.Problem, s *sim.State) (sim.Stepper, error) { return motionless{s}, nil })
+}
+
+type motionless struct{ state *sim.State }
+
+func (m motionless) Query(float64) []float64 { return m.state.X }
+
+func (motionless) Update(context.Context, []float64, float64) error { return nil }

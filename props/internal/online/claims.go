@@ -11,6 +11,6 @@ const talk = "Drusvyatskiy and Xiao (2020 talk)"
 func Claims() []check.Checker {
 	return []check.Checker{
 		proxGradientRegret, regretWithoutStartTerm, ftrlRegret, dualAveragingRegret, dualAveragingWithoutRidge,
-		reduction, sampledReduction, reductionSamples,
+		gradientBound, reduction, sampledReduction, reductionSamples,
 	}
 }

@@ -5,10 +5,9 @@ import (
 	"context"
 	"math"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/loopcheck/loopcheck/check"
 	"github.com/loopcheck/loopcheck/internal/dense"
+	"github.com/loopcheck/loopcheck/internal/guarantee"
 	"github.com/loopcheck/loopcheck/internal/vec"
 	"github.com/loopcheck/loopcheck/props/gen"
 	"github.com/loopcheck/loopcheck/sim"
@@ -90,20 +89,18 @@ func betOnReduction(p *check.Pass, l loop, output func([]sim.Round) []float64) e
 
 // sureRegret returns a regret that no path exceeds.
 func sureRegret(l loop, s *gen.Setup) (float64, error) {
-	r, _ := s.Problem.Penalty()
-	c, slope := s.Constants, make([]float64, l.Dim)
-	if err := cmp.Or(
-		theory.Require(r.Constrained() && (l.Sigma2 == 0 || l.Noise == gen.Uniform) && l.Family != gen.Logistic,
-			"a box or ball, and uniform noise"),
+	start, err := guarantee.Start(s.Problem, s.Start, s.Equilibrium)
+	noiseless := s.Constants
+	noiseless.Sigma2 = 0
+	mean, unbounded := theory.GradientBound(noiseless, start)
+	if err := cmp.Or(err, unbounded,
+		theory.Require((l.Sigma2 == 0 || l.Noise == gen.Uniform) && l.Family != gen.Logistic, "uniform noise"),
 		theory.Require(l.Method == "online-prox-gradient" || l.Method == "ftrl", "online-prox-gradient or ftrl"),
 	); err != nil {
 		return 0, err
 	}
-	s.Risk.Gradient(slope, s.Equilibrium, s.Equilibrium)
-	farthest := r.Reach(l.Dim) + floats.Norm(s.Equilibrium, 2)
-	noise := math.Sqrt(3 * float64(l.Dim) * c.Sigma2) // each uniform coordinate is at most √3
-	gradient := floats.Norm(slope, 2) + (c.L+c.GammaBeta)*farthest + noise
-	return theory.Regret(c.Alpha, gradient, r.Value(s.Start), l.Rounds)
+	noise := math.Sqrt(3 * float64(l.Dim) * l.Sigma2) // each uniform coordinate is at most √3
+	return theory.Regret(l.Alpha, mean+noise, start.Penalty, l.Rounds)
 }
 
 // record simulates the loop. It returns the decisions and outcomes of each
@@ -113,20 +110,16 @@ func record(l loop, s *gen.Setup, seed uint64) (decisions, outcomes []dense.Matr
 	if err != nil {
 		return nil, nil, err
 	}
-	state, z := sim.State{Width: replicas, X: make([]float64, l.Dim*replicas)}, make([]float64, l.Dim*replicas)
+	state := sim.State{Width: replicas, X: make([]float64, l.Dim*replicas)}
 	vec.Broadcast(state.X, s.Start)
-	stepper, err := method.Start(s.Problem, &state)
-	if err != nil {
-		return nil, nil, err
-	}
 	byReplica := func(block []float64) dense.Matrix {
 		return dense.Matrix{Rows: l.Dim, Cols: replicas, Data: block}.Transposed()
 	}
-	sample, random := sim.Sampler(s.Problem.Map, replicas), sim.NewStream(seed, 0)
-	for ; err == nil && state.Steps < l.Rounds; state.Steps++ {
-		sample(z, stepper.Query(1), random)
-		decisions, outcomes = append(decisions, byReplica(state.X)), append(outcomes, byReplica(z))
-		err = stepper.Update(context.Background(), z, 1)
+	runner, err := sim.NewRunner(s.Problem, method, &state, sim.NewStream(seed, 0))
+	for err == nil && state.Steps < l.Rounds {
+		decisions = append(decisions, byReplica(state.X))
+		err = runner.Advance(context.Background(), &sim.Stage{Stage: theory.Stage{Step: 1}})
+		outcomes = append(outcomes, byReplica(runner.Outcomes))
 	}
 	return decisions, outcomes, err
 }

@@ -99,15 +99,9 @@ var asgGapRate = statement[scenario]{
 	},
 	family:  acceleratedRegime.draw,
 	prepare: accelerating,
-	check: func(p *check.Pass, t *trial) error {
-		rate, errRate := theory.AcceleratedRate(t.Constants, t.Step, t.Initial())
-		plan, errPlan := theory.AcceleratedPlan(t.Constants, t.Initial(), t.Target)
-		if err := cmp.Or(errRate, errPlan); err != nil {
-			return err
-		}
-		return cmp.Or(t.checkRate(p, gap, rate), t.checkPlan(p, gap, plan))
-	},
-	faults: []fault{noNoise, wrongMomentumSign, shortStages, longStages},
+	entries: []string{"asg-gap-rate"},
+	check:   checkGuarantee,
+	faults:  []fault{noNoise, wrongMomentumSign, shortStages, longStages},
 }
 
 // A spin is the quadratic with H = diag(1, 1, κ), whose feedback turns the first

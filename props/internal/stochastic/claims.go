@@ -38,7 +38,7 @@ func Claims() []check.Checker {
 
 		asgOneStep.claim(),
 		asgGapRate.claim(),
-		sampled(asgGapRate, acceleratedSampled, skippedProx, wrongMomentumSign),
+		sampled(asgGapRate, acceleratedSampled, noNoise, skippedProx, wrongMomentumSign),
 		asgInstability.claim(),
 
 		modelOneStep.claim(),
@@ -51,11 +51,14 @@ func Claims() []check.Checker {
 
 		irmOneStep.claim(),
 		irmDistanceRate.claim(),
-		sampled(irmDistanceRate, inexactDistanceSampled, skippedProx),
+		sampled(irmDistanceRate, inexactDistanceSampled, noNoise, skippedProx),
 		irmGapRate.claim(),
-		sampled(irmGapRate, inexactGapSampled, skippedProx),
+		sampled(irmGapRate, inexactGapSampled, noNoise, oneInnerStep, skippedProx),
 		irmAcceleratedRate.claim(),
-		sampled(irmAcceleratedRate, inexactAcceleratedSampled, skippedProx),
+		sampled(irmAcceleratedRate, inexactAcceleratedSampled, noNoise, wrongMomentumSign, skippedProx),
+
+		guaranteeTable.claim(),
+		guaranteeTableSampled.claim(),
 	}
 }
 

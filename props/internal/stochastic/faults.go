@@ -32,6 +32,27 @@ var (
 	noNoise = fault{"no-noise", check.BoundFault, "σ² dropped from the bound", func(t *trial) {
 		t.Constants.Sigma2 = 0
 	}}
+	faintNoise = fault{"faint-noise", check.BoundFault, "σ²/100 in the bound that sg-contraction puts on a run", func(t *trial) {
+		t.misinform = func(s *theory.Setting) {
+			if t.guarantee.ID == "sg-contraction" {
+				s.Sigma2 /= 100
+			}
+		}
+	}}
+	quietGradients = fault{"quiet-gradients", check.BoundFault, "σ² dropped from the online methods' gradient bound", func(t *trial) {
+		t.misinform = func(s *theory.Setting) {
+			if t.guarantee.ID == "online-reduction" {
+				s.Sigma2 = 0
+			}
+		}
+	}}
+	clippedAsGradient = fault{"clipped-as-sg", check.BoundFault, "the clipped method always given the guarantees of sg", func(t *trial) {
+		t.misinform = func(s *theory.Setting) {
+			if s.Method == clipped {
+				s.Method = stochasticGradient
+			}
+		}
+	}}
 	noTheta = fault{"no-theta", check.BoundFault, "θ = 0 in the accelerated bound", func(t *trial) {
 		t.Constants.Alpha, t.Constants.GammaBeta = t.Constants.Alpha-2*t.Constants.GammaBeta, 0 // m is unchanged
 	}}
@@ -98,12 +119,17 @@ var (
 		t.reviseInner(func(m sim.Method) sim.Method { return sim.ASG{Modulus: 4 * m.(sim.ASG).Modulus} })
 	}}
 	slowAverage = fault{"averaging-weight", check.AlgorithmFault, "the average's weight a quarter of what it should be", func(t *trial) {
-		t.reviseWeight(func(w sim.Weight) sim.Weight {
+		t.reweigh = func(w sim.Weight) sim.Weight {
 			return sim.Geometric(func(eta float64) float64 { return w.At(1, eta) / 4 })
-		})
+		}
 	}}
 	wholeRunAverage = fault{"averaging-window", check.AlgorithmFault, "the mean taken over the whole run", func(t *trial) {
-		t.reviseWeight(func(sim.Weight) sim.Weight { return sim.RunningMean{} })
+		t.reweigh = func(sim.Weight) sim.Weight { return sim.RunningMean{} }
+	}}
+	standingStill = fault{"standing-still", check.AlgorithmFault, "a method that never moves, under the online methods' guarantee", func(t *trial) {
+		if t.named.Method == "ftrl" {
+			t.method = faulty.Motionless()
+		}
 	}}
 )
 
@@ -124,14 +150,6 @@ func (t *trial) reviseInner(revise func(sim.Method) sim.Method) {
 	} else {
 		t.method = revise(t.method)
 	}
-}
-
-func (t *trial) reviseWeight(revise func(sim.Weight) sim.Weight) {
-	t.reviseInner(func(m sim.Method) sim.Method {
-		averaged := m.(sim.Averaged)
-		averaged.Weight = revise(averaged.Weight)
-		return averaged
-	})
 }
 
 func scaled(by float64, m [][]float64) [][]float64 { return dense.FromRows(m).Scaled(by).ToRows() }

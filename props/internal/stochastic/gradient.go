@@ -1,7 +1,6 @@
 package stochastic
 
 import (
-	"cmp"
 	"context"
 
 	"github.com/loopcheck/loopcheck/check"
@@ -21,33 +20,34 @@ var sgContraction = statement[scenario]{
 		Hypotheses: noisy("η ≤ 2/(α + L)"),
 		Source:     talk("proof sketch for proximal stochastic gradient"),
 		Note: "The talk prints the rate to first order in η. " + finiteSums +
-			" Where γβ < α + λ and there is no noise, the inequality is also followed along a run.",
+			" Where γβ < α + λ, the inequality is also followed along a run. " + exactRuns,
 		Origin:   check.Derived,
 		Evidence: check.Exact,
-		Tight:    []string{oneStep, string(distance)},
+		Tight:    []string{oneStep, distance, noiseFloor},
 	},
 	family: func(d *check.Draw) scenario {
-		s := drawIn(d, finiteSpace, check.Pick(d, "limit on rho", contractive, strongFeedback))
+		space := finiteSpace
+		if d.Bool("linear") {
+			space.Families, space.Regularizers = linearSpace.Families, linearSpace.Regularizers
+		}
+		s := drawIn(d, space, check.Pick(d, "limit on rho", contractive, strongFeedback))
 		c := s.Constants()
 		s.Step, s.Steps = d.Log("eta", shortestStep/c.L, 2/(c.Alpha+c.L)), 2*rounds
 		return s
 	},
 	prepare: using(sim.SG{}),
+	entries: []string{"sg-contraction"},
 	check: func(p *check.Pass, t *trial) error {
 		progress, err := theory.SGContraction(t.Constants, t.Step)
 		if err == nil {
 			err = t.checkProgress(p, progress, sim.State{X: t.Start})
 		}
-		if err != nil || !t.noiseless() || theory.UniqueEquilibrium(t.Constants) != nil {
+		if err != nil || theory.UniqueEquilibrium(t.Constants) != nil {
 			return err
 		}
-		start := t.Distance2(t.Start)
-		return t.simulate(p, distance, t.Run(t.method, sim.Constant(t.Step), t.Steps), func(step int) (float64, boundAt) {
-			rhs, _ := theory.SGDistance2(t.Constants, t.Step, start, step) // its hypotheses are those above
-			return rhs, func(floor float64) *check.Bound { return p.Decaying(string(distance), floor, start, 0) }
-		})
+		return checkGuarantee(p, t)
 	},
-	faults: []fault{noFeedback, noNoise, staleSample, skippedProx, responseTwice},
+	faults: []fault{noFeedback, noNoise, faintNoise, staleSample, skippedProx, responseTwice},
 }
 
 var sgOneStep = statement[scenario]{
@@ -95,6 +95,7 @@ var sgDistanceRate = statement[scenario]{
 	},
 	family:  distanceRegime.only(gradientModel).draw,
 	prepare: onlyGradientModel,
+	entries: []string{"sg-distance-rate"},
 	check:   checkDistanceRate,
 	faults:  []fault{noNoise, staleSample, skippedProx, shortStages},
 }
@@ -114,7 +115,8 @@ var sgGapRate = statement[scenario]{
 		Tight:      []string{oneStep},
 	},
 	family:  gapRegime.only(gradientModel).drawWithAverage,
-	prepare: func(t *trial) error { return cmp.Or(onlyGradientModel(t), averaging(t)) },
+	prepare: onlyGradientModel,
+	entries: []string{"sg-gap-rate"},
 	check:   checkGapRate,
 	faults:  []fault{noNoise, slowAverage, longStages},
 }

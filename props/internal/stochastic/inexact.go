@@ -81,15 +81,9 @@ var irmDistanceRate = statement[scenario]{
 	},
 	family:  inexactDistanceRegime.draw,
 	prepare: deploying,
-	check: func(p *check.Pass, t *trial) error {
-		rate, errRate := theory.InexactDistanceRate(t.Constants, t.curvature, t.Step, t.Inner, t.Initial())
-		plan, errPlan := theory.InexactDistancePlan(t.Constants, t.curvature, t.Initial(), t.Target)
-		if err := cmp.Or(errRate, errPlan); err != nil {
-			return err
-		}
-		return cmp.Or(t.checkRate(p, distance, rate), t.checkPlan(p, distance, plan))
-	},
-	faults: []fault{noFeedback, oneInnerStep, eagerDeployment, longStages},
+	entries: []string{"irm-distance-rate"},
+	check:   checkGuarantee,
+	faults:  []fault{noFeedback, oneInnerStep, eagerDeployment, longStages},
 }
 
 var irmGapRate = statement[scenario]{
@@ -105,24 +99,11 @@ var irmGapRate = statement[scenario]{
 		Origin:     check.Derived,
 		Evidence:   check.Exact,
 	},
-	family: inexactGapRegime.draw,
-	prepare: func(t *trial) error {
-		plan, err := theory.InexactGapPlan(t.Constants, t.curvature, t.Initial(), t.Target)
-		if err != nil {
-			return err
-		}
-		before := plan.Schedule[:len(plan.Schedule)-1].Samples()
-		t.method = sim.Inexact{Inner: sim.Averaged{Method: t.method, Weight: sim.RunningMean{From: before + 1}}}
-		return nil
-	},
-	check: func(p *check.Pass, t *trial) error {
-		plan, err := theory.InexactGapPlan(t.Constants, t.curvature, t.Initial(), t.Target)
-		if err != nil {
-			return err
-		}
-		return t.checkPlan(p, gap, plan)
-	},
-	faults: []fault{wholeRunAverage, oneInnerStep, eagerDeployment},
+	family:  inexactGapRegime.draw,
+	prepare: deploying,
+	entries: []string{"irm-gap-rate"},
+	check:   checkGuarantee,
+	faults:  []fault{wholeRunAverage, oneInnerStep, eagerDeployment},
 }
 
 var irmAcceleratedRate = statement[scenario]{
@@ -158,18 +139,16 @@ var irmAcceleratedRate = statement[scenario]{
 		return cmp.Or(using(sim.Inexact{Inner: sim.ASG{Modulus: t.Alpha}, Steps: t.Inner})(t),
 			theory.Require(t.Family != gen.Logistic, "constants that hold everywhere, which the logistic family lacks"))
 	},
+	entries: []string{"irm-asg-rate"},
 	check: func(p *check.Pass, t *trial) error {
-		progress, errStep := theory.InexactAcceleratedOneStep(t.Constants, t.Step)
-		rate, errRate := theory.InexactAcceleratedRate(t.Constants, t.Step, t.Inner, t.Initial())
-		plan, errPlan := theory.InexactAcceleratedPlan(t.Constants, t.Initial(), t.Target)
-		err := cmp.Or(errStep, errRate, errPlan)
+		progress, err := theory.InexactAcceleratedOneStep(t.Constants, t.Step)
 		if err == nil && t.finiteSupport() && !t.sampling {
 			err = t.checkPotential(p, progress, sim.State{X: t.Start, V: t.anywhere(t.Other), Deployed: t.anywhere(t.Deployed)})
 		}
 		if err != nil {
 			return err
 		}
-		return cmp.Or(t.checkRate(p, gap, rate), t.checkPlan(p, gap, plan))
+		return checkGuarantee(p, t)
 	},
 	faults: []fault{noFeedback, wrongMomentum, oneInnerStep, eagerDeployment},
 }

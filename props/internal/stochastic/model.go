@@ -99,23 +99,21 @@ var modelDistanceRate = statement[scenario]{
 		Evidence:   check.Exact,
 		Tight:      []string{oneStep, noiseFloor},
 	},
-	family: distanceRegime.draw,
-	check:  checkDistanceRate,
-	faults: []fault{noFeedback, curvedClipping, shortStages, longStages},
+	family:  distanceRegime.draw,
+	entries: []string{"sg-distance-rate", "model-distance-rate"},
+	check:   checkDistanceRate,
+	faults:  []fault{noFeedback, curvedClipping, shortStages, longStages},
 }
 
 func checkDistanceRate(p *check.Pass, t *trial) error {
-	progress, errStep := theory.ModelDistanceStep(t.Constants, t.curvature, t.Step)
-	rate, errRate := theory.ModelDistanceRate(t.Constants, t.curvature, t.Step, t.Initial())
-	plan, errPlan := theory.ModelDistancePlan(t.Constants, t.curvature, t.Initial(), t.Target)
-	err := cmp.Or(errStep, errRate, errPlan)
+	progress, err := theory.ModelDistanceStep(t.Constants, t.curvature, t.Step)
 	if err == nil && t.finiteSupport() && !t.sampling {
 		err = t.checkProgress(p, progress, sim.State{X: t.Start})
 	}
 	if err != nil {
 		return err
 	}
-	return cmp.Or(t.checkRate(p, distance, rate), t.checkPlan(p, distance, plan))
+	return checkGuarantee(p, t)
 }
 
 var modelGapRate = statement[scenario]{
@@ -133,7 +131,7 @@ var modelGapRate = statement[scenario]{
 		Tight:      []string{oneStep},
 	},
 	family:  gapRegime.drawWithAverage,
-	prepare: averaging,
+	entries: []string{"sg-gap-rate", "model-gap-rate"},
 	check:   checkGapRate,
 	faults:  []fault{noFeedback, slowAverage, shortStages},
 }
@@ -145,23 +143,17 @@ func (r regime) drawWithAverage(d *check.Draw) scenario {
 	return s
 }
 
-func averaging(t *trial) error {
-	t.method = sim.Averaged{Method: t.method, Weight: sim.ModelWeight(t.Constants, t.curvature)}
-	return nil
-}
-
 func checkGapRate(p *check.Pass, t *trial) error {
-	progress, errStep := theory.ModelGapStep(t.Constants, t.curvature, t.Step)
-	rate, errRate := theory.ModelGapRate(t.Constants, t.curvature, t.Step, t.Initial())
-	plan, errPlan := theory.ModelGapPlan(t.Constants, t.curvature, t.Initial(), t.Target)
-	err := cmp.Or(errStep, errRate, errPlan)
+	progress, err := theory.ModelGapStep(t.Constants, t.curvature, t.Step)
 	if err == nil && t.finiteSupport() && !t.sampling {
-		err = t.checkPotential(p, progress, sim.State{X: t.Start, Average: t.Point(t.Other)})
+		averaged := *t
+		averaged.method = t.reporting(nil)
+		err = averaged.checkPotential(p, progress, sim.State{X: t.Start, Average: t.Point(t.Other)})
 	}
 	if err != nil {
 		return err
 	}
-	return cmp.Or(t.checkRate(p, gap, rate), t.checkPlan(p, gap, plan))
+	return checkGuarantee(p, t)
 }
 
 var clippedInactive = statement[scenario]{
@@ -179,7 +171,7 @@ var clippedInactive = statement[scenario]{
 	},
 	family: func(d *check.Draw) scenario {
 		space := finiteSpace
-		space.Regularizers = []gen.Terms{0, gen.Box, gen.Ball}
+		space.Regularizers, space.Lookahead = []gen.Terms{0, gen.Box, gen.Ball}, true
 		s := drawIn(d, space, strongFeedback)
 		s.drawStep(d, shortestStep, 0.5)
 		return s
@@ -188,8 +180,7 @@ var clippedInactive = statement[scenario]{
 	check: func(p *check.Pass, t *trial) error {
 		clipped, errClipped := t.outcomes(sim.State{X: t.Start})
 		plain, errPlain := sim.Outcomes(t.Problem, sim.SG{}, sim.State{X: t.Start}, t.Step)
-		indicator := theory.Require(t.L1 == 0, "l1 = 0", theory.Is("l1", t.L1))
-		if err := cmp.Or(theory.ClippedInactive(t.Constants, t.Step), indicator, errClipped, errPlain); err != nil {
+		if err := cmp.Or(t.setting().ClipInactive(), errClipped, errPlain); err != nil {
 			return err
 		}
 		g := make([]float64, t.Dim)

@@ -48,7 +48,7 @@ func (r regime) draw(d *check.Draw) scenario {
 	if space.Noisy {
 		budget = 16
 		if m == proxPointModel {
-			budget = sampledBudget / solverCost
+			budget = 4
 		}
 	}
 	if r.inexact {
@@ -67,15 +67,24 @@ func (r regime) draw(d *check.Draw) scenario {
 func (r regime) drawTarget(d *check.Draw, s scenario, short bool) float64 {
 	c, distance2 := s.Constants(), s.Length()*s.Length()
 	curvature, _ := sim.ModelOf(modelMethods[s.Model], c)
-	rate, err := r.firstStage(c, curvature, theory.Start{Distance2: distance2, Gap: (c.L + c.Lambda) * distance2 / 2})
+	start := theory.Start{Distance2: distance2, Gap: (c.L + c.Lambda) * distance2 / 2}
+	rate, err := r.firstStage(c, curvature, start)
 	if err != nil {
 		return 1 // the claim names the hypothesis
 	}
-	lowest := max(rate.Floor/100, rate.Start*1e-8)
-	if short {
+	lowest, highest := max(rate.Floor/100, rate.Start*1e-8), 4*max(rate.Start, rate.Floor)
+	switch {
+	case short && r.planOnly: // there is nothing else to check, so go as low as a case affords
+		for ; lowest < highest/2; lowest *= 2 {
+			if plan, err := theory.InexactGapPlan(c, curvature, start, lowest); err == nil && plan.Schedule.Samples() <= sampledBudget {
+				break
+			}
+		}
+		highest = min(highest, 16*lowest)
+	case short:
 		lowest = max(rate.Floor, rate.Start*1e-2)
 	}
-	return d.Log("eps", lowest, 4*max(rate.Start, rate.Floor))
+	return d.Log("eps", lowest, highest)
 }
 
 // withSampling returns the regime on the sampled space. It keeps ρ to half its

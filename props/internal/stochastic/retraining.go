@@ -62,7 +62,7 @@ var repeatedMinimizationRate = statement[scenario]{
 		Note:       ridgeIsOurs,
 		Origin:     check.Derived,
 		Evidence:   check.Numeric,
-		Tight:      []string{string(distance)},
+		Tight:      []string{distance},
 	},
 	family: func(d *check.Draw) scenario {
 		s := drawIn(d, wholeSpace, contractive)
@@ -70,12 +70,9 @@ var repeatedMinimizationRate = statement[scenario]{
 		return s
 	},
 	prepare: using(sim.RepeatedMinimization{}),
-	check: func(p *check.Pass, t *trial) error {
-		return t.checkPath(p, func(start float64, step int) (float64, error) {
-			return theory.RetrainingDistance(t.Constants, start, step)
-		})
-	},
-	faults: []fault{weakerFeedback, earlyStop, responseTwice, skippedProx},
+	entries: []string{"repeated-minimization-rate"},
+	check:   checkPath,
+	faults:  []fault{weakerFeedback, earlyStop, responseTwice, skippedProx},
 }
 
 var proxPointRate = statement[scenario]{
@@ -90,7 +87,7 @@ var proxPointRate = statement[scenario]{
 		Note:       ridgeIsOurs,
 		Origin:     check.Derived,
 		Evidence:   check.Numeric,
-		Tight:      []string{string(distance)},
+		Tight:      []string{distance},
 	},
 	family: func(d *check.Draw) scenario {
 		s := drawIn(d, wholeSpace, check.Pick(d, "limit on rho", contractive, contractive, strongFeedback))
@@ -98,13 +95,12 @@ var proxPointRate = statement[scenario]{
 		return s
 	},
 	prepare: using(sim.ProxPoint{}),
+	entries: []string{"prox-point-rate"},
 	check: func(p *check.Pass, t *trial) error {
 		if theory.UniqueEquilibrium(t.Constants) != nil {
 			return t.checkProxPointStep(p)
 		}
-		return t.checkPath(p, func(start float64, step int) (float64, error) {
-			return theory.ProxPointDistance(t.Constants, t.Step, start, step)
-		})
+		return checkPath(p, t)
 	},
 	faults: []fault{noFeedback, explicitStep},
 }
@@ -122,26 +118,19 @@ func (t *trial) checkProxPointStep(p *check.Pass) error {
 	return nil
 }
 
-// checkPath compares the distances of a deterministic run with a decaying bound.
-func (t *trial) checkPath(p *check.Pass, bound func(start float64, step int) (float64, error)) error {
-	start := separation(t.Start, t.Equilibrium)
-	if _, err := bound(start, 0); err != nil {
-		return err
-	}
-	path, err := t.path(p)
+// checkPath compares the distances of a deterministic run, not squared, with the guarantee's curve.
+func checkPath(p *check.Pass, t *trial) error {
+	curve, err := t.guarantee.Curve(t.setting())
 	if err != nil {
 		return err
 	}
+	path, err := t.path(p)
 	for step := 1; step < len(path); step++ {
-		rhs, err := bound(start, step)
-		if err != nil {
-			return err
-		}
 		// Each solve may add the equilibrium's own error once more.
-		p.Decaying(string(distance), float64(step)*t.DistanceFloor(), start, 0).
-			AtMost(float64(step), separation(path[step], t.Equilibrium), rhs)
+		p.Decaying(distance, float64(step)*t.DistanceFloor(), math.Sqrt(curve(0)), 0).
+			AtMost(float64(step), separation(path[step], t.Equilibrium), math.Sqrt(curve(step)))
 	}
-	return nil
+	return err
 }
 
 // A meanShift is the loss (x−z)²/2 with z of mean μ + ρx.
@@ -185,7 +174,7 @@ var repeatedMinimizationDivergence = statement[meanShift]{
 				return err
 			}
 			growth := max(1, math.Pow(t.Rho, float64(step)))
-			p.Bound(string(distance), growth*t.DistanceFloor()).Equal(float64(step), separation(x, t.Equilibrium), want)
+			p.Bound(distance, growth*t.DistanceFloor()).Equal(float64(step), separation(x, t.Equilibrium), want)
 		}
 		return err
 	},

@@ -3,9 +3,12 @@ package stochastic
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/loopcheck/loopcheck/check"
+	"github.com/loopcheck/loopcheck/internal/expect"
+	"github.com/loopcheck/loopcheck/internal/guarantee"
 	"github.com/loopcheck/loopcheck/props/gen"
 	"github.com/loopcheck/loopcheck/sim"
 	"github.com/loopcheck/loopcheck/theory"
@@ -27,7 +30,19 @@ type scenario struct {
 	Redeployed []float64 `json:"redeployed,omitempty"` // a second such point
 
 	schedule sim.Schedule // set by a case whose steps vary
+	named    names
 }
+
+// names are those of a trial's method, as the table of guarantees is told them.
+type names struct{ Method, Inner string }
+
+// The built-in methods that the claims name.
+const (
+	stochasticGradient  = "sg"
+	stochasticProxPoint = "stochastic-prox-point"
+	clipped             = "clipped"
+	inexactRetraining   = "inexact-rm"
+)
 
 // maxSteps bounds the work of a scenario that was written by hand.
 const maxSteps = 100_000
@@ -68,9 +83,36 @@ type trial struct {
 
 	method    sim.Method
 	curvature theory.Model
-	sampling  bool               // expectations come from the betting test
-	batches   uint64             // of replicas drawn so far
-	revise    func(*theory.Plan) // nil but for a fault
+	guarantee theory.Guarantee
+	start     theory.Start
+	sampling  bool   // expectations come from the betting test
+	streams   uint64 // of replicas drawn so far
+
+	// These are nil but for a fault.
+	misinform func(*theory.Setting)
+	revise    func(*theory.Plan)
+	reweigh   func(sim.Weight) sim.Weight
+}
+
+// setting describes the trial to the table of guarantees.
+func (t *trial) setting() theory.Setting {
+	s := theory.Setting{
+		Facts: theory.ExactFacts(t.Constants), Start: t.start,
+		Method: t.named.Method, Inner: t.named.Inner, InnerSteps: t.Inner, Step: t.Step,
+	}
+	s.Everywhere, s.Nonnegative, s.L1 = t.Family != gen.Logistic || t.Lookahead, t.Family != gen.General, t.L1
+	if t.misinform != nil {
+		t.misinform(&s)
+	}
+	return s
+}
+
+// stepper names the method that takes the steps.
+func (t *trial) stepper() string { return cmp.Or(t.named.Inner, t.named.Method) }
+
+func (t *trial) measureStart() (err error) {
+	t.start, err = guarantee.Start(t.Problem, t.Start, t.Equilibrium)
+	return err
 }
 
 // A posed case can be stated as a scenario. Claims about one special problem
@@ -84,6 +126,8 @@ type statement[I posed] struct {
 	family  check.Family[I]
 	worked  []I
 	prepare func(*trial) error // sets the method; nil keeps the scenario's model
+	// entries are the ids in the table of guarantees that the claim checks, one for each method.
+	entries []string
 	check   func(*check.Pass, *trial) error
 	faults  []fault
 }
@@ -124,7 +168,20 @@ func (s statement[I]) newTrial(sc scenario) (*trial, error) {
 	if s.prepare != nil {
 		err = s.prepare(t)
 	}
-	return t, err
+	if err != nil || s.entries == nil {
+		return t, err
+	}
+	traits := sim.Describe(t.method)
+	if t.named = (names{Method: traits.Name}); traits.InnerSteps > 0 {
+		t.named = names{inexactRetraining, traits.Name}
+	}
+	for _, g := range t.setting().Guarantees() {
+		if slices.Contains(s.entries, g.ID) {
+			t.guarantee = g
+			return t, t.measureStart()
+		}
+	}
+	return nil, fmt.Errorf("the table of guarantees has no entry %s for %s", s.ID, t.named.Method)
 }
 
 // using prepares a trial to run the given method.
@@ -142,10 +199,10 @@ func onlyGradientModel(t *trial) error {
 // sampled returns the claim that checks a rate by the betting test.
 func sampled(s statement[scenario], family check.Family[scenario], faults ...fault) check.Checker {
 	s.Note = "The errors of the runs in " + s.ID + ", where they have no exact expectation: each family that it covers and every regularizer, " +
-		fmt.Sprintf("with continuous noise, at κ ≤ 3 and half the range of ρ so that runs are short. A case starts with %d replicas, "+
-			"and doubles them up to %d while their mean is above the bound, so the worst ratio is only a rough estimate. "+
+		fmt.Sprintf("with continuous noise, at κ ≤ 3 and half the range of ρ so that runs are short. A case "+
+			"doubles its replicas up to %d while their mean is above the bound, so the worst ratio is only a rough estimate. "+
 			"A schedule of more than %d samples is not run, and a case with nothing else to check is discarded.",
-			fewestReplicas, mostReplicas, sampledBudget)
+			expect.MostReplicas, sampledBudget)
 	s.ID += "/sampled"
 	s.Evidence, s.Tight, s.family, s.faults = check.Sampled, nil, family, faults
 	return s.claim()

@@ -1,0 +1,152 @@
+package stochastic
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+
+	"github.com/loopcheck/loopcheck/check"
+	"github.com/loopcheck/loopcheck/props/gen"
+	"github.com/loopcheck/loopcheck/sim"
+	"github.com/loopcheck/loopcheck/theory"
+)
+
+// A call is a built-in method on a problem, as a command might be given them.
+// Nothing sees to it that any theorem's hypotheses hold.
+type call struct {
+	scenario
+
+	Method      string `json:"method"`
+	InnerMethod string `json:"inner_method,omitempty"`
+}
+
+func (c call) pose() scenario {
+	c.scenario.named = names{c.Method, c.InnerMethod}
+	return c.scenario
+}
+
+const tableNote = "The method, the step and the problem are drawn without regard to any hypothesis. " +
+	"Each guarantee that then says that it applies is held to its curve and to its schedule, " +
+	"through the functions that analyze, simulate, audit and bench call. "
+
+var guaranteeTable = statement[call]{
+	Info: check.Info{
+		ID:         "guarantee-table",
+		Title:      "every bound and schedule that the commands give holds wherever they give it",
+		Statement:  "E error(x_t) ≤ curve(t)\nE error ≤ ε at the end of the schedule for ε",
+		Hypotheses: []string{"the table of guarantees says that the theorem applies"},
+		Source:     "The claims that the table names",
+		Note:       tableNote + exactRuns,
+		Origin:     check.Derived,
+		Evidence:   check.Numeric,
+	},
+	family: func(d *check.Draw) call {
+		return drawCall(d, check.Pick(d, "expectation", linearSpace, noiselessSpace), noiselessBudget/solverCost)
+	},
+	prepare: building,
+	check:   checkTable,
+	faults:  []fault{faintNoise, clippedAsGradient, standingStill},
+}
+
+var guaranteeTableSampled = statement[call]{
+	Info: check.Info{
+		ID: "guarantee-table/sampled", Title: guaranteeTable.Title, Statement: guaranteeTable.Statement,
+		Hypotheses: guaranteeTable.Hypotheses, Source: guaranteeTable.Source,
+		Note:   tableNote + "These runs have noise and no exact expectation, so the betting test judges their last step.",
+		Origin: check.Derived, Evidence: check.Sampled,
+	},
+	family: func(d *check.Draw) call {
+		space := sampledSpace
+		space.Noises = nil
+		return drawCall(d, space, 64)
+	},
+	prepare: building,
+	check:   checkTable,
+	faults:  []fault{faintNoise, quietGradients},
+}
+
+// drawCall draws a method that some guarantee names. It favors the problems on
+// which few would otherwise apply, but leaves room on the wrong side of every
+// hypothesis.
+func drawCall(d *check.Draw, space gen.Space, steps int) call {
+	g := check.Pick(d, "guarantee", theory.Guarantees()...)
+	c := call{Method: check.Pick(d, "method", g.Methods...)}
+	if g.Inner != nil {
+		c.InnerMethod = check.Pick(d, "inner method", g.Inner...)
+	}
+	stepper := cmp.Or(c.InnerMethod, c.Method)
+	spec, _ := sim.FindMethod(stepper) // building reports an unknown name
+	traits := spec.Traits()
+	if !space.Noisy && (stepper == clipped || traits.OwnSteps) { // whose guarantees need more than a linear problem
+		space = noiselessSpace
+	}
+	if traits.OwnSteps && d.Int("bounded", 0, 7) > 0 {
+		space.Regularizers = []gen.Terms{gen.Box, gen.Ball, gen.Box | gen.Ridge, gen.Ball | gen.Ridge | gen.L1}
+	}
+	share := check.Pick(d, "limit on rho", 0.4, 0.4, 0.4, 0.55, 1.1)
+	c.scenario = drawIn(d, space, func(ridge float64) float64 { return share * (1 + min(ridge, share)) })
+	c.Step = d.Range("eta", 0.01, check.Pick(d, "limit on eta", 0.5, 1, 2.2)) / c.Constants().L
+	if traits.Solves && stepper != clipped {
+		steps = 4
+	}
+	if c.InnerMethod != "" {
+		c.Inner = d.Int("inner", 1, min(steps, 8))
+	}
+	c.Steps = d.Int("steps", 1, steps/max(c.Inner, 1))
+	k := c.Constants()
+	scale := c.Length()*c.Length() + k.Sigma2/(k.Alpha*k.L)
+	if g.Of == theory.Gap {
+		scale *= k.L
+	}
+	c.Target = d.Log("eps", scale/100, 4*scale)
+	return c
+}
+
+// building makes the method as the commands do.
+func building(t *trial) (err error) {
+	t.method, err = sim.NewMethod(t.named.Method, t.Problem, sim.Options{Inner: t.named.Inner, InnerSteps: t.Inner, Constants: &t.Constants})
+	return cmp.Or(err, t.measureStart())
+}
+
+// checkTable discards a case only if no guarantee applies to it.
+func checkTable(p *check.Pass, t *trial) error {
+	var failures, unmet []error
+	note := func(err error) {
+		if errors.Is(err, theory.ErrHypothesis) {
+			unmet = append(unmet, err)
+		} else {
+			failures = append(failures, err)
+		}
+	}
+	for _, t.guarantee = range t.setting().Guarantees() {
+		curve, err := t.guarantee.Curve(t.setting())
+		if err == nil {
+			err = t.checkCurve(p, curve, t.guarantee.ID, t.guarantee.ID)
+		}
+		note(err)
+		plan, err := t.guarantee.Plan(t.setting(), t.Target)
+		if err == nil {
+			err = cmp.Or(t.checkPlanOnCurve(p, plan), t.checkPlan(p, plan))
+		}
+		note(err)
+	}
+	if len(failures) == 0 {
+		return cmp.Or(slices.Concat(unmet, []error{theory.Require(false, "a method that a guarantee names")})...)
+	}
+	return cmp.Or(failures...)
+}
+
+// checkPlanOnCurve holds a plan of one stage to the guarantee's own curve, which
+// reaches plans that are too long to run.
+func (t *trial) checkPlanOnCurve(p *check.Pass, plan theory.Plan) error {
+	if len(plan.Schedule) > 1 || !t.guarantee.HasCurve() {
+		return nil
+	}
+	setting, stage := t.setting(), plan.Schedule[0]
+	setting.Step, setting.Steps, setting.InnerSteps = stage.Step, nil, stage.Inner
+	curve, err := t.guarantee.Curve(setting)
+	if err == nil {
+		p.Bound("planned curve", 0).Identity(float64(stage.Deployments), curve(stage.Deployments), t.Target)
+	}
+	return err
+}
