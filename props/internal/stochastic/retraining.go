@@ -124,10 +124,11 @@ func checkPath(p *check.Pass, t *trial) error {
 	if err != nil {
 		return err
 	}
+	const least = 1e-145 // the curve is a square, which underflows below this
 	path, err := t.path(p)
 	for step := 1; step < len(path); step++ {
 		// Each solve may add the equilibrium's own error once more.
-		p.Decaying(distance, float64(step)*t.DistanceFloor(), math.Sqrt(curve(0)), 0).
+		p.Decaying(distance, max(float64(step)*t.DistanceFloor(), least), math.Sqrt(curve(0)), 0).
 			AtMost(float64(step), separation(path[step], t.Equilibrium), math.Sqrt(curve(step)))
 	}
 	return err
