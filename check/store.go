@@ -1,14 +1,14 @@
 package check
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"path/filepath"
-	"regexp"
-	"strings"
 
 	"github.com/loopcheck/loopcheck/internal/outdir"
+	"github.com/loopcheck/loopcheck/internal/text"
 )
 
 // Format is the version of the results and counterexamples that this package stores.
@@ -42,14 +42,4 @@ func (c *Counterexample) Save(dir string) (string, error) {
 	return outdir.Add(dir, fmt.Sprintf("%s-%x", slug(c.Claim), digest[:3]), c)
 }
 
-var notAlphanumeric = regexp.MustCompile(`[^a-z0-9]+`)
-
-// slug reduces a name to what is safe in a file name and a shell command.
-func slug(name string) string {
-	const longest = 60
-	name = notAlphanumeric.ReplaceAllString(strings.ToLower(name), "-")
-	if name = strings.Trim(name[:min(len(name), longest)], "-"); name == "" {
-		return "claim"
-	}
-	return name
-}
+func slug(name string) string { return cmp.Or(text.Slug(name), "claim") }

@@ -98,14 +98,7 @@ func Run(ctx context.Context, args []string, stdout, stderr io.Writer, claims ..
 		_, _ = openOutput(mistake.Context) // the mistake is the error to report
 		return complain(stderr, fmt.Errorf("%w (see loopcheck --help)", err))
 	}
-	s := &session{ctx: ctx, claims: claims, stdout: stdout, stderr: stderr}
-	if s.out, err = openOutput(command); err != nil {
-		return complain(stderr, err)
-	}
-	if s.out != nil {
-		defer s.out.Close()
-	}
-	err = command.Run(s)
+	status, err := runCommand(ctx, command, claims)
 	switch {
 	case ctx.Err() != nil && (err == nil || errors.Is(err, ctx.Err())):
 		complain(stderr, errors.New("interrupted"))
@@ -113,7 +106,7 @@ func Run(ctx context.Context, args []string, stdout, stderr io.Writer, claims ..
 	case err != nil:
 		return complain(stderr, err)
 	}
-	return s.status
+	return status
 }
 
 func complain(stderr io.Writer, err error) int {

@@ -9,7 +9,7 @@ import (
 
 type figuresCommand struct {
 	Names  []string         `arg:"" optional:"" name:"name" help:"Figures to compute (default: all)."`
-	Format []figures.Format `enum:"svg,pdf,png" default:"svg" help:"File formats, separated by commas: svg, pdf, png."`
+	Format []figures.Format `enum:"svg,pdf,png,csv" default:"svg" help:"File formats, separated by commas: svg, pdf, png, csv."`
 	reportFlags
 }
 
@@ -18,7 +18,8 @@ func (c *figuresCommand) Run(s *session) error {
 	if err != nil {
 		return err
 	}
-	formats := slices.Compact(slices.Sorted(slices.Values(c.Format)))
+	formats := slices.Compact(slices.Sorted(slices.Values(append(c.Format, c.Figures...))))
+	c.Figures = nil // these figures are saved whole, under their own names
 	computed, err := gallery.Compute(s.ctx, recipes)
 	if err != nil {
 		return err

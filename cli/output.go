@@ -2,21 +2,27 @@ package cli
 
 import (
 	"cmp"
+	"context"
+	"io"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 
 	"github.com/alecthomas/kong"
 
 	"github.com/loopcheck/loopcheck/internal/doc"
 	"github.com/loopcheck/loopcheck/internal/outdir"
-	"github.com/loopcheck/loopcheck/reports"
+	"github.com/loopcheck/loopcheck/internal/parallel"
+	"github.com/loopcheck/loopcheck/internal/progress"
+	"github.com/loopcheck/loopcheck/reports/figures"
 )
 
 // reportFlags are embedded by the commands that write a report. Such a command
 // finds its folder open in [session.out], and ends by calling [publish].
 type reportFlags struct {
 	jsonFlag
-	Out string `placeholder:"DIR" help:"Folder for the report and other output (default: out/COMMAND)."`
+	Out     string           `placeholder:"DIR" help:"Folder for the report and other output (default: out/COMMAND)."`
+	Figures []figures.Format `enum:"pdf,svg,png,csv" placeholder:"pdf,svg,png,csv" help:"Also write each plot as a file in these formats; csv holds its numbers."`
 }
 
 // A reporter is a command that writes a report.
@@ -66,13 +72,42 @@ func openOutput(parsed *kong.Context) (*outdir.Folder, error) {
 }
 
 // publish stores a result with its report, and shows it even if that fails.
-func publish[T any](s *session, f reportFlags, result T, document reports.Document) error {
+func publish[T any](s *session, f reportFlags, result T, document doc.Document) error {
+	progress.Stage(s.ctx, "writing the report")
 	_, errResult := s.out.Write(outdir.Result, outdir.JSON(result))
 	_, errSummary := s.out.Write(outdir.Summary, document.WriteMarkdown)
 	page, errPage := s.out.Write(outdir.Page, document.WriteHTML)
+	plots, errPlots := writePlots(s, document, f.Figures)
 	s.out.Close()
 	if errPage == nil && !s.markdown {
-		document.Add(doc.Note("Report: " + page))
+		document.Add(doc.Note("Report: " + page + plots))
 	}
-	return cmp.Or(errResult, errSummary, errPage, show(s, f.jsonFlag, result, document))
+	return cmp.Or(errResult, errSummary, errPage, errPlots, show(s, f.jsonFlag, result, document))
+}
+
+// writePlots stores each plot in each format, and returns a line that says where.
+func writePlots(s *session, document doc.Document, formats []figures.Format) (note string, _ error) {
+	if len(formats) == 0 {
+		return "", nil
+	}
+	const prefix = "figure-"
+	plots := document.Plots()
+	if len(plots) == 0 {
+		return "\nFigures: this report has no plots.", nil
+	}
+	var begun atomic.Int64
+	err := cmp.Or(s.out.Hold(), parallel.For(s.ctx, len(plots), 0, func(ctx context.Context, _, i int) error {
+		progress.Report(ctx, "writing figures", float64(begun.Add(1)-1)/float64(len(plots)))
+		for _, format := range formats {
+			name := prefix + plots[i].Name + "." + string(format)
+			if _, err := s.out.Write(name, func(w io.Writer) error { return plots[i].Figure.Write(w, format) }); err != nil {
+				return err
+			}
+		}
+		return nil
+	}))
+	if err != nil {
+		return "", err
+	}
+	return "\nFigures: " + doc.Plural(len(plots), "plot") + ", as " + filepath.Join(s.out.Dir, prefix+"*"), nil
 }

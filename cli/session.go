@@ -5,11 +5,12 @@ import (
 	"io"
 	"os"
 
+	"github.com/alecthomas/kong"
 	"golang.org/x/term"
 
 	"github.com/loopcheck/loopcheck/check"
+	"github.com/loopcheck/loopcheck/internal/doc"
 	"github.com/loopcheck/loopcheck/internal/outdir"
-	"github.com/loopcheck/loopcheck/reports"
 )
 
 // A session is what a command runs with.
@@ -17,6 +18,7 @@ type session struct {
 	ctx            context.Context
 	claims         []check.Checker
 	stdout, stderr io.Writer
+	text           doc.TextOptions // for stdout
 	// out is nil for a command that writes no report.
 	out *outdir.Folder
 
@@ -26,22 +28,41 @@ type session struct {
 	status int
 }
 
+// runCommand opens the selected command's folder and runs it, showing its progress.
+func runCommand(ctx context.Context, command *kong.Context, claims []check.Checker) (status int, _ error) {
+	out, err := openOutput(command)
+	if err != nil {
+		return 0, err
+	}
+	if out != nil {
+		defer out.Close()
+	}
+	ctx, stop := watch(ctx, command.Stderr, command.Selected().Name)
+	defer stop()
+	width, onTerminal := terminalWidth(command.Stdout)
+	s := &session{
+		ctx: ctx, claims: claims, out: out,
+		stdout: afterProgress{command.Stdout, stop}, stderr: afterProgress{command.Stderr, stop},
+		text: doc.TextOptions{Width: width, Color: onTerminal && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"},
+	}
+	err = command.Run(s)
+	return s.status, err
+}
+
 // jsonFlag is shared by the commands that print a document.
 type jsonFlag struct {
 	JSON bool `help:"Print one JSON document, and nothing else, on standard output."`
 }
 
 // show prints a result for a script or for a person.
-func show[T any](s *session, f jsonFlag, result T, document reports.Document) error {
+func show[T any](s *session, f jsonFlag, result T, document doc.Document) error {
 	if f.JSON {
 		return outdir.EncodeJSON(s.stdout, result)
 	}
 	if s.markdown {
 		return document.WriteMarkdown(s.stdout)
 	}
-	width, onTerminal := terminalWidth(s.stdout)
-	color := onTerminal && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
-	return document.WriteText(s.stdout, reports.TextOptions{Color: color, Width: width})
+	return document.WriteText(s.stdout, s.text)
 }
 
 func terminalWidth(w io.Writer) (width int, onTerminal bool) {

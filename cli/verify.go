@@ -12,6 +12,7 @@ import (
 
 	"github.com/loopcheck/loopcheck/check"
 	"github.com/loopcheck/loopcheck/conjecture"
+	"github.com/loopcheck/loopcheck/internal/progress"
 )
 
 const defaultCorpus = "corpus"
@@ -59,10 +60,8 @@ func (c *verifyCommand) Run(s *session) error {
 	if err := c.readHistory(s); err != nil {
 		return err
 	}
-	bar := newProgressBar(s.stderr, fmt.Sprint("seed ", config.Seed))
-	config.Progress = bar.set
+	config.Progress = func(done float64) { progress.Report(s.ctx, fmt.Sprint("seed ", config.Seed), done) }
 	result, err := check.Verify(s.ctx, selected, config)
-	bar.remove()
 	if err != nil {
 		return err
 	}

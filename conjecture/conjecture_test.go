@@ -106,7 +106,7 @@ func TestReplayRefusesInstancesOutsideTheClaim(t *testing.T) {
 		{iterates, `{"family":"quadratic",` + scalars + `,"l1":1,"steps":1}`, "only the regularizers"},
 		{iterates, `{"family":"quadratic",` + scalars + `,"steps":1000001}`, "steps from 0 to 1000000"},
 		{iterates, `{"family":"non-quadratic","dim":1,"alpha":1,"kappa":2,"sharpness":1,"eta":1,"steps":1}`, "the quadratic family"},
-		{flow, `{"c1":1,"c2":1,"c3":2,"c4":2,"center":[0],"radius":1,"delta":0,"eps":0,"curvatures":[9],"horizon":1}`, "valid for the landscape"},
+		{flow, `{"c1":1,"c2":1,"c3":2,"c4":2,"center":[0],"radius":1,"delta":0,"eps":0,"push":{"length":0,"heading":[0]},"start":{"length":0,"heading":[0]},"curvatures":[9],"horizon":1}`, "valid for the landscape"},
 	} {
 		_, err := replay(t, c.d, c.instance)
 		require.ErrorIs(t, err, theory.ErrHypothesis, c.instance)

@@ -123,6 +123,7 @@ func (f *Folder) verdicts() (paths []string) {
 }
 
 // Write holds the folder, and writes a file in it as the function [Write] does.
+// Once the folder is held, several goroutines may write at once.
 func (f *Folder) Write(name string, fill func(io.Writer) error) (string, error) {
 	if err := f.replaceable(name); err != nil {
 		return "", err

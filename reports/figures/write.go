@@ -16,7 +16,7 @@ import (
 	"gonum.org/v1/plot/vg/vgsvg"
 )
 
-// A Format is a kind of image file, named by its extension.
+// A Format is a kind of file, named by its extension.
 type Format string
 
 // The formats.
@@ -24,11 +24,12 @@ const (
 	SVG Format = "svg"
 	PDF Format = "pdf"
 	PNG Format = "png"
+	CSV Format = "csv" // the plotted numbers, under the header plot,series,x,y
 )
 
 const dotsPerInch = 192
 
-// Write draws the figure on a white ground.
+// Write draws the figure on a white ground, or lists its numbers.
 func (f Figure) Write(w io.Writer, format Format) error {
 	if len(f.Panels) == 0 {
 		return errors.New("the figure has no panels")
@@ -41,6 +42,8 @@ func (f Figure) Write(w io.Writer, format Format) error {
 
 	var canvas vg.CanvasWriterTo
 	switch format {
+	case CSV:
+		return f.writeCSV(w)
 	case SVG:
 		canvas = svgCanvas{vgsvg.New(width, height)}
 	case PDF:
@@ -48,7 +51,7 @@ func (f Figure) Write(w io.Writer, format Format) error {
 	case PNG:
 		canvas = vgimg.PngCanvas{Canvas: vgimg.NewWith(vgimg.UseWH(width, height), vgimg.UseDPI(dotsPerInch))}
 	default:
-		return fmt.Errorf("unknown figure format %q: use svg, pdf or png", format)
+		return fmt.Errorf("unknown figure format %q: use svg, pdf, png or csv", format)
 	}
 	page := draw.New(canvas)
 	page.SetColor(color.White)
