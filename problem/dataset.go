@@ -6,9 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"gonum.org/v1/gonum/stat"
-
 	"github.com/loopcheck/loopcheck/internal/table"
+	"github.com/loopcheck/loopcheck/internal/vec"
 )
 
 // A Dataset describes the table behind a strategic problem and how it was prepared.
@@ -23,6 +22,9 @@ type Dataset struct {
 	// deviation over all complete rows.
 	Mean      []float64 `json:"mean"`
 	Deviation []float64 `json:"deviation"`
+	// Collinear lists groups of columns of which one is a combination of the
+	// others. It is empty if a ridge makes the fit unique all the same.
+	Collinear [][]string `json:"collinear,omitempty"`
 }
 
 // prepared holds the rows in use.
@@ -154,16 +156,17 @@ func labelValue(label string) (float64, bool) {
 }
 
 func (d *Dataset) measure(rows *table.Table, complete []int) error {
+	const rounding = 1e-13 // of a computed column, or of one printed with 15 digits
 	values := make([]float64, len(complete))
 	for i, name := range d.Features {
-		varies := false
 		for k, row := range complete {
 			values[k] = rows.Columns[i].Values[row]
-			varies = varies || values[k] != values[0]
 		}
-		mean, deviation := stat.PopMeanStdDev(values, nil)
-		if !varies || !(deviation > 0) {
-			return fmt.Errorf("%s: column %q is constant (always %g), so it cannot be standardized; remove it from features", d.Path, name, values[0])
+		lowest, highest, count := slices.Min(values), slices.Max(values), float64(len(values))
+		mean := vec.Sum(values) / count
+		deviation := math.Sqrt(vec.SquaredDistance(values, []float64{mean}) / count)
+		if highest-lowest <= rounding*math.Abs(mean) || deviation == 0 {
+			return fmt.Errorf("%s: column %q is constant (always %.12g, up to rounding), so it cannot be standardized; remove it from features", d.Path, name, values[0])
 		}
 		d.Mean, d.Deviation = append(d.Mean, mean), append(d.Deviation, deviation)
 	}

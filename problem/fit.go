@@ -26,22 +26,54 @@ func (p *Problem) fitUnmoved(ctx context.Context) ([]float64, error) {
 	if separation, ok := errors.AsType[*sim.SeparationError](err); ok {
 		weights := separation.Direction[:p.Dim()-1]
 		chief := max(slices.Max(weights), -slices.Min(weights)) / 3
-		return nil, fmt.Errorf("%s: %w; the separation rests chiefly on %s; set ridge above 0", p.Name, err, p.columnsIn(weights, chief))
+		return nil, fmt.Errorf("%s: %w; the separation rests chiefly on %s; set ridge above 0", p.Name, err, quoted(p.columnsIn(weights, chief)))
 	} else if err != nil {
 		return nil, fmt.Errorf("%s: fitting the unmoved data: %w", p.Name, err)
 	}
 	return fit, nil
 }
 
-// columnsIn lists, in quotes, the coordinates whose weights are larger than least.
-func (p *Problem) columnsIn(weights []float64, least float64) string {
-	var quoted []string
+// nameCollinear records the columns that leave the fit undetermined. It refuses
+// those whose move would make the loop depend on which of the fits is taken.
+func (p *Problem) nameCollinear() error {
+	moving, err := p.WithSensitivity(1)
+	if err != nil {
+		return err
+	}
+	r, _ := p.Penalty()
+	if loss, _ := p.Loss.(sim.Logistic); loss.Ridge+r.Ridge > 0 {
+		return nil
+	}
+	flat := moving.Flat()
+	for _, direction := range p.Map.(*sim.Strategic).Collinear() {
+		columns := p.columnsIn(direction, 0)
+		if r.Linear() && !slices.ContainsFunc(flat, func(d []float64) bool { return slices.Equal(d, direction) }) {
+			return fmt.Errorf("the columns %s are collinear and only some of them move, so the loop depends on which of many equal fits the trainer returns; "+
+				"remove one of them from features, or set ridge above 0", quoted(columns))
+		}
+		p.Data.Collinear = append(p.Data.Collinear, columns)
+	}
+	return nil
+}
+
+// columnsIn returns the names of the coordinates whose weights are larger than least.
+func (p *Problem) columnsIn(weights []float64, least float64) []string {
+	var names []string
 	for i, name := range p.Coordinates()[:len(weights)] {
 		if math.Abs(weights[i]) > least {
-			quoted = append(quoted, strconv.Quote(name))
+			names = append(names, name)
 		}
 	}
-	return strings.Join(quoted, ", ")
+	return names
+}
+
+// quoted lists names for a message.
+func quoted(names []string) string {
+	list := make([]string, len(names))
+	for i, name := range names {
+		list[i] = strconv.Quote(name)
+	}
+	return strings.Join(list, ", ")
 }
 
 // DistantStart returns a start for the search for an equilibrium that Newton's

@@ -13,6 +13,8 @@ import (
 func (p *Problem) readFormula(top tomlfile.Section) error {
 	s := top.Table(string(Formula), "risk", "loss", "outcome", "domain", "parameters")
 	s.Check(s.Has("risk") || s.Has("loss") || s.Has("outcome"), "risk", "give a risk, or a loss and an outcome")
+	s.Check(!s.IsList("outcome"), "outcome", "an outcome is one number, so it takes one distribution, not a list; "+
+		"for several, type the expected loss as risk, or use [quadratic] with a coupling")
 	s.Require("domain")
 	domain := s.Limits("domain", "ranges, such as [[0, 1], [-3, 3]]")
 	definition := symbolic.Definition{

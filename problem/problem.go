@@ -18,6 +18,9 @@ const maxDimension = 200
 // maxMagnitude limits the numbers in matrices and data, so that their products stay finite.
 const maxMagnitude = 1e50
 
+// minCurvature limits a Hessian's diagonal from below, so that its products keep their digits.
+const minCurvature = 1e-100
+
 // A Kind is the table that defines a problem.
 type Kind string
 
@@ -110,6 +113,11 @@ func readProblem(top tomlfile.Section) (*Problem, error) {
 	}
 	if err := p.Validate(); err != nil {
 		return nil, fmt.Errorf("%s: %w", top.Path(), err)
+	}
+	if p.Data != nil {
+		if err := p.nameCollinear(); err != nil {
+			return nil, fmt.Errorf("%s: %w", top.Path(), err)
+		}
 	}
 	return p, nil
 }

@@ -29,6 +29,12 @@ func (p *Problem) readQuadratic(top tomlfile.Section) error {
 	}
 	outcomes := sim.Location{Feedback: readMatrix(s, "feedback", outcome, decision.n), Mean: readVector(s, "mean", outcome.n, "an outcome")}
 	covariance := readMatrix(s, "covariance", outcome, outcome.n)
+	for i, row := range loss.Hessian {
+		if i < len(row) {
+			s.Check(row[i] == 0 || math.Abs(row[i]) >= minCurvature, "hessian",
+				"%g on the diagonal is below the limit of %g, so products with it would round to 0; scale the loss up", row[i], minCurvature)
+		}
+	}
 	p.Estimated = s.Bool("estimated", false)
 	if s.Err() != nil {
 		return s.Err()
