@@ -44,9 +44,9 @@ func (p *Problem) estimateCurvature(points [][]float64) (alpha, smoothness, feed
 	var curvatures, feedbacks []float64
 	for k, x := range points {
 		for _, y := range slices.CompactFunc([][]float64{x, points[len(points)-1-k]}, slices.Equal) {
-			hessian, cross, ok := p.Derivatives(x, y)
-			if eigenvalues, _, found := spectrum.Symmetric(hessian); ok && found {
-				curvatures = append(curvatures, eigenvalues...)
+			if hessian, cross, ok := p.Derivatives(x, y); ok {
+				least, greatest := spectrum.Extremes(hessian)
+				curvatures = append(curvatures, least, greatest)
 				feedbacks = append(feedbacks, spectrum.Norm(cross))
 			}
 		}

@@ -50,7 +50,7 @@ func (m Normal) W1(a, b []float64) float64 {
 		return shift
 	}
 	u := shift / stretch / math.Sqrt2
-	return float64(stretch*math.Sqrt2/math.SqrtPi*vec.ExpOf(-u*u)) + float64(shift*math.Erf(u))
+	return float64(stretch*math.Sqrt2/math.SqrtPi*vec.ExpOf(-u*u)) + float64(shift*vec.ErfOf(u))
 }
 
 func (m Normal) validate(decision, _ int) error {

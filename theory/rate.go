@@ -2,7 +2,8 @@ package theory
 
 import (
 	"cmp"
-	"math"
+
+	"github.com/loopcheck/loopcheck/internal/vec"
 )
 
 // A Rate bounds a method's expected error after t deployments at a constant
@@ -32,10 +33,10 @@ func remaining(c float64, t int) float64 {
 	if t == 0 {
 		return 1
 	}
-	return math.Exp(float64(t) * math.Log1p(-c))
+	return vec.ExpOf(float64(t) * vec.Log1pOf(-c))
 }
 
 // covered returns 1 − (1−c)ᵗ for t ≥ 1, accurately even for tiny c.
 func covered(c float64, t int) float64 {
-	return -math.Expm1(float64(t) * math.Log1p(-min(c, 1)))
+	return -vec.Expm1Of(float64(t) * vec.Log1pOf(-min(c, 1)))
 }

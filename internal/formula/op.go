@@ -80,21 +80,21 @@ func (op Op) apply(a, b, c float64, n int) float64 {
 	case Exp:
 		return vec.ExpOf(a)
 	case Expm1:
-		return math.Expm1(a)
+		return vec.Expm1Of(a)
 	case Log:
 		return vec.LogOf(a)
 	case Log1p:
-		return math.Log1p(a)
+		return vec.Log1pOf(a)
 	case Sin:
-		return math.Sin(a)
+		return vec.SinOf(a)
 	case Cos:
-		return math.Cos(a)
+		return vec.CosOf(a)
 	case Tanh:
 		return vec.TanhOf(a)
 	case Atan:
-		return math.Atan(a)
+		return vec.AtanOf(a)
 	case Erf:
-		return math.Erf(a)
+		return vec.ErfOf(a)
 	case Sigmoid:
 		return vec.SigmoidOf(a)
 	case Softplus:
@@ -120,7 +120,7 @@ func (op Op) apply(a, b, c float64, n int) float64 {
 	case Div:
 		return a / b
 	case Pow:
-		return truth(true, a, b) * math.Pow(a, b)
+		return truth(true, a, b) * vec.PowOf(a, b)
 	case Min:
 		return min(a, b)
 	case Max:

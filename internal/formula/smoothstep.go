@@ -28,7 +28,7 @@ func smoothstep(y float64, order int) float64 {
 		sum, left, right := 0.0, 1/y, 1/(2-y)
 		for k := 1; k <= n; k++ {
 			left, right = -left/y, right/(2-y)
-			sum -= float64(k) * (left + right) / 2 * p[n-k]
+			sum -= float64(float64(k) * (left + right) / 2 * p[n-k])
 		}
 		p = append(p, sum/float64(n))
 		factorial *= float64(n)

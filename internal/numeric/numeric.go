@@ -30,7 +30,7 @@ func Round(v float64, digits int) float64 {
 // outside, where it is false. It returns the two ends of what is left.
 func Bisect(inside, outside float64, halvings int, holds func(float64) bool) (last, first float64) {
 	for range halvings {
-		if middle := inside/2 + outside/2; holds(middle) {
+		if middle := float64(inside/2) + float64(outside/2); holds(middle) {
 			inside = middle
 		} else {
 			outside = middle

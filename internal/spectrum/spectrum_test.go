@@ -2,6 +2,7 @@ package spectrum
 
 import (
 	"math"
+	"math/rand/v2"
 	"slices"
 	"testing"
 
@@ -55,5 +56,27 @@ func TestRankOneInEveryDimension(t *testing.T) {
 		ones := dense.Matrix{Rows: n, Cols: n, Data: slices.Repeat([]float64{1}, n*n)}
 		assert.InEpsilon(t, float64(n), Norm(ones), 1e-13)
 		assert.InEpsilon(t, float64(n), Radius(ones), 1e-13)
+	}
+}
+
+func TestExtremesAgreeWithGonum(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 1))
+	for trial := range 500 {
+		n := 2 + random.IntN(4+trial%30)
+		m := dense.New(n, n)
+		for i := range n {
+			for j := range i + 1 {
+				v := random.NormFloat64() * math.Pow(10, -float64(random.IntN(1+trial%12)))
+				if trial%2 == 0 { // sparse, with whole entries and so repeated eigenvalues
+					v = math.Trunc(v)
+				}
+				m.Row(i)[j], m.Row(j)[i] = v, v
+			}
+		}
+		values, _, ok := Symmetric(m)
+		require.True(t, ok)
+		least, greatest := Extremes(m)
+		size := max(-values[0], values[n-1])
+		require.InDeltaSlice(t, []float64{values[0], values[n-1]}, []float64{least, greatest}, 1e-14*size, "trial %d", trial)
 	}
 }

@@ -6,11 +6,11 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/integrate/quad"
 
 	"github.com/loopcheck/loopcheck/internal/formula"
 	"github.com/loopcheck/loopcheck/internal/numeric"
+	"github.com/loopcheck/loopcheck/internal/vec"
 )
 
 const (
@@ -84,26 +84,45 @@ func ladder(cuts []*formula.Expr) []rule {
 func hermite(n int, f integrand) []*formula.Expr {
 	nodes, weights := make([]float64, n), make([]float64, n)
 	quad.Hermite{}.FixedLocations(nodes, weights, math.Inf(-1), math.Inf(1))
-	floats.Scale(math.Sqrt2, nodes)
+	vec.Scale(nodes, math.Sqrt2, nodes)
 	return weighted(nodes, weights, f)
 }
 
 func trapezoid(n int, f integrand) []*formula.Expr {
-	nodes, weights := floats.Span(make([]float64, n), -reach, reach), make([]float64, n)
-	for i, xi := range nodes {
-		weights[i] = math.Exp(-xi * xi / 2)
+	nodes, weights := make([]float64, n), make([]float64, n)
+	for i := range nodes {
+		nodes[i] = float64(reach*(2*i+1-n)) / float64(n-1)
+		weights[i] = vec.ExpOf(-nodes[i] * nodes[i] / 2)
 	}
 	return weighted(nodes, weights, f)
 }
 
 // weighted returns the terms of a weighted mean of f.
 func weighted(nodes, weights []float64, f integrand) []*formula.Expr {
-	total := floats.Sum(weights)
+	total := vec.Sum(weights)
 	terms := make([]*formula.Expr, len(nodes))
 	for i, xi := range nodes {
 		terms[i] = mul(formula.Number(weights[i]/total), f(formula.Number(xi)))
 	}
 	return terms
+}
+
+// legendre returns the Gauss–Legendre rule on [0, 1]. The last bits of gonum's
+// depend on the machine, so this finds the roots of Pₙ by Newton's method.
+func legendre(n int) (nodes, weights []float64) {
+	for i := range n {
+		x, slope := vec.CosOf(math.Pi*(float64(i)+0.75)/(float64(n)+0.5)), 0.0
+		for range 5 {
+			before, p := 1.0, x
+			for k := 2; k <= n; k++ {
+				before, p = p, math.FMA(float64(2*k-1)*x, p, float64(1-k)*before)/float64(k)
+			}
+			slope = float64(n) * math.FMA(-x, p, before) / math.FMA(-x, x, 1)
+			x -= p / slope
+		}
+		nodes, weights = append(nodes, (1+x)/2), append(weights, 1/(math.FMA(-x, x, 1)*slope*slope))
+	}
+	return nodes, weights
 }
 
 // legendreBetween applies Gauss–Legendre to each piece between the cuts. The
@@ -121,8 +140,7 @@ func legendreBetween(cuts []*formula.Expr) func(int, integrand) []*formula.Expr 
 	ends = append(ends, high)
 
 	return func(n int, f integrand) []*formula.Expr {
-		nodes, weights := make([]float64, n), make([]float64, n)
-		quad.Legendre{}.FixedLocations(nodes, weights, 0, 1)
+		nodes, weights := legendre(n)
 		var terms []*formula.Expr
 		for k, from := range ends[:len(ends)-1] {
 			width := sub(ends[k+1], from)
