@@ -97,7 +97,7 @@ func (m *Strategic) Constants(loss Logistic, radius float64) theory.Constants {
 		longest += float64(shift * radius)
 		c.GammaBeta = gamma * (1 + float64(product(radius, longest)/4))
 	}
-	c.L, c.Sigma2 = loss.Ridge+square(longest)/4, square(longest)
+	c.L, c.Sigma2 = loss.Ridge+float64(square(longest)/4), square(longest)
 	if loss.FreeIntercept {
 		c.Alpha = 0
 	}

@@ -57,7 +57,7 @@ func differentiate(jacobian dense.Matrix, x []float64, f func(dst, x []float64))
 		return moved[j]
 	}
 	for j, v := range x {
-		h := 0x1p-20 * max(math.Abs(v), 0x1p-3)
+		h := product(0x1p-20, max(math.Abs(v), 0x1p-3))
 		width := probe(above, j, h) - probe(below, j, -h)
 		for i := range above {
 			jacobian.Row(i)[j] = (above[i] - below[i]) / width

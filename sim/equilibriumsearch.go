@@ -96,7 +96,7 @@ func (s *equilibriumSearch) retraining(patience int) func(context.Context, []flo
 // Near the origin no relative test can pass: rounding comes from the terms of the
 // gradient, however small their sum is.
 func (s *equilibriumSearch) settle(_ context.Context, x []float64) error {
-	if s.least > 1e-9+1e-11*norm(s.start) {
+	if s.least > 1e-9+float64(1e-11*norm(s.start)) {
 		return ErrNoConvergence
 	}
 	copy(x, s.best)
@@ -175,7 +175,7 @@ func (s *equilibriumSearch) solve(ctx context.Context, x []float64) error {
 func (s *equilibriumSearch) newtonStep(ctx context.Context, direction dense.Matrix, x []float64) bool {
 	n := len(x)
 	step, jacobian, moved := slices.Clone(s.m.step), dense.New(n, n), slices.Clone(x)
-	h := 0x1p-26 * max(norm(x), norm(s.m.target), max(norm(s.start), 1)/1024)
+	h := product(0x1p-26, max(norm(x), norm(s.m.target), max(norm(s.start), 1)/1024))
 	for j, v := range x {
 		if ctx.Err() != nil {
 			break
@@ -201,7 +201,7 @@ func (s *equilibriumSearch) backtrack(x, direction []float64, residual float64) 
 	trial := make([]float64, len(x))
 	for t := 1.0; t > 1e-3; t /= 2 {
 		vec.AddScaled(trial, x, t, direction)
-		if s.residual(trial) <= (1-t/4)*residual {
+		if s.residual(trial) <= (1-float64(t/4))*residual {
 			copy(x, trial)
 			return true
 		}

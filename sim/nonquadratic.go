@@ -64,7 +64,7 @@ func (l NonQuadratic) bend(u, h float64) float64 {
 		return float64(weight * square(h) / 2)
 	default:
 		rise := l.slope(to) - l.slope(u)
-		return float64(weight * rise * (rise/2 + (to - l.slope(to))))
+		return float64(weight * rise * (float64(rise/2) + (to - l.slope(to))))
 	}
 }
 

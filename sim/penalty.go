@@ -69,7 +69,7 @@ func (r Penalty) Contains(x []float64) bool {
 			return false
 		}
 	}
-	return r.Radius == 0 || !(math.Sqrt(distance2) > r.Radius+domainSlack*(r.Radius+size))
+	return r.Radius == 0 || !(math.Sqrt(distance2) > r.Radius+float64(domainSlack*(r.Radius+size)))
 }
 
 // surelyContains is a quick test that implies Contains for every replica of a
@@ -106,7 +106,7 @@ func (r Penalty) Value(x []float64) float64 {
 	sum := 0.0
 	for i, v := range x {
 		size := math.Abs(v - entry(r.Origin, i))
-		sum += float64(size * (r.L1 + float64(r.Ridge*size)/2))
+		sum += float64(size * (r.L1 + float64(float64(r.Ridge*size)/2)))
 	}
 	return sum
 }

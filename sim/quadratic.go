@@ -59,10 +59,10 @@ func (l Quadratic) Value(x, z []float64) float64 {
 	}
 	sum := l.Offset
 	for i, b := range l.coupling() {
-		sum += float64(x[i] * (dense.Dot(l.Hessian[i], x)/2 - dense.Dot(b, z)))
+		sum += float64(x[i] * (float64(dense.Dot(l.Hessian[i], x)/2) - dense.Dot(b, z)))
 	}
 	for j, q := range l.outcomeHessian() {
-		sum += float64(z[j] * (dense.Dot(q, z)/2 + entry(l.OutcomeSlope, j)))
+		sum += float64(z[j] * (float64(dense.Dot(q, z)/2) + entry(l.OutcomeSlope, j)))
 	}
 	return sum
 }

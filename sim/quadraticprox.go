@@ -41,7 +41,7 @@ func quadraticProxPoint(loss Quadratic, r Penalty, s *State) blockUpdate {
 		lastEta = eta
 
 		// Each proximal gradient sweep of this length shrinks the error by rate.
-		length := 1 / (1/eta + (lowest+highest)/2)
+		length := 1 / (1/eta + float64((lowest+highest)/2))
 		rate := length * (highest - lowest) / 2
 		sweeps := max(math.Ceil(-53*math.Ln2/vec.LogOf(rate)), 1)
 		if !(length > 0 && rate < 1 && sweeps <= float64(budget)) {

@@ -113,15 +113,15 @@ func (r *Run) batched() bool {
 func (r *Run) recordSize() float64 {
 	overhead := float64(13 + len(r.Metrics)) // words in a Point or a Replica
 	points, dim := float64(r.recordedSteps())+2, float64(len(r.Start))
-	size := points * overhead
+	size := product(points, overhead)
 	if r.Mean {
-		size += points * dim
+		size += product(points, dim)
 	}
 	if r.Finals || r.Paths {
-		size += float64(r.Replicas) * (dim + overhead)
+		size += product(float64(r.Replicas), dim+overhead)
 	}
 	if r.Paths {
-		size += float64(cmp.Or(r.Replicas, 1)) * points * (dim + 3)
+		size += product(float64(cmp.Or(r.Replicas, 1))*points, dim+3)
 	}
 	return size
 }

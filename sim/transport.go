@@ -60,7 +60,7 @@ func cheapestPaths(cost, flow dense.Matrix, source int) []int {
 	previous, price := make([]int, n), make([]float64, n)
 	vec.Fill(price, math.Inf(1))
 	price[source] = 0
-	rounding := 1e-13 * slices.Max(cost.Data) // lest a cycle of cost zero look profitable
+	rounding := product(1e-13, slices.Max(cost.Data)) // lest a cycle of cost zero look profitable
 	for improved := true; improved; {
 		improved = false
 		for i := range n {

@@ -37,7 +37,7 @@ func AcceleratedModulus(c Constants) (float64, error) {
 func AcceleratedOneStep(c Constants, step float64) (PotentialProgress, error) {
 	m, theta, err := accelerated(c, step)
 	q := math.Sqrt(step * m)
-	return PotentialProgress{Modulus: m, Next: 1 - q*theta, Current: 1 - q, Noise: step * c.Sigma2}.provided(err)
+	return PotentialProgress{Modulus: m, Next: 1 - product(q, theta), Current: 1 - q, Noise: step * c.Sigma2}.provided(err)
 }
 
 // AcceleratedRate bounds E gap(x_t) at a constant step η ≤ 1/L, for ρ < 2/5:

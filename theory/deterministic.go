@@ -48,7 +48,7 @@ func MeanShiftDistance(rho, distance float64, t int) (float64, error) {
 //
 // It is tight. At λ = 0 it is the talk's rate; the λ is loopcheck's.
 func ProxPointFactor(c Constants, step float64) (float64, error) {
-	return result("the factor", (1+step*c.GammaBeta)/(1+step*(c.Alpha+c.Lambda)),
+	return result("the factor", (1+product(step, c.GammaBeta))/(1+product(step, (c.Alpha+c.Lambda))),
 		c.Validate(), RequirePositive("eta", step), finite("eta (alpha + lambda)", step*(c.Alpha+c.Lambda)))
 }
 
@@ -70,7 +70,7 @@ func ProxPointDistance(c Constants, step, distance float64, t int) (float64, err
 func ProxPointConverges(c Constants, step, cosine float64) (bool, error) {
 	rho := c.Rho()
 	growth := step * c.Alpha * (square(rho) - 1)
-	return provided(growth < 2*(1-rho*cosine), isotropic(c), RequirePositive("eta", step),
+	return provided(growth < 2*(1-product(rho, cosine)), isotropic(c), RequirePositive("eta", step),
 		Require(math.Abs(cosine) <= 1, "|cosine| <= 1", Is("cosine", cosine)), finite("eta alpha rho^2", growth))
 }
 
@@ -104,7 +104,7 @@ func GapDeviation(c Constants, separation, shift float64) (float64, error) {
 // given the difference on the left, d(x) and the inner product. It is tight and
 // as printed in the talk.
 func InnerProduct(c Constants, difference, distance2, inner float64) (lhs, rhs float64, err error) {
-	lhs, rhs = balance(difference, (c.Alpha/2-c.GammaBeta)*distance2, -inner)
+	lhs, rhs = balance(difference, (float64(c.Alpha/2)-c.GammaBeta)*distance2, -inner)
 	if err := cmp.Or(c.Validate(), RequireNonnegative("dist2", distance2), finite("every term", lhs+rhs)); err != nil {
 		return 0, 0, err
 	}

@@ -11,8 +11,8 @@ import "cmp"
 // The method's other rates are those of [GradientModel].
 func SGContraction(c Constants, step float64) (Progress, error) {
 	return Progress{
-		Next:    square(1 + step*c.Lambda),
-		Current: square(1 - step*(c.Alpha-c.GammaBeta)),
+		Next:    square(1 + product(step, c.Lambda)),
+		Current: square(1 - product(step, (c.Alpha-c.GammaBeta))),
 		Noise:   step * (step * c.Sigma2),
 	}.provided(c.Validate(), RequirePositive("eta", step),
 		Require(step <= 2/(c.Alpha+c.L), "eta <= 2/(alpha + L)", Is("eta", step), Is("alpha", c.Alpha), Is("L", c.L)))
@@ -31,10 +31,10 @@ func SGDistance2(c Constants, step, distance2 float64, t int) (float64, error) {
 	if t == 0 {
 		return distance2, nil
 	}
-	shrink := step * (c.Alpha + c.Lambda - c.GammaBeta) / (1 + step*c.Lambda) // 1 − √q
-	contraction := shrink * (2 - shrink)                                      // 1 − q
-	noise := p.Noise / p.Next * (covered(contraction, t) / contraction)
-	return result("the bound", square(remaining(min(shrink, 1), t))*distance2+noise)
+	shrink := step * (c.Alpha + c.Lambda - c.GammaBeta) / (1 + product(step, c.Lambda)) // 1 − √q
+	contraction := shrink * (2 - shrink)                                                // 1 − q
+	noise := product(p.Noise/p.Next, covered(contraction, t)/contraction)
+	return result("the bound", product(square(remaining(min(shrink, 1), t)), distance2)+noise)
 }
 
 // SGOneStep returns the progress of one proximal stochastic gradient step, for
@@ -47,8 +47,8 @@ func SGOneStep(c Constants, step float64) (Progress, error) {
 	return Progress{
 		Gap:     2 * step,
 		Next:    1,
-		Current: 1 - step*(c.Alpha-2*c.GammaBeta),
-		Noise:   step * (noisePerStep(c, step) + (step*c.GammaBeta)*(step*c.Sigma2)),
+		Current: 1 - product(step, (c.Alpha-product(2, c.GammaBeta))),
+		Noise:   step * (noisePerStep(c, step) + product((step*c.GammaBeta), (step*c.Sigma2))),
 	}.provided(GradientModel(c).admits(c, step), Require(c.Rho() <= 1, "rho <= 1", Is("rho", c.Rho())))
 }
 
@@ -80,7 +80,7 @@ func ChasingTheMean(rho float64) Constants {
 // The limit exists exactly when both modes have |e| < 1, that is when ρ < 1, as
 // the talk observes, and η(1+ρ) < 1. The formula is loopcheck's.
 func ChasingTheMeanLimit(rho, step float64) (float64, error) {
-	mode := func(margin float64) float64 { return step / (margin * (1 - step*margin)) } // 4η²/(1−e²)
+	mode := func(margin float64) float64 { return step / (margin * (1 - product(step, margin))) } // 4η²/(1−e²)
 	return result("the limit", mode(1-rho)+mode(1+rho), RequireNonnegative("rho", rho), RequirePositive("eta", step),
 		Require(rho < 1, "rho < 1", Is("rho", rho)),
 		Require(step*(1+rho) < 1, "eta (1 + rho) < 1", Is("eta", step), Is("rho", rho)))

@@ -14,7 +14,7 @@ import (
 // It is tight, and loopcheck's. See [Model] for the notation.
 func InexactOneStep(c Constants, m Model, step float64) (Progress, error) {
 	p, err := ModelOneStep(c, m, step)
-	p.Next -= c.GammaBeta * step
+	p.Next -= product(c.GammaBeta, step)
 	p.Deployed = c.GammaBeta * step
 	return p.provided(err)
 }
@@ -100,7 +100,7 @@ func InexactAcceleratedOneStep(c Constants, step float64) (PotentialProgress, er
 	q := math.Sqrt(step * c.Alpha)
 	return PotentialProgress{
 		Modulus:  c.Alpha,
-		Next:     1 - q/2,
+		Next:     1 - float64(q/2),
 		Current:  1 - q,
 		Deployed: q * square(c.Rho()) * c.Alpha,
 		Noise:    step * c.Sigma2,

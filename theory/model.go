@@ -48,8 +48,8 @@ func ClippedInactive(c Constants, step float64) error {
 func ModelOneStep(c Constants, m Model, step float64) (Progress, error) {
 	return Progress{
 		Gap:     2 * step,
-		Next:    1 + m.Alpha1*step,
-		Current: 1 - m.Alpha2*step,
+		Next:    1 + product(m.Alpha1, step),
+		Current: 1 - product(m.Alpha2, step),
 		Noise:   step * noisePerStep(c, step),
 	}.provided(m.admits(c, step))
 }
@@ -72,7 +72,7 @@ func ModelOneStepEquilibrium(c Constants, m Model, step float64) (Progress, erro
 //	(1 + (α₁+h)η) E d(x⁺) ≤ (1 − (α₂−γβ)η) d(x) + ν.
 func ModelDistanceStep(c Constants, m Model, step float64) (Progress, error) {
 	p, err := ModelOneStepEquilibrium(c, m, step)
-	p.Gap, p.Next = 0, p.Next+m.curvature()*step // gap ≥ a d/2
+	p.Gap, p.Next = 0, p.Next+product(m.curvature(), step) // gap ≥ a d/2
 	return p.provided(err, m.contractsDistance(c))
 }
 

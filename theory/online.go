@@ -3,6 +3,8 @@ package theory
 import (
 	"cmp"
 	"math"
+
+	"github.com/loopcheck/loopcheck/internal/vec"
 )
 
 // GradientBound returns a G with E|∇ℓ(x,z)|² ≤ G² for z ~ D(x), at every x of a
@@ -77,7 +79,7 @@ func harmonic(t int) float64 {
 	if t >= series {
 		n := float64(t)
 		s := 1 / square(n)
-		return math.Log(n) + euler + 1/(2*n) - s*(1.0/12-s*(1.0/120-s/252))
+		return vec.LogOf(n) + euler + 1/(2*n) - product(s, (1.0/12-product(s, (1.0/120-s/252))))
 	}
 	sum := 0.0
 	for i := t; i > 0; i-- {

@@ -41,7 +41,7 @@ type PotentialProgress struct {
 
 // Potential returns W, given gap(x) and d(v).
 func (p PotentialProgress) Potential(gap, distance2 float64) float64 {
-	return gap + p.Modulus*distance2/2
+	return gap + float64(p.Modulus*distance2/2)
 }
 
 // Sides evaluates the inequality as lhs ≤ rhs, both nonnegative, given E W⁺, W and d(u).

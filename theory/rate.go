@@ -17,7 +17,7 @@ type Rate struct {
 }
 
 // At returns the bound after t ≥ 0 deployments.
-func (r Rate) At(t int) float64 { return remaining(r.Contraction, t)*r.Start + r.Floor }
+func (r Rate) At(t int) float64 { return product(remaining(r.Contraction, t), r.Start) + r.Floor }
 
 // provided returns r if every hypothesis is met and r is usable.
 func (r Rate) provided(hypotheses ...error) (Rate, error) {

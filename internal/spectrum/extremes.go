@@ -75,7 +75,7 @@ func tridiagonalize(m dense.Matrix) tridiagonal {
 		for j := range w {
 			w[j] = dense.Dot(v, m.Row(j)) / h
 		}
-		vec.AddScaled(w, w, -dense.Dot(v, w)/(2*h), v)
+		vec.AddScaled(w, w, -dense.Dot(v, w)/h/2, v)
 		for j := range w {
 			row := m.Row(j)[:i]
 			vec.AddScaled(row, row, -v[j], w)

@@ -68,9 +68,9 @@ func (p *pass) add(v *vector, weight float64, w *vector) {
 		return
 	}
 	for i, whole := range w.parts {
-		v.parts[i] += weight * whole
+		v.parts[i] += float64(weight * whole)
 	}
-	v.centers, v.size = v.centers+weight*w.centers, v.size+w.size
+	v.centers, v.size = v.centers+float64(weight*w.centers), v.size+w.size
 	v.move.AddBlock(0, 0, weight, w.move)
 }
 

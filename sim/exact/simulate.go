@@ -118,7 +118,7 @@ func (r *recursion) advance(ctx context.Context, until int) error {
 // checkCount refuses further deployments whose steps an int could not count.
 func checkCount(taken int, deployments float64, inner int) error {
 	const limit = math.MaxInt / 2
-	if steps := float64(taken) + deployments*float64(inner); steps > limit {
+	if steps := float64(taken) + float64(deployments*float64(inner)); steps > limit {
 		return fmt.Errorf("the run takes at least %.3g steps, over the limit of %.3g", steps, float64(limit))
 	}
 	return nil
