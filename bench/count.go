@@ -65,7 +65,7 @@ const (
 	shortestRun = 64
 	// A run may grow to this many times its first length, or to longRun steps.
 	patience = 32
-	longRun  = 1 << 22
+	longRun  = 1 << 18
 	// An exact run longer than this is read at so many steps, and then between the
 	// two that enclose its last crossing, so that its time grows only with the
 	// logarithm of its length.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"math"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -179,4 +180,31 @@ func TestWrittenCountsKeepEveryDigit(t *testing.T) {
 		assert.Equal(t, []float64{float64(samples)}, got)
 		assert.Equal(t, "exact", reader.Units().Get("samples", "assume").Value)
 	}
+}
+
+func TestAMethodFileIsCounted(t *testing.T) {
+	write := func(name, update string) string {
+		path := filepath.Join(t.TempDir(), name)
+		require.NoError(t, os.WriteFile(path, []byte("[method]\nname = 'sg'\nstate = { x = 'x0' }\nupdate = ['"+update+"']"), 0o666))
+		return path
+	}
+	count := func(pattern, method string) ([]bench.Count, error) {
+		workloads, err := bench.Select(pattern, method)
+		require.NoError(t, err)
+		return bench.Measure(t.Context(), workloads)
+	}
+	builtIn, err := count("none/kappa=10", "sg")
+	require.NoError(t, err)
+	typed, err := count("kappa=10", write("my sg.toml", "x = x - eta*grad(x)"))
+	require.NoError(t, err)
+	require.Len(t, typed, len(builtIn), "without a proximal step, it has no regularized workload")
+	for i, c := range typed {
+		assert.Equal(t, builtIn[i].Cost, c.Cost, c.Name())
+		assert.Contains(t, c.Name(), "method=my_sg/")
+	}
+
+	_, err = count("none/kappa=1/rho=0.1/sigma=0/eps=0.01", write("idle.toml", "x = x - 0*eta*grad(x)"))
+	require.ErrorContains(t, err, "did not stay under")
+	_, err = bench.Select("", write("bad.toml", "x = x*x"))
+	require.ErrorContains(t, err, "bad.toml:4:")
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -16,7 +17,7 @@ import (
 // strength ρ and add gradient noise of variance σ². The start is 0 and the
 // equilibrium (1, 1/√κ).
 type Workload struct {
-	Method string `json:"method"` // one of [sim.MethodNames]
+	Method string `json:"method"` // one of [sim.MethodNames], or the path of a method file
 	// Regularized adds an l1 penalty and a box. The steps are then not linear, so
 	// the count comes from running the method itself.
 	Regularized bool    `json:"regularized"`
@@ -32,8 +33,9 @@ func (w Workload) Name() string {
 	if w.Regularized {
 		regularizer = "l1-box"
 	}
+	method := strings.Join(strings.Fields(strings.TrimSuffix(filepath.Base(w.Method), filepath.Ext(w.Method))), "_")
 	return fmt.Sprintf("method=%s/regularizer=%s/kappa=%g/rho=%g/sigma=%g/eps=%g",
-		w.Method, regularizer, w.Kappa, w.Rho, w.Sigma, w.Epsilon)
+		method, regularizer, w.Kappa, w.Rho, w.Sigma, w.Epsilon)
 }
 
 // A grid lists the values of each parameter.
@@ -61,10 +63,13 @@ func (g grid) workloads(method string) (all []Workload) {
 	return all
 }
 
-// Workloads returns every method at each point of the grid where theory gives it
-// a guarantee.
-func Workloads() (all []Workload) {
-	for _, method := range sim.MethodNames() {
+// Workloads returns the methods, or else all built-in ones, at each point of the
+// grid where they are defined and their guarantee, if they have one, applies.
+func Workloads(methods ...string) (all []Workload) {
+	if len(methods) == 0 {
+		methods = sim.MethodNames()
+	}
+	for _, method := range methods {
 		for _, g := range grids {
 			all = append(all, slices.DeleteFunc(g.workloads(method), Workload.pointless)...)
 		}
@@ -85,9 +90,18 @@ func (w Workload) pointless() bool {
 // Select returns the workloads that match a pattern, or an error if none does.
 // The pattern's parts, separated by slashes, are globs. Each must match some
 // key=value part of the name, or just its value: "sg", "method=*sg/kappa=100". The
-// empty pattern matches all.
-func Select(pattern string) ([]Workload, error) {
-	selected := Workloads()
+// empty pattern matches all. The methods are those of [Workloads].
+func Select(pattern string, methods ...string) ([]Workload, error) {
+	for _, method := range methods {
+		if _, err := sim.FindMethod(method); err != nil {
+			return nil, err
+		}
+		if len(Workloads(method)) == 0 {
+			_, err := Workload{Method: method, Kappa: 1, Epsilon: 1}.Experiment()
+			return nil, fmt.Errorf("%s is defined for no workload: %w", method, err)
+		}
+	}
+	selected := Workloads(methods...)
 	for glob := range strings.FieldsFuncSeq(pattern, func(r rune) bool { return r == '/' }) {
 		if _, err := path.Match(glob, ""); err != nil {
 			return nil, fmt.Errorf("the pattern %q: %w", pattern, err)

@@ -8,7 +8,8 @@ import (
 )
 
 type benchCommand struct {
-	Pattern string `arg:"" optional:"" help:"Globs on the parts of a workload's name, such as sg or 'method=*sg/kappa=100' (default: all)."`
+	Pattern string   `arg:"" optional:"" help:"Globs on the parts of a workload's name, such as sg or 'method=*sg/kappa=100' (default: all)."`
+	Method  []string `short:"m" placeholder:"METHOD" help:"Count these methods, built in or in files (default: all built-in ones)."`
 	jsonFlag
 }
 
@@ -22,7 +23,7 @@ type benchResult struct {
 }
 
 func (c *benchCommand) Run(s *session) error {
-	workloads, err := bench.Select(c.Pattern)
+	workloads, err := bench.Select(c.Pattern, c.Method...)
 	if err != nil {
 		return err
 	}
