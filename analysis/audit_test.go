@@ -65,8 +65,8 @@ func TestAuditPassesWhatSimulateWrites(t *testing.T) {
 	setups := []analysis.Setup{
 		{Method: "sg", Schedule: analysis.Decaying},
 		{Method: "sg", Average: true},
-		{Method: "inexact-rm", Inner: "asg", InnerSteps: 3},
-		{Method: "inexact-rm", Inner: "rgd", InnerSteps: 3},
+		{Method: "inexact-rm", Inner: "asg", InnerSteps: "3"},
+		{Method: "inexact-rm", Inner: "rgd", InnerSteps: "3"},
 	}
 	for _, method := range sim.MethodNames() {
 		setups = append(setups, analysis.Setup{Method: method})

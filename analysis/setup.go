@@ -4,48 +4,51 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
-	"strings"
 
+	"github.com/loopcheck/loopcheck/internal/formula"
+	"github.com/loopcheck/loopcheck/internal/linear"
 	"github.com/loopcheck/loopcheck/internal/numeric"
-	"github.com/loopcheck/loopcheck/internal/text"
 	"github.com/loopcheck/loopcheck/sim"
-	"github.com/loopcheck/loopcheck/theory"
 )
 
-// The names of the methods that the analyses treat apart; see [sim.MethodNames].
+// The built-in methods that the analyses recommend or default to.
 const (
-	retraining          = "repeated-minimization"
-	proxPoint           = "prox-point"
-	gradientDescent     = "rgd"
-	stochasticGradient  = "sg"
-	accelerated         = "asg"
-	stochasticProxPoint = "stochastic-prox-point"
-	clipped             = "clipped"
-	inexactRetraining   = "inexact-rm"
+	retraining         = "repeated-minimization"
+	proxPoint          = "prox-point"
+	gradientDescent    = "rgd"
+	stochasticGradient = "sg"
 )
 
-// A Schedule names a rule for the step size.
+// A Schedule is a rule for the step size: one of those named here, or a formula
+// for step t = 1, 2, ….
 type Schedule string
 
-// The schedules.
+// The named schedules.
 const (
 	Constant Schedule = "constant" // η throughout
 	Decaying Schedule = "decaying" // η/(1 + hηt), where h = α + λ − γβ, or α if that is not positive
 	Staged   Schedule = "staged"   // the stages that theory prescribes for a target
 )
 
-// A Setup chooses a method and its step sizes.
+func (s Schedule) named() bool { return s == Constant || s == Decaying || s == Staged }
+
+// A Setup chooses a method and its step sizes. Its formulas may use the problem's
+// constants, under the names that a method file has for them.
 type Setup struct {
-	Method   string
-	Step     float64  // η; zero means 1/(2L)
-	Schedule Schedule // "" means Constant, or Staged if there is a Target
-	Target   float64  // the expected error that Staged must reach
+	Method   string            // a name, or the path of a method file
+	Set      map[string]string // formulas for its parameters, or for eta
+	Step     float64           // η; zero means 1/(2L)
+	Schedule Schedule          // "" means Constant, or Staged if there is a Target
+	Target   float64           // the expected error that Staged must reach
 	// Average reports an average of the iterates, as in [sim.Options]. With
 	// Staged, it makes the target a gap rather than a squared distance.
 	Average    bool
+	Mean       bool   // that average is the plain mean of x₁, …, x_t
 	Inner      string // the inner method of inexact-rm; "" means sg
-	InnerSteps int    // zero means [sim.DefaultInnerSteps]
+	InnerSteps string // a formula in t; "" means [sim.DefaultInnerSteps]
+	Batch      string // a formula in t; "" means 1
 }
 
 // rule returns the schedule, or the one that "" stands for.
@@ -56,24 +59,56 @@ func (u Setup) rule() Schedule {
 	return cmp.Or(u.Schedule, Constant)
 }
 
+// A parsedSetup has its method found and its formulas parsed. One that was not
+// given is nil.
+type parsedSetup struct {
+	spec                sim.Spec
+	set                 map[string]*formula.Expr
+	steps, inner, batch *formula.Expr
+}
+
 // validate refuses what is wrong whatever the problem.
 func (u Setup) validate() error {
-	u.Schedule = u.rule()
-	switch names := sim.MethodNames(); {
-	case !slices.Contains(names, u.Method):
-		return fmt.Errorf("unknown method %q; the methods are %s%s", u.Method, strings.Join(names, ", "), text.Suggest(u.Method, names))
-	case !slices.Contains([]Schedule{Constant, Decaying, Staged}, u.Schedule):
-		return fmt.Errorf("unknown schedule %q; the schedules are constant, decaying and staged", u.Schedule)
-	case (u.Schedule == Staged) != (u.Target != 0):
-		return errors.New("the staged schedule needs a target, and no other schedule takes one")
-	case u.Schedule == Staged && (u.Step != 0 || u.InnerSteps != 0):
-		return errors.New("the staged schedule sets its own steps")
-	case u.Method != inexactRetraining && (u.Inner != "" || u.InnerSteps != 0):
-		return errors.New("only inexact-rm has an inner method and inner steps")
-	case u.InnerSteps < 0 || u.InnerSteps > MaxSteps:
-		return fmt.Errorf("there are %d inner steps, but there must be 1 to %d", u.InnerSteps, MaxSteps)
+	_, err := u.parse()
+	return err
+}
+
+func (u Setup) parse() (parsed parsedSetup, err error) {
+	if parsed.spec, err = sim.FindMethod(u.Method); err != nil {
+		return parsed, err
 	}
-	return cmp.Or(checkOptional("the step", u.Step), checkOptional("the target", u.Target))
+	u.Schedule = u.rule()
+	read := func(what, text string, counters ...string) *formula.Expr {
+		if text == "" || err != nil {
+			return nil
+		}
+		e, wrong := formula.Parse(text, formula.NewScope(slices.Concat(counters, linear.Constants)...))
+		if wrong != nil {
+			err = fmt.Errorf("%s: %w", what, wrong)
+		}
+		return e
+	}
+	parsed.inner, parsed.batch = read("the inner steps", u.InnerSteps, "t"), read("the batch", u.Batch, "t")
+	parsed.set = map[string]*formula.Expr{}
+	for _, name := range slices.Sorted(maps.Keys(u.Set)) {
+		parsed.set[name] = read("the value of "+name, cmp.Or(u.Set[name], " "))
+	}
+	if !u.Schedule.named() {
+		parsed.steps = read("the schedule is neither constant, decaying, staged nor a formula in t", string(u.Schedule), "t", "j")
+	}
+	hasStep := u.Step != 0 || u.Set["eta"] != ""
+	switch inexact := parsed.spec.HasInner(); {
+	case err != nil:
+	case (u.Schedule == Staged) != (u.Target != 0):
+		err = errors.New("the staged schedule needs a target, and no other schedule takes one")
+	case u.Schedule == Staged && (hasStep || u.InnerSteps != "" || u.Mean):
+		err = errors.New("the staged schedule sets its own steps and average")
+	case hasStep && parsed.steps != nil, u.Step != 0 && u.Set["eta"] != "":
+		err = errors.New("the step size is given twice; keep one of --step, --set eta and a formula in --schedule")
+	case !inexact && (u.Inner != "" || u.InnerSteps != "" || parsed.steps != nil && slices.Contains(parsed.steps.Variables(), "j")):
+		err = errors.New("only inexact-rm has an inner method and inner steps, which j counts")
+	}
+	return parsed, cmp.Or(err, checkOptional("the step", u.Step), checkOptional("the target", u.Target))
 }
 
 func checkOptional(name string, value float64) error {
@@ -81,96 +116,4 @@ func checkOptional(name string, value float64) error {
 		return nil
 	}
 	return fmt.Errorf("%s is %g, but must be a finite number above 0", name, value)
-}
-
-// A procedure is a Setup fitted to a problem and a start.
-type procedure struct {
-	Setup
-
-	method   sim.Method // with the average, if one is asked for
-	plain    sim.Method // without it
-	schedule sim.Schedule
-	plan     *Plan // behind a staged schedule
-}
-
-// leastCurvature is about the least at which a gradient has all its digits.
-const leastCurvature = 1e-290
-
-func (s *subject) newProcedure(setup Setup, start []float64) (*procedure, error) {
-	setup.Schedule = setup.rule()
-	p := &procedure{Setup: setup}
-	options := sim.Options{Inner: setup.Inner, InnerSteps: setup.InnerSteps}
-	if setup.Average || !slices.Contains([]string{retraining, proxPoint, gradientDescent}, setup.Method) {
-		options.Constants = new(s.constants())
-	}
-	var err error
-	if p.plain, err = sim.NewMethod(setup.Method, s.Problem.Problem, options); err != nil {
-		return nil, fmt.Errorf("%s is not defined for %s: %w", setup.Method, s.Name, err)
-	}
-	options.Average = setup.Average
-	if p.method, err = sim.NewMethod(setup.Method, s.Problem.Problem, options); err != nil {
-		return nil, err
-	}
-	_, retrains := p.core().(sim.RepeatedMinimization)
-	switch curvature := s.facts.Alpha + s.penalty.Ridge; {
-	case retrains && 0 < curvature && curvature < leastCurvature:
-		err = fmt.Errorf("the curvature of %s is %g, so its gradients underflow; scale the loss up", s.Name, curvature)
-	case setup.Schedule == Staged:
-		err = s.followPlan(p, start)
-	case sim.UsesStepSize(p.plain):
-		err = s.chooseSteps(p)
-	default:
-		p.Step, p.Schedule, p.schedule = 0, Constant, sim.Constant(1)
-	}
-	return p, err
-}
-
-// defaultStep is the largest step that all the stochastic theorems share.
-func (s *subject) defaultStep() float64 { return 0.5 / s.constants().L }
-
-func (s *subject) chooseSteps(p *procedure) error {
-	if p.Step == 0 {
-		p.Step = s.defaultStep()
-	}
-	if !(p.Step > 0 && numeric.Finite(p.Step)) {
-		return fmt.Errorf("%s has no curvature from which to choose a step size; give one", s.Name)
-	}
-	p.schedule = sim.Constant(p.Step)
-	if p.Schedule != Decaying {
-		return nil
-	}
-	c := s.constants()
-	margin := c.Alpha + c.Lambda - c.GammaBeta
-	if !(margin > 0) {
-		margin = c.Alpha
-	}
-	p.schedule = sim.Decaying{Scale: 1 / margin, Offset: 1 / (margin * p.Step)}
-	if err := theory.Require(margin > 0, "alpha > 0", theory.Is("alpha", c.Alpha)); err != nil {
-		return fmt.Errorf("the decaying schedule is not defined for %s: %w", s.Name, err)
-	}
-	return nil
-}
-
-// stepAt returns the size of step t, counting from 0, and its inner steps if
-// the schedule sets them.
-func (p *procedure) stepAt(t int) (eta float64, inner int) {
-	stage := p.schedule.From(t)
-	return stage.Step, stage.Inner
-}
-
-// stepsShrink reports whether the steps tend to zero.
-func (p *procedure) stepsShrink() bool {
-	switch p.core().(type) {
-	case sim.OnlineProxGradient, sim.FTRL, sim.DualAveraging:
-		return true
-	}
-	return p.Schedule == Decaying
-}
-
-// core returns the method that takes the steps: within inexact-rm, the inner one.
-func (p *procedure) core() sim.Method {
-	if inexact, ok := p.plain.(sim.Inexact); ok {
-		return inexact.Inner
-	}
-	return p.plain
 }

@@ -46,11 +46,14 @@ type Simulation struct {
 	Problem string           `json:"problem"`
 	Data    *problem.Dataset `json:"data,omitempty"`
 
-	Method   string       `json:"method"`
-	Step     number.Float `json:"eta"` // the first; undefined if the method has none
-	Schedule Schedule     `json:"schedule"`
-	Plan     *Plan        `json:"plan,omitempty"`
-	Average  bool         `json:"average"`
+	Method     string             `json:"method"`
+	Parameters map[string]float64 `json:"parameters,omitempty"` // those that were set
+	Batch      string             `json:"batch,omitempty"`
+	InnerSteps string             `json:"inner_steps,omitempty"`
+	Step       number.Float       `json:"eta"` // the first; undefined if the method has none
+	Schedule   Schedule           `json:"schedule"`
+	Plan       *Plan              `json:"plan,omitempty"`
+	Average    bool               `json:"average"`
 	// Sampled tells means over Replicas runs from expectations, which have no
 	// sampling error.
 	Sampled  bool   `json:"sampled"`
@@ -128,12 +131,13 @@ func Simulate(ctx context.Context, p *problem.Problem, options SimulateOptions) 
 
 	simulation := &Simulation{
 		Format: format, Problem: p.Name, Data: p.Data,
-		Method: options.Method, Step: procedure.firstStep(), Schedule: procedure.Schedule, Plan: procedure.plan, Average: options.Average,
+		Method: procedure.Method, Parameters: procedure.parameters, Batch: options.Batch, InnerSteps: options.InnerSteps,
+		Step: procedure.firstStep(), Schedule: procedure.Schedule, Plan: procedure.plan, Average: procedure.Average,
 		Sampled: noisy && !exactMoments, Replicas: run.Replicas, Seed: options.Seed,
 		Equilibrium: run.Equilibrium, Steps: newSteps(result.Points),
-		iterates: sim.Run{Problem: run.Problem, Method: procedure.plain, Schedule: run.Schedule, Start: start, Steps: result.Last().T, Replicas: run.Replicas, Seed: run.Seed},
+		iterates: sim.Run{Problem: run.Problem, Method: procedure.plain, Schedule: run.Schedule, Batch: run.Batch, Start: start, Steps: result.Last().T, Replicas: run.Replicas, Seed: run.Seed},
 	}
-	if run.Replicas == 1 && !options.Average && !exactMoments {
+	if run.Replicas == 1 && !procedure.Average && !exactMoments {
 		simulation.only = result.Points
 	}
 	simulation.Stop, simulation.Period = s.stop(procedure, result, run.Equilibrium)
@@ -165,7 +169,7 @@ func (s *subject) chooseStart(start []float64) ([]float64, error) {
 
 func (s *subject) newRun(p *procedure, start []float64, options SimulateOptions) (sim.Run, error) {
 	run := sim.Run{
-		Problem: s.Problem.Problem, Method: p.method, Schedule: p.schedule, Start: start, Steps: options.Steps,
+		Problem: s.Problem.Problem, Method: p.method, Schedule: p.schedule, Batch: p.batch, Start: start, Steps: options.Steps,
 		Replicas: cmp.Or(options.Replicas, DefaultReplicas), Seed: options.Seed, Equilibrium: s.equilibrium, Mean: true,
 	}
 	if options.Exact || s.noiseless(p.method) {
@@ -177,11 +181,31 @@ func (s *subject) newRun(p *procedure, start []float64, options SimulateOptions)
 	if run.Steps > MaxSteps || run.Steps*s.Dim() > MaxRecorded {
 		return run, fmt.Errorf("the run has %d steps of %d coordinates, but the limit is %d steps and %d numbers", run.Steps, s.Dim(), MaxSteps, MaxRecorded)
 	}
-	if updates := float64(run.Steps) * float64(max(p.InnerSteps, 1)) * float64(run.Replicas); updates > maxUpdates {
-		return run, fmt.Errorf("the run has %.3g updates (steps times inner steps times replicas), but the limit is %g", updates, maxUpdates)
+	if err := checkUpdates(run, options.Exact); err != nil {
+		return run, err
 	}
 	run.Gap = s.Data == nil || float64(s.Data.Used)*float64(run.Steps)*float64(run.Replicas) <= maxGapRows
 	return run, nil
+}
+
+// checkUpdates refuses a run that would not end. Exact moments draw no batches.
+func checkUpdates(run sim.Run, exact bool) error {
+	updates, inner := 0.0, sim.Describe(run.Method).InnerSteps
+	for t := 0; t < run.Steps; {
+		stage, err := run.StageFrom(t)
+		if err != nil {
+			return fmt.Errorf("step %d: %w", t+1, err)
+		}
+		if exact {
+			stage.Batch = 1
+		}
+		n := min(stage.Deployments, run.Steps-t)
+		t, updates = t+n, updates+float64(n)*float64(cmp.Or(stage.Inner, inner, 1))*float64(stage.Batch)*float64(run.Replicas)
+	}
+	if updates > maxUpdates {
+		return fmt.Errorf("the run has %.3g updates (steps times inner steps times batch times replicas), but the limit is %g", updates, maxUpdates)
+	}
+	return nil
 }
 
 // measureRun runs again, on the same random numbers, if the run ends at or near
@@ -262,6 +286,13 @@ func (p *procedure) reports(b bound) error {
 	case !p.Average:
 		return theory.Require(false, "an average, not the last iterate")
 	}
-	averaged, _ := p.method.(sim.Averaged)
-	return theory.Require(averaged.Weight.At(2, p.Step) == b.average.At(2, p.Step), "the theorem's own averaging weights")
+	same := false
+	switch weight := sim.Describe(p.method).Weight.(type) {
+	case sim.RunningMean:
+		same = weight == b.average
+	case sim.Geometric:
+		theirs, ok := b.average.(sim.Geometric)
+		same = ok && weight(p.Step) == theirs(p.Step)
+	}
+	return theory.Require(same, "the theorem's own averaging weights")
 }

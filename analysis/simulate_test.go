@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"math"
+	"slices"
 	"strings"
 	"testing"
 
@@ -13,6 +14,7 @@ import (
 	"github.com/loopcheck/loopcheck/analysis"
 	"github.com/loopcheck/loopcheck/problem"
 	"github.com/loopcheck/loopcheck/sim"
+	"github.com/loopcheck/loopcheck/theory"
 )
 
 var retrain = analysis.Setup{Method: "repeated-minimization"}
@@ -70,7 +72,8 @@ func TestEveryBoundDrawnLiesAboveTheErrors(t *testing.T) {
 		}
 	}
 	for _, method := range sim.MethodNames() {
-		assert.True(t, bounded[method], method)
+		covered := slices.ContainsFunc(theory.Guarantees(), func(g theory.Guarantee) bool { return g.HasCurve() && slices.Contains(g.Methods, method) })
+		assert.Equal(t, covered, bounded[method], method)
 	}
 }
 
@@ -94,11 +97,11 @@ func TestSimulateRefuses(t *testing.T) {
 	sg := analysis.Setup{Method: "sg"}
 	for want, options := range map[string]analysis.SimulateOptions{
 		"the methods are":        {Setup: analysis.Setup{Method: "sgd"}},
-		"unknown schedule":       {Setup: analysis.Setup{Method: "sg", Schedule: "cosine"}},
+		"nor a formula in t":     {Setup: analysis.Setup{Method: "sg", Schedule: "cosine"}},
 		"needs a target":         {Setup: analysis.Setup{Method: "sg", Schedule: analysis.Staged}},
 		"sets its own steps":     {Setup: analysis.Setup{Method: "sg", Target: 1, Step: 1}},
-		"only inexact-rm":        {Setup: analysis.Setup{Method: "sg", InnerSteps: 2}},
-		"inner steps, but":       {Setup: analysis.Setup{Method: "inexact-rm", InnerSteps: -1}},
+		"only inexact-rm":        {Setup: analysis.Setup{Method: "sg", InnerSteps: "2"}},
+		"1 or more inner steps":  {Setup: analysis.Setup{Method: "inexact-rm", InnerSteps: "-1"}},
 		"the step is NaN":        {Setup: analysis.Setup{Method: "sg", Step: math.NaN()}},
 		"need an average, not":   {Setup: analysis.Setup{Method: "ftrl", Target: 1}},
 		"limit is 2000000 steps": {Setup: analysis.Setup{Method: "sg", Target: 1e-9}},

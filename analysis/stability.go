@@ -149,7 +149,7 @@ func (s *subject) stabilities(l linearization, eta float64) []Stability {
 		p, err := s.newProcedure(Setup{Method: name, Step: eta}, s.start)
 		switch {
 		case err != nil:
-		case name == clipped:
+		case name == "clipped":
 			if s.clipInactive(eta) == nil {
 				all = append(all, l.stability(name, sim.SG{}, eta))
 			}

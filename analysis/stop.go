@@ -41,7 +41,7 @@ func (s *subject) stop(p *procedure, result *sim.Result, equilibrium []float64) 
 		return Diverged, 0
 	case equilibrium != nil && final <= arrival*min(initial, 1)+rounding:
 		return Converged, 0
-	case p.stepsShrink(): // long early steps can throw it far out, and yet it returns
+	case p.stepsVary(): // long early steps can throw it far out, and yet it returns
 	case final > escape*max(initial, 1), final > initial && s.unstable(p, last.T):
 		return Diverged, 0
 	}

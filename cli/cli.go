@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/signal"
 	"runtime/debug"
+	"strings"
 	"syscall"
 
 	"github.com/alecthomas/kong"
@@ -18,6 +19,7 @@ import (
 	"github.com/loopcheck/loopcheck/check"
 	"github.com/loopcheck/loopcheck/internal/gate"
 	"github.com/loopcheck/loopcheck/props"
+	"github.com/loopcheck/loopcheck/sim"
 )
 
 // Exit statuses.
@@ -82,6 +84,7 @@ func Run(ctx context.Context, args []string, stdout, stderr io.Writer, claims ..
 		kong.Description(description),
 		kong.Vars{
 			"version":   "loopcheck " + version(),
+			"methods":   strings.Join(sim.MethodNames(), ", "),
 			"alpha":     fmt.Sprint(gate.DefaultLimits.Alpha),
 			"threshold": fmt.Sprint(gate.DefaultLimits.Threshold),
 		},

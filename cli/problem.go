@@ -3,8 +3,11 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/alecthomas/kong"
 
 	"github.com/loopcheck/loopcheck/analysis"
 	"github.com/loopcheck/loopcheck/problem"
@@ -29,20 +32,68 @@ func (f problemFlags) load(s *session) (*problem.Problem, error) {
 
 // methodFlags are shared by simulate and audit.
 type methodFlags struct {
-	Method     string   `required:"" placeholder:"M" help:"One of repeated-minimization, prox-point, rgd, sg, asg, stochastic-prox-point, clipped, online-prox-gradient, dual-averaging, ftrl, inexact-rm."`
-	Step       positive `placeholder:"ETA" help:"Step size (default: 1/(2L))."`
-	Schedule   string   `placeholder:"S" help:"constant (the default), decaying, or staged, which needs --target."`
-	Target     positive `placeholder:"EPS" help:"Follow theory's staged schedule for this expected error."`
-	Average    bool     `help:"The method's output is the average of its iterates."`
-	Inner      string   `placeholder:"M" help:"Inner method of inexact-rm (default: sg)."`
-	InnerSteps count    `placeholder:"J" help:"Steps of inexact-rm in each deployment (default: 10)."`
+	Method     string      `required:"" placeholder:"M" help:"A method file, or one of ${methods}."`
+	Set        assignments `placeholder:"NAME=VALUE,..." help:"Values for the method's parameters, as in beta=0.9."`
+	Step       positive    `placeholder:"ETA" help:"Step size (default: 1/(2L))."`
+	Schedule   string      `placeholder:"S" help:"A formula for step t = 1, 2, ..., such as '0.5/(t + 3)'; or constant (the default), decaying, or staged, which needs --target."`
+	Target     positive    `placeholder:"EPS" help:"Follow theory's staged schedule for this expected error."`
+	Batch      string      `placeholder:"B" help:"Samples for each gradient: a number, or a formula in t (default: 1)."`
+	Average    average     `help:"The method's output is the average of its iterates that theory is about. With --average=mean, it is their plain mean."`
+	Inner      string      `placeholder:"M" help:"Inner method of inexact-rm (default: sg)."`
+	InnerSteps string      `placeholder:"J" help:"Steps of inexact-rm in each deployment: a number, or a formula in t (default: 10)."`
 }
 
 func (f methodFlags) setup() analysis.Setup {
 	return analysis.Setup{
-		Method: f.Method, Step: float64(f.Step), Schedule: analysis.Schedule(f.Schedule), Target: float64(f.Target),
-		Average: f.Average, Inner: f.Inner, InnerSteps: int(f.InnerSteps),
+		Method: f.Method, Set: f.Set, Step: float64(f.Step), Schedule: analysis.Schedule(f.Schedule), Target: float64(f.Target),
+		Batch: f.Batch, Average: f.Average == "true", Mean: f.Average == "mean", Inner: f.Inner, InnerSteps: f.InnerSteps,
 	}
+}
+
+// An average is a switch that also takes the value mean.
+type average string
+
+// IsBool implements [kong.BoolMapperValue].
+func (*average) IsBool() bool { return true }
+
+// Decode implements [kong.MapperValue].
+func (a *average) Decode(ctx *kong.DecodeContext) error {
+	*a = "true"
+	if next := ctx.Scan.Peek(); next.Type != kong.FlagValueToken && next.Value != "mean" {
+		return nil
+	}
+	switch value := strings.ToLower(ctx.Scan.Pop().String()); value {
+	case "true", "yes", "1":
+	case "false", "no", "0", "mean":
+		*a = average(value)
+	default:
+		return fmt.Errorf("want true, false or mean, not %q", value)
+	}
+	return nil
+}
+
+// assignments are formulas by name, typed as a=1,b=min(1/9,L).
+type assignments map[string]string
+
+// assigned finds where an assignment begins, since a formula may hold commas.
+var assigned = regexp.MustCompile(`(?:^|[,;])\s*(\pL[\pL\d_]*)\s*=\s*`)
+
+// UnmarshalText implements [encoding.TextUnmarshaler]. A repeated flag adds more.
+func (a *assignments) UnmarshalText(text []byte) error {
+	values := assigned.Split(string(text), -1)
+	if len(values) < 2 || values[0] != "" {
+		return fmt.Errorf("%q is not a list of names and values, such as beta=0.9,eta=1/9", text)
+	}
+	if *a == nil {
+		*a = assignments{}
+	}
+	for i, match := range assigned.FindAllStringSubmatch(string(text), -1) {
+		if _, twice := (*a)[match[1]]; twice {
+			return fmt.Errorf("%s is given twice", match[1])
+		}
+		(*a)[match[1]] = values[i+1]
+	}
+	return nil
 }
 
 // A positive or a count refuses an explicit zero, which would mean the default.

@@ -2,6 +2,7 @@ package reports
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 
@@ -20,6 +21,14 @@ func Simulation(s *analysis.Simulation) Document {
 	}
 	if s.Step.Defined() {
 		facts = append(facts, doc.Fact{"Step", doc.Number(s.Step) + ", " + string(s.Schedule)})
+	}
+	for _, name := range slices.Sorted(maps.Keys(s.Parameters)) {
+		facts = append(facts, doc.Fact{name, doc.Number(s.Parameters[name])})
+	}
+	for _, count := range (doc.Facts{{"Batch", s.Batch}, {"Inner steps", s.InnerSteps}}) {
+		if count.Value != "" {
+			facts = append(facts, count)
+		}
 	}
 	errors, output, equilibrium := "exact", "Last iterate", "none found"
 	if s.Sampled {

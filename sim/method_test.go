@@ -29,6 +29,10 @@ func TestBlocksAgreeWithPlainTypes(t *testing.T) {
 				require.NoError(t, err)
 				eta := m.decades(-1, 1)
 				outcomes, err := sim.Outcomes(p, method, from, eta)
+				if form := sim.Describe(method).Linear; form != nil && form.Draws() > 1 {
+					require.ErrorContains(t, err, "at most one sample a step")
+					continue
+				}
 				require.NoError(t, err)
 				assert.InDelta(t, 1, sim.Expect(outcomes, func(sim.State) float64 { return 1 }), 1e-12)
 				plainOutcomes, err := sim.Outcomes(plain(p), method, from, eta)

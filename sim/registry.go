@@ -56,6 +56,20 @@ var registry = []Spec{
 		},
 	}, {
 		Name: "inexact-rm", Doc: "Takes several steps of an inner method for each deployment.",
+	}, {
+		Name: "heavy-ball", Doc: "Polyak's momentum. His step for this beta is 4/(sqrt(L) + sqrt(alpha))^2.",
+		form: define("heavy-ball", texts{"p": "x0"}, texts{"beta": "((sqrt(kappa) - 1)/(sqrt(kappa) + 1))^2"},
+			"y = x + beta*(x - p)", "p = x", "x = prox(y - eta*grad(x), eta)"),
+	}, {
+		Name: "nesterov", Doc: "Nesterov's momentum, tuned as if the data did not respond.",
+		form: define("nesterov", texts{"p": "x0"}, texts{"beta": "(sqrt(kappa) - 1)/(sqrt(kappa) + 1)"},
+			"y = x + beta*(x - p)", "p = x", "x = prox(y - eta*grad(y), eta)"),
+	}, {
+		Name: "extragradient", Doc: "Korpelevich's method: steps with the gradient at a trial step.",
+		form: define("extragradient", nil, nil, "h = prox(x - eta*grad(x), eta)", "x = prox(x - eta*grad(h), eta)"),
+	}, {
+		Name: "optimistic", Doc: "Popov's method: extragradient that reuses its last gradient.",
+		form: define("optimistic", texts{"h": "x0"}, nil, "g = grad(h)", "x = prox(x - eta*g, eta)", "h = prox(x - eta*g, eta)"),
 	},
 }
 
