@@ -42,6 +42,7 @@ type commands struct {
 	Replay  replayCommand  `cmd:"" group:"Claims" help:"Run a saved counterexample again."`
 	Merge   mergeCommand   `cmd:"" group:"Claims" help:"Join the shards of a run."`
 
+	Fit      fitCommand      `cmd:"" group:"Your problem" help:"Tell from a log of deployments whether retraining converges."`
 	Analyze  analyzeCommand  `cmd:"" group:"Your problem" help:"Tell what theory says of a problem, before you deploy."`
 	Simulate simulateCommand `cmd:"" group:"Your problem" help:"Run a method on a problem, beside its bound."`
 	Basins   basinsCommand   `cmd:"" group:"Your problem" help:"Certify from which starts retraining reaches which outcome."`

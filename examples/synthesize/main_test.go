@@ -8,8 +8,10 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-func TestTheStoredFileIsWhatItPrints(t *testing.T) {
-	stored, err := os.ReadFile("../synthetic-credit.csv")
-	require.NoError(t, err)
-	assert.Equal(t, string(stored), applicants())
+func TestTheStoredFilesAreWhatItWrites(t *testing.T) {
+	for name, table := range tables {
+		stored, err := os.ReadFile("../" + name)
+		require.NoError(t, err)
+		assert.Equal(t, string(stored), table())
+	}
 }
