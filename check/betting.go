@@ -71,6 +71,14 @@ func (t *UpperTest) Add(samples ...float64) bool {
 	return t.alarmed
 }
 
+// Renew adds a share of the first wealth to each bet, so that the test can find a
+// mean that rises only late. The false-alarm rate grows by the same share.
+func (t *UpperTest) Renew(share float64) {
+	for j := range t.wealth {
+		t.wealth[j] += share
+	}
+}
+
 // A LowerTest is a sequential test of E X ≥ mean for independent X ≥ 0. This
 // direction needs a moment bound, E X² ≤ spread (E X)²; the spread is 3 for
 // squared distances under Gaussian noise. Its wealth is

@@ -98,3 +98,12 @@ func BenchmarkPower(b *testing.B) {
 		}
 	}
 }
+
+func TestRenewedTestFindsALateRise(t *testing.T) {
+	for share, want := range map[float64]bool{0: false, 1e-3: true} {
+		test := check.NewUpperTest(1, 1e-6)
+		assert.False(t, test.Add(slices.Repeat([]float64{0, 2}, 10_000)...))
+		test.Renew(share)
+		assert.Equal(t, want, test.Add(slices.Repeat([]float64{2}, 100)...))
+	}
+}
