@@ -1,8 +1,8 @@
 // Package analysis applies the theory to one problem of a user's own.
 //
-// [Analyze] tells what will happen before anything is deployed, [Simulate] runs
-// a method beside its bounds, and [Audit] judges iterates that another program
-// logged. Each returns the JSON document of the command of the same name.
+// [Analyze] tells what will happen before anything is deployed, and [Simulate]
+// runs a method beside its bounds. Each returns the JSON document of the command
+// of the same name. A [Prospect] is what the audit holds another program to.
 //
 // Every figure has a [Basis]. No bound is drawn or checked, and no schedule is
 // promised, from constants that are only estimates.

@@ -25,20 +25,3 @@ func ExampleAnalyze() {
 	// stops converging at: 9.2
 	// instead: prox-point, step 1
 }
-
-func ExampleAudit() {
-	p, err := problem.Load("example:chasing-the-mean")
-	if err != nil {
-		log.Fatal(err)
-	}
-	trace, err := problem.LoadTrace("../examples/stale-gradient.csv", p.Dim())
-	if err != nil {
-		log.Fatal(err)
-	}
-	result, err := analysis.Audit(context.Background(), p, trace, analysis.AuditOptions{Setup: analysis.Setup{Method: "rgd", Step: 0.1}})
-	if err != nil {
-		log.Fatal(err)
-	}
-	fmt.Println(result.Status, "at step", result.First.Step)
-	// Output: violated at step 2
-}

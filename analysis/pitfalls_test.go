@@ -4,7 +4,6 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 
 	"github.com/loopcheck/loopcheck/analysis"
 	"github.com/loopcheck/loopcheck/problem"
@@ -50,18 +49,6 @@ func TestAMovedProblemHasTheSameErrors(t *testing.T) {
 
 func errorsOf(s analysis.Step) []float64 {
 	return []float64{float64(s.Dist2), float64(s.Gap), float64(s.Dist2Bound)}
-}
-
-func TestUnderflowIsNoViolation(t *testing.T) {
-	const halving = "[quadratic]\nfeedback = 0.5\nhessian = "
-	s := simulate(t, parse(t, halving+"1"), analysis.SimulateOptions{Setup: retrain, Steps: 1200, Start: []float64{1}})
-	require.Equal(t, analysis.Converged, s.Stop)
-	for _, hessian := range []string{"1", "1e-280"} {
-		result := audit(t, parse(t, halving+hessian), traceOf(t, s), retrain)
-		assert.Equal(t, analysis.Held, result.Status, "%s: %s", hessian, result.Why)
-	}
-	_, err := analysis.Audit(t.Context(), parse(t, halving+"5e-324"), loadTrace(t, traceOf(t, s), 1), analysis.AuditOptions{Setup: retrain})
-	assert.ErrorContains(t, err, "its gradients underflow")
 }
 
 func TestAJumpInTheResponseIsNoEquilibrium(t *testing.T) {

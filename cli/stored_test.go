@@ -14,6 +14,7 @@ import (
 	"github.com/loopcheck/loopcheck/basin"
 	"github.com/loopcheck/loopcheck/bench"
 	"github.com/loopcheck/loopcheck/check"
+	"github.com/loopcheck/loopcheck/internal/audit"
 	"github.com/loopcheck/loopcheck/internal/gate"
 	"github.com/loopcheck/loopcheck/props"
 )
@@ -41,7 +42,7 @@ func TestStoredResultsOpenWhole(t *testing.T) {
 	opensWhole[check.Result](t, "verify/result.json")
 	opensWhole[analysis.Analysis](t, "analysis.json")
 	opensWhole[analysis.Simulation](t, "simulation.json")
-	opensWhole[analysis.AuditResult](t, "audit.json")
+	opensWhole[audit.Result](t, "audit.json")
 	opensWhole[basin.Result](t, "basins.json")
 	opensWhole[gate.Comparison](t, "compare.json")
 	opensWhole[struct {

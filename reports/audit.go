@@ -3,22 +3,29 @@ package reports
 import (
 	"strings"
 
-	"github.com/loopcheck/loopcheck/analysis"
 	"github.com/loopcheck/loopcheck/check"
+	"github.com/loopcheck/loopcheck/internal/audit"
 	"github.com/loopcheck/loopcheck/internal/doc"
 	"github.com/loopcheck/loopcheck/reports/figures"
 )
 
-var auditStatuses = map[analysis.Status]doc.Status{analysis.Held: doc.Good, analysis.Violated: doc.Bad, analysis.Inconclusive: doc.Warning}
+var auditStatuses = map[audit.Status]doc.Status{audit.Held: doc.Good, audit.Violated: doc.Bad, audit.Inconclusive: doc.Warning}
 
 // Audit reports the verdict on a trace.
-func Audit(a *analysis.AuditResult) Document {
+func Audit(a *audit.Result) Document {
 	d := Document{Title: "Audit of " + a.Trace, Verdict: auditVerdict(a)}
 	method := a.Method
 	if a.Step.Defined() {
-		method += ", step " + doc.Number(a.Step)
+		method += ", step " + doc.Number(a.Step) + ", " + a.Sizes
 	}
-	facts := doc.Facts{{"Problem", a.Problem}, {"Method", method}, {"Trace", doc.Plural(a.Runs, "run") + " of up to " + doc.Plural(a.Steps, "step")}}
+	if a.Batch > 1 {
+		method += ", batches of " + doc.Count(a.Batch)
+	}
+	trace := doc.Plural(a.Runs, "run") + " of up to " + doc.Plural(a.Steps, "step")
+	if a.Stored != "" {
+		trace += ", stored as " + a.Stored
+	}
+	facts := doc.Facts{{"Problem", a.Problem}, {"Method", method}, {"Trace", trace}}
 	if a.Data != nil {
 		facts = append(facts, datasetFacts(a.Data)...)
 	}
@@ -27,25 +34,56 @@ func Audit(a *analysis.AuditResult) Document {
 	}}
 	sampled := false
 	for _, c := range a.Checks {
-		table.Add(auditStatuses[c.Status], c.ID, string(c.Status), string(c.Evidence), brokenStep(c), doc.Digits(c.WorstRatio, 4), strings.TrimPrefix(c.Why, "hypothesis not met: "))
+		table.Add(auditStatuses[c.Status], c.ID, string(c.Status), string(c.Evidence), brokenStep(c), doc.Digits(c.WorstRatio, 4), c.Why)
 		sampled = sampled || c.Evidence == check.Sampled
 	}
-	d.Add(facts, table)
-	if sampled {
-		d.Add(doc.Note("The checks of noisy runs are statistical. Together they find fault with a correct trace with a chance of at most " + doc.Number(analysis.FalseAlarmRate) + "."))
+	d.Add(facts)
+	if a.First != nil && a.First.Departure != nil {
+		d.Add(doc.Figure{
+			Caption: "The run at fault, beside where the method would have gone, in the coordinate in which they part most.",
+			Draw:    func() figures.Figure { return departureFigure(a.First) },
+		})
 	}
-	d.Add(doc.Figure{Caption: "The trace's mean squared distance to the equilibrium, and its mean decision.", Draw: func() figures.Figure { return stepsFigure(a.Curve) }})
+	d.Add(table)
+	if sampled {
+		d.Add(doc.Note("The checks of noisy runs are statistical. Together they find fault with a correct trace with a chance of at most " + doc.Number(check.FalseAlarmRate) + "."))
+	}
+	d.Add(doc.Figure{Caption: "The trace's mean squared distance to the equilibrium, and its mean decision.", Draw: func() figures.Figure {
+		figure := stepsFigure(a.Curve)
+		for i := 0; i < len(figure.Panels) && a.First != nil; i++ {
+			figure.Panels[i].Layers = append(figure.Panels[i].Layers, faultMark(a.First, float64(a.First.Taken)))
+		}
+		return figure
+	}})
 	return d
 }
 
-func brokenStep(c analysis.Check) string {
+func faultMark(c *audit.Check, at float64) figures.Rule {
+	label := "first wrong step, "
+	if c.Evidence == check.Sampled {
+		label = "evidence suffices at step "
+	}
+	return figures.Rule{Label: label + brokenStep(*c), At: at, Vertical: true, Color: figures.Red}
+}
+
+func departureFigure(c *audit.Check) figures.Figure {
+	d := c.Departure
+	logged := figures.Line{Label: "logged", X: d.Steps, Y: d.Logged}
+	expected := figures.Line{Label: "the method", X: d.Steps, Y: d.Expected, Color: figures.Orange, Dashed: true}
+	if len(d.Steps) <= 30 {
+		logged.Marker, expected.Marker = figures.Dot, figures.Ring
+	}
+	return figures.Of(figures.Panel{X: figures.Axis{Label: "step"}, Y: figures.Axis{Label: d.Coordinate}, Layers: []figures.Layer{logged, expected, faultMark(c, float64(c.Step))}})
+}
+
+func brokenStep(c audit.Check) string {
 	if !c.Step.Defined() {
 		return doc.Undefined
 	}
 	return doc.Count(int(c.Step))
 }
 
-func auditVerdict(a *analysis.AuditResult) doc.Verdict {
+func auditVerdict(a *audit.Result) doc.Verdict {
 	text := string(a.Status)
 	if c := a.First; c != nil {
 		text += " at step " + brokenStep(*c)
@@ -54,5 +92,9 @@ func auditVerdict(a *analysis.AuditResult) doc.Verdict {
 		}
 		text += " (" + c.ID + ")"
 	}
-	return doc.Verdict{Status: auditStatuses[a.Status], Text: text + ": " + a.Why + "."}
+	text += ": " + a.Why
+	if !strings.HasSuffix(text, "?") {
+		text += "."
+	}
+	return doc.Verdict{Status: auditStatuses[a.Status], Text: strings.TrimSpace(text + " " + a.Advice)}
 }

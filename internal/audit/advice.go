@@ -1,0 +1,138 @@
+package audit
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+)
+
+// advise looks for a slip in how the audit was asked for. It names one only after
+// the trace has passed with it mended.
+func (a *auditor) advise(ctx context.Context, checks []Check) (string, error) {
+	for _, try := range []func(context.Context, []Check) (string, error){a.tryLaterSizes, a.tryBatch, a.tryTolerance} {
+		if advice, err := try(ctx, checks); advice != "" || err != nil {
+			return advice, err
+		}
+	}
+	return "", nil
+}
+
+// tryLaterSizes reads each row's step size as that of the step that reached it.
+func (a *auditor) tryLaterSizes(ctx context.Context, _ []Check) (string, error) {
+	if sizes := a.longest().sizes; sizes == nil || slices.Min(sizes) == slices.Max(sizes) {
+		return "", nil
+	}
+	trial := a.withRuns(func(r run) *run {
+		if r.steps() < 2 {
+			return nil
+		}
+		r.sizes, r.rounding = r.sizes[1:], r.rounding[:r.steps()]
+		return &r
+	})
+	if checks, err := trial.checkSteps(ctx); err != nil || statusOf(checks) != Held {
+		return "", err
+	}
+	return "The steps hold if each row has the size of the step that reached it. Log the size of the step that leaves the row.", nil
+}
+
+// withRuns returns an auditor of edited runs, without those that become nil.
+func (a *auditor) withRuns(edit func(run) *run) *auditor {
+	trial, edited := *a, *a.trace
+	trial.trace, edited.runs = &edited, nil
+	for _, r := range a.runs {
+		if r := edit(*r); r != nil {
+			edited.runs = append(edited.runs, r)
+		}
+	}
+	return &trial
+}
+
+// tryBatch looks for the batch size that gives the logged variance. Each trial
+// measures what is left more closely than the last. It reads only so many steps,
+// since a large batch is slow to draw.
+func (a *auditor) tryBatch(ctx context.Context, checks []Check) (string, error) {
+	const trials, largest, mostSteps = 4, 4096, 20_000
+	if !a.traits.Batches || a.Noiseless {
+		return "", nil
+	}
+	left := mostSteps
+	trial := a.withRuns(func(r run) *run {
+		if left == 0 {
+			return nil
+		}
+		steps := min(r.steps(), left)
+		r.rounding, left = r.rounding[:steps+1], left-steps
+		return &r
+	})
+	prospect := *a.Prospect
+	trial.Prospect = &prospect
+	for range trials {
+		// The mean is checked first, and a batch size does not change it.
+		if checks[0].violated() || !checks[1].violated() {
+			break
+		}
+		last := max(prospect.Run.Batch, 1)
+		batch := float64(last) / max(checks[1].scatter, 1.0/64)
+		if power := math.Exp2(math.Round(math.Log2(batch))); math.Abs(batch/power-1) < 0.04 {
+			batch = power
+		}
+		prospect.Run.Batch, trial.lastStage.Deployments = int(math.Round(min(batch, largest))), 0
+		if prospect.Run.Batch < 1 || prospect.Run.Batch == last {
+			break
+		}
+		var err error
+		if checks, err = trial.checkSteps(ctx); err != nil {
+			return "", err
+		} else if statusOf(checks) == Held {
+			return fmt.Sprintf("The noise is that of a batch of about %d samples. If the program drew so many for each gradient, give --batch %[1]d.", prospect.Run.Batch), nil
+		}
+	}
+	return "", nil
+}
+
+// tryTolerance looks for the least round tolerance at which the trace holds, up
+// to what a library's default stopping rule may leave.
+func (a *auditor) tryTolerance(ctx context.Context, checks []Check) (string, error) {
+	const loosest = 1e-2 // of the iterates' size
+	trial, size := *a, 0.0
+	for _, r := range a.runs {
+		size = max(size, floats.Norm(r.iterates, math.Inf(1))*math.Sqrt(float64(a.dim)))
+	}
+	for statusOf(checks) == Violated {
+		miss := slices.MaxFunc(checks, func(a, b Check) int { return cmp.Compare(a.miss, b.miss) }).miss
+		trial.tolerance = roundAbove(max(trial.tolerance, miss/2))
+		if !(miss > 0 && trial.tolerance <= loosest*size) {
+			return "", nil
+		}
+		var err error
+		if checks, err = trial.checkSteps(ctx); err != nil {
+			return "", err
+		}
+		if feasible := trial.checkFeasible(); feasible.violated() {
+			checks = append(checks, feasible)
+		}
+	}
+	if statusOf(checks) != Held {
+		return "", nil
+	}
+	cause := "the program computes or stores its iterates with few digits"
+	if a.traits.Solves {
+		cause = "the program's solver stops early on purpose"
+	}
+	return fmt.Sprintf("Each step is close to the method's. If %s, give --tolerance %.1g.", cause, trial.tolerance), nil
+}
+
+// roundAbove returns the least of 1, 2 or 5 times a power of ten that exceeds v.
+func roundAbove(v float64) float64 {
+	decade := math.Pow(10, math.Floor(math.Log10(v)))
+	for _, factor := range []float64{2, 5, 10} {
+		if factor*decade > 1.001*v {
+			return factor * decade
+		}
+	}
+	return 20 * decade
+}

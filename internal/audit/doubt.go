@@ -1,0 +1,63 @@
+package audit
+
+import (
+	"gonum.org/v1/gonum/floats"
+)
+
+// How far, relative to the iterates' size, one step of a correct program may be
+// from loopcheck's.
+const (
+	doubleArithmetic = 1e-12
+	singleArithmetic = 5e-7
+	solverAccuracy   = 1e-6 // for methods that minimize in each step
+)
+
+// An allowance says how far a correct program's step may be from the exact one.
+// Unlike the rounding of a log, such errors are inherited by later steps.
+type allowance struct {
+	absolute, relative float64
+	narrow             bool   // the arithmetic may be as narrow as the stored iterates
+	cause              string // in words, if it is more than float64 arithmetic
+}
+
+// allowances returns the least that a program may need, and the most that the
+// trace and the method give reason for.
+func (a *auditor) allowances() (strict, lenient allowance) {
+	strict = allowance{absolute: a.tolerance, relative: doubleArithmetic}
+	lenient = strict
+	if a.single {
+		lenient.relative, lenient.cause = singleArithmetic, "float32 arithmetic"
+	}
+	if a.traits.Solves {
+		lenient.relative, lenient.cause = solverAccuracy, "a solver that is off by 1e-06 of the iterates' size"
+	}
+	if a.narrow.Name != "" {
+		lenient.narrow, lenient.cause = true, a.narrow.Name+" arithmetic"
+	}
+	return strict, lenient
+}
+
+// computing bounds how far iterate t may be from what an exact step from the
+// program's own last state would give.
+func (a *auditor) computing(r *run, t int) float64 {
+	x, before := a.at(r, t), a.at(r, max(t-1, 0))
+	size := a.scale + norm(x)
+	doubt := a.allowed.absolute + a.allowed.relative*(size+norm(a.at(r, 0)))
+	if a.allowed.narrow {
+		doubt += 2 * a.narrow.Spacing(size+norm(before))
+	}
+	if r.sizes != nil && t > 0 {
+		// With momentum, the gradient's part of a step may be as long as two moves.
+		moves := distance(x, before) + distance(before, a.at(r, max(t-2, 0)))
+		eta := r.sizes[t-1]
+		doubt += 2 * moves * min(a.sizeRounding(eta)/eta, 1)
+	}
+	return doubt
+}
+
+// doubt bounds the whole error in iterate t.
+func (a *auditor) doubt(r *run, t int) float64 { return r.rounding[t] + a.computing(r, t) }
+
+func norm(x []float64) float64 { return floats.Norm(x, 2) }
+
+func distance(a, b []float64) float64 { return floats.Distance(a, b, 2) }
