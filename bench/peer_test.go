@@ -3,6 +3,7 @@ package bench_test
 import (
 	"fmt"
 	"math"
+	"path"
 	"slices"
 	"sync/atomic"
 	"testing"
@@ -32,19 +33,34 @@ type peerWorkload struct {
 type peerJob func(workers int) (checksum float64, units int)
 
 var peerWorkloads = []peerWorkload{
-	{"sg-gaussian/d=2", "step", peerGaussian(2), 0.0315, 0.03},
-	{"sg-gaussian/d=8", "step", peerGaussian(8), 0.1053, 0.02},
-	{"sg-gaussian/d=32", "step", peerGaussian(32), 0.4217, 0.01},
+	{"sg-gaussian/d=2", "step", peerGaussian(2, "sg", nil), 0.0315, 0.03},
+	{"sg-gaussian/d=8", "step", peerGaussian(8, "sg", nil), 0.1053, 0.02},
+	{"sg-gaussian/d=32", "step", peerGaussian(32, "sg", nil), 0.4217, 0.01},
+	{"heavy-ball/d=2", "step", peerGaussian(2, "heavy-ball", halfMomentum), 0.0540, 0.03},
+	{"heavy-ball/d=8", "step", peerGaussian(8, "heavy-ball", halfMomentum), 0.1856, 0.02},
+	{"heavy-ball/d=32", "step", peerGaussian(32, "heavy-ball", halfMomentum), 0.7417, 0.01},
 	{"sg-logistic/d=11", "step", peerLogisticSG, 0.1064, 0.02},
 	{"rrm-logistic/d=11", "round", peerRetraining, 1.771497333, 1e-9},
 	{"basins/d=2", "trajectory", peerBasins, 5.483503686, 1e-9},
 	{"fuzz/d=4", "instance", peerFuzz, 1, 0},
 }
 
+var halfMomentum = map[string]float64{"beta": 0.5}
+
 // BenchmarkPeer times each workload on one worker, as the peers are timed.
 func BenchmarkPeer(b *testing.B) {
 	for _, w := range peerWorkloads {
 		b.Run("work="+w.name+"/impl=loopcheck", func(b *testing.B) { w.measure(b, 1) })
+	}
+}
+
+// BenchmarkTyped times sg-gaussian with the method read from a file.
+func BenchmarkTyped(b *testing.B) {
+	for _, dim := range []int{2, 8, 32} {
+		for _, method := range []string{"sg", "testdata/sg.toml"} {
+			w := peerWorkload{unit: "step", prepare: peerGaussian(dim, method, nil)}
+			b.Run(fmt.Sprintf("d=%d/method=%s", dim, path.Base(method)), func(b *testing.B) { w.measure(b, 1) })
+		}
 	}
 }
 
@@ -105,12 +121,14 @@ func driftingMean(dim int) sim.Problem {
 	}
 }
 
-func peerGaussian(dim int) func(testing.TB) peerJob {
+func peerGaussian(dim int, name string, set map[string]float64) func(testing.TB) peerJob {
 	return func(tb testing.TB) peerJob {
 		problem := driftingMean(dim)
 		problem.Regularizer = sim.Penalty{L1: 0.1}
+		method, err := sim.NewMethod(name, problem, sim.Options{Set: set})
+		require.NoError(tb, err)
 		return meanSquaredDistance(tb, sim.Run{
-			Problem: problem, Method: sim.SG{}, Schedule: sim.Decaying{Scale: 2, Offset: 4},
+			Problem: problem, Method: method, Schedule: sim.Decaying{Scale: 2, Offset: 4},
 			Start: slices.Repeat([]float64{1}, dim), Steps: 500, Replicas: 4096,
 		})
 	}
