@@ -51,13 +51,28 @@ type Bound struct {
 	countsBelow float64
 	worst       float64 // NaN until a comparison counts
 	steps       int     // comparisons that belong to an iteration or a time
+	lower       bool    // the left side is the bound
 	trace       []TracePoint
+}
+
+// Lower says that the left side is the bound and the right side was measured, so
+// that reports name them rightly. It returns b.
+func (b *Bound) Lower() *Bound {
+	b.lower = true
+	return b
 }
 
 // AtMost records lhs ≤ rhs at step t, which may be [NoStep].
 func (b *Bound) AtMost(t, lhs, rhs float64) {
 	rhs, counts := b.tightened(rhs)
 	b.record(t, lhs, rhs, counts, b.exceeds(lhs, rhs), "")
+}
+
+// Within is [Bound.AtMost] for an error and its tolerance. A low ratio would
+// there be no sign of a loose bound, so it never enters the worst ratio.
+func (b *Bound) Within(t, err, tolerance float64) {
+	tolerance, _ = b.tightened(tolerance)
+	b.record(t, err, tolerance, false, b.exceeds(err, tolerance), "")
 }
 
 // Identity is [Bound.AtMost] for a comparison that is an equality by
@@ -87,8 +102,8 @@ func (b *Bound) MeanAtMost(t float64, samples []float64, mean float64) {
 func (b *Bound) MeanAtLeast(t float64, samples []float64, mean, spread float64) {
 	estimate, note := b.estimate(samples)
 	test := NewLowerTest(mean-slack(mean, b.pass.tolerance, b.floor), spread, b.pass.nextLevel())
-	if b.admit(t, estimate, mean) && test.Add(samples...) {
-		b.violate(t, estimate, "is below", mean, note)
+	if b.Lower().admit(t, mean, estimate) && test.Add(samples...) {
+		b.violate(t, mean, "exceeds", estimate, note)
 	}
 }
 
@@ -145,10 +160,13 @@ func (b *Bound) violate(t, lhs float64, relation string, rhs float64, note strin
 	if b.pass.Failed() {
 		return
 	}
-	left, right := distinguish(lhs, rhs)
+	observed, bound := distinguish(lhs, rhs)
+	if b.lower && relation == "exceeds" {
+		observed, relation, bound = bound, "is below", observed
+	}
 	b.pass.violate(Violation{
 		Bound: b.name, Step: number.Float(t), LHS: number.Float(lhs), RHS: number.Float(rhs),
-		Message: fmt.Sprintf("%s: %s%s %s %s", b.place(t), left, note, relation, right),
+		Message: fmt.Sprintf("%s: %s%s %s %s", b.place(t), observed, note, relation, bound),
 	})
 }
 

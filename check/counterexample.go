@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/loopcheck/loopcheck/internal/number"
 )
@@ -32,21 +33,28 @@ type Witness struct {
 	Bound    string          `json:"bound"`
 	Ratio    number.Float    `json:"ratio"`
 	Instance json.RawMessage `json:"instance"`
-	Trace    []TracePoint    `json:"trace"` // thinned; empty for a qualitative finding
+	Trace    []TracePoint    `json:"trace"`           // thinned; empty for a qualitative finding
+	Lower    bool            `json:"lower,omitempty"` // the left sides are the bound; see [Bound.Lower]
 }
 
-// outranks orders witnesses by ratio, and ties by content, so that the choice
-// among several does not depend on their order.
+// outranks orders trajectories: those long enough to show a rate first, then by
+// ratio, and ties by content, so that the choice does not depend on their order.
 func (w *Witness) outranks(other *Witness) bool {
 	if w == nil || other == nil {
 		return w != nil
 	}
-	if order := cmp.Compare(w.Ratio, other.Ratio); order != 0 {
+	if order := cmp.Or(compareLengths(len(w.Trace), len(other.Trace)), cmp.Compare(w.Ratio, other.Ratio)); order != 0 {
 		return order > 0
 	}
 	a, _ := json.Marshal(w) // a stored witness may be indented, which this undoes
 	b, _ := json.Marshal(other)
 	return bytes.Compare(a, b) < 0
+}
+
+// compareLengths prefers the longer of two trajectories, until both show a rate.
+func compareLengths(a, b int) int {
+	const enough = 12
+	return cmp.Compare(min(a, enough), min(b, enough))
 }
 
 // A TracePoint is one comparison. T is undefined if the claim has no steps.
@@ -120,7 +128,9 @@ func (c *Claim[I]) witness(t trial[I], bound string) *Witness {
 		w.Bound = pass.telling()
 	}
 	if b := pass.find(w.Bound); b != nil {
-		w.Ratio, w.Trace = number.Float(b.worst), thin(b.trace)
+		// A claim may follow one course by two routes, each from its start.
+		slices.SortStableFunc(b.trace, func(x, y TracePoint) int { return cmp.Compare(x.T, y.T) })
+		w.Ratio, w.Trace, w.Lower = number.Float(b.worst), thin(b.trace), b.lower
 	}
 	return w
 }

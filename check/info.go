@@ -10,7 +10,7 @@ type Info struct {
 	Statement  string   `json:"statement,omitempty"`  // the conclusion, one formula a line
 	Hypotheses []string `json:"hypotheses,omitempty"` // one condition each
 	Source     string   `json:"source,omitempty"`     // authors and theorem
-	Note       string   `json:"note,omitempty"`       // prose: how it is checked, or why it is false
+	Note       string   `json:"note,omitempty"`       // prose: how it is checked; if it is false, the first sentence says why
 	Origin     Origin   `json:"origin,omitempty"`
 	Evidence   Evidence `json:"evidence"`
 

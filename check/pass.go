@@ -48,6 +48,10 @@ func (p *Pass) Seed() uint64 { return p.seed }
 // Failed reports whether the case has failed already, so that a costly run can stop.
 func (p *Pass) Failed() bool { return p.violation != nil || p.err != nil }
 
+// Plotting reports whether the case is being run again for its plot. A claim that
+// compares few steps, to save time, may then add those between them.
+func (p *Pass) Plotting() bool { return p.tracing }
+
 // Regime names the kind of case that this is, such as "no noise". Each regime
 // gets a climb that stays within it. Name a few where a bound is a sum of terms:
 // a single climb settles where one term is attained, and never tries the others.

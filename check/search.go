@@ -62,6 +62,11 @@ type leader[I any] struct {
 
 func (l leader[I]) regime() string { return l.trial.pass.regime }
 
+// yieldsTo reports whether b makes the better trajectory, as in [Witness.outranks].
+func (l leader[I]) yieldsTo(b *Bound) bool {
+	return cmp.Or(compareLengths(b.steps, l.trial.pass.find(l.bound).steps), cmp.Compare(b.worst, l.ratio)) > 0
+}
+
 func (c *Claim[I]) newSearch(b batch) *search[I] {
 	return &search[I]{claim: c, run: c.Run, batch: b, random: stream(b.seed, c.ID, b.index)}
 }
@@ -150,7 +155,7 @@ func (s *search[I]) observe(t trial[I]) {
 		s.failure = new(t.kept())
 	}
 	for _, b := range t.pass.bounds {
-		if b.steps >= trajectorySteps && (s.trajectory == nil || cmp.Less(s.trajectory.ratio, b.worst)) {
+		if b.steps >= trajectorySteps && (s.trajectory == nil || s.trajectory.yieldsTo(b)) {
 			s.trajectory = &leader[I]{b.name, b.worst, t.kept()}
 		}
 		if math.IsNaN(b.worst) {

@@ -11,7 +11,7 @@ import (
 	"github.com/loopcheck/loopcheck/reports/figures"
 )
 
-// WorstCase returns a figure of the claim's worst trajectory under its bound:
+// WorstCase returns a figure of the claim's worst trajectory beside its bound:
 // the counterexample if there is one, or else the case that came closest.
 // The figure has no panels, and cannot be written, if the claim compares no
 // numbers.
@@ -43,56 +43,60 @@ func witnessPanel(w *check.Witness, failure *check.Counterexample) figures.Panel
 	for _, p := range w.Trace {
 		ts, lhs, rhs = append(ts, float64(p.T)), append(lhs, float64(p.LHS)), append(rhs, float64(p.RHS))
 	}
-	bound := "bound"
-	if !w.Ratio.Defined() { // it may be an equation
+	seen, limits, bound := lhs, rhs, "bound"
+	if w.Lower {
+		seen, limits, bound = rhs, lhs, "lower bound"
+	} else if !w.Ratio.Defined() { // it may be an equation
 		bound = "claimed"
 	}
 	if len(ts) == 1 {
 		return figures.Panel{Strip: true, X: figures.Axis{Label: w.Bound}, Layers: []figures.Layer{
-			bar("observed", lhs[0], 2, figures.Blue), bar(bound, rhs[0], 1, figures.Orange),
+			bar("observed", seen[0], 2, figures.Blue), bar(bound, limits[0], 1, figures.Orange),
 		}}
 	}
 
 	// What matters is near the bound, so small observed values do not call for a logarithmic axis.
-	panel := figures.Panel{Y: figures.Axis{Label: w.Bound, Log: spansDecades(slices.Concat(rhs, []float64{slices.Max(lhs)}))}}
-	xs := rhs
+	panel := figures.Panel{Y: figures.Axis{Label: w.Bound, Log: spansDecades(slices.Concat(limits, []float64{slices.Max(seen)}))}}
+	xs := limits
 	limit := figures.Line{Label: bound, Color: figures.Orange, Dashed: true}
 	if isCourse(ts) {
-		observed := figures.Line{Label: "observed", X: ts, Y: lhs}
+		observed := figures.Line{Label: "observed", X: ts, Y: seen}
 		if len(ts) <= 20 {
 			observed.Marker = figures.Dot
 		}
-		xs, limit.X, limit.Y = ts, ts, rhs
+		xs, limit.X, limit.Y = ts, ts, limits
 		panel.X, panel.Layers = figures.Axis{Label: "t", Log: isGeometric(ts)}, []figures.Layer{observed, limit}
 	} else {
 		// Separate comparisons are set against their bounds, which form the diagonal.
 		limit.X = slices.Sorted(slices.Values(finiteOrZero(slices.Concat(lhs, rhs))))
 		limit.Y = limit.X
 		panel.X = figures.Axis{Label: bound, Log: panel.Y.Log}
-		panel.Layers = []figures.Layer{figures.Points{Label: "observed", X: rhs, Y: lhs}, limit}
+		panel.Layers = []figures.Layer{figures.Points{Label: "observed", X: limits, Y: seen}, limit}
 	}
 	if failure == nil {
-		panel.Layers = append(panel.Layers, excused(xs, lhs, rhs)...)
-	} else if failure.Violation != nil {
-		v := failure.Violation
-		x := v.RHS
+		panel.Layers = append(panel.Layers, excused(w.Trace, xs, seen)...)
+	} else if v := failure.Violation; v != nil {
+		x, y := v.RHS, v.LHS
+		if w.Lower {
+			x, y = y, x
+		}
 		if isCourse(ts) {
 			x = v.Step
 		}
 		panel.Layers = append(panel.Layers, figures.Points{
-			Label: "first violation", X: []float64{float64(x)}, Y: []float64{float64(v.LHS)}, Color: figures.Ink, Marker: figures.Cross,
+			Label: "first violation", X: []float64{float64(x)}, Y: []float64{float64(y)}, Color: figures.Ink, Marker: figures.Cross,
 		})
 	}
 	return panel
 }
 
-// excused marks the points of a passing case that lie visibly above their bound,
+// excused marks the points of a passing case that lie visibly past their bound,
 // as they may below its rounding floor or by sampling error.
-func excused(xs, lhs, rhs []float64) []figures.Layer {
-	points := figures.Points{Label: "above it only by numerical or sampling error", Color: figures.Gray, Marker: figures.Ring}
-	for i, x := range xs {
-		if lhs[i]-rhs[i] > 0.01*math.Abs(rhs[i]) {
-			points.X, points.Y = append(points.X, x), append(points.Y, lhs[i])
+func excused(trace []check.TracePoint, xs, ys []float64) []figures.Layer {
+	points := figures.Points{Label: "past it only by numerical or sampling error", Color: figures.Gray, Marker: figures.Ring}
+	for i, p := range trace {
+		if float64(p.LHS-p.RHS) > 0.01*math.Abs(float64(p.RHS)) {
+			points.X, points.Y = append(points.X, xs[i]), append(points.Y, ys[i])
 		}
 	}
 	if points.X == nil {

@@ -91,7 +91,8 @@ var alignmentAsPrinted = &check.Claim[journey]{
 		Statement:  "s(t) → 0 from every start near x*",
 		Hypotheses: []string{aMinimizer, theSlopes, "x′ = −F", aligned},
 		Source:     paper + "Theorem 2",
-		Note: "This fails only in degenerate cases. With g = 0 and G = x³ sin²(1/x), the minimizer 0 is strict, " +
+		Note: "In degenerate cases, other equilibria crowd toward the minimizer and stop the flow. " +
+			"With g = 0 and G = x³ sin²(1/x), the minimizer 0 is strict, " +
 			"but every 1/(kπ) is an equilibrium, which no trajectory can cross. From 0.1 the flow tends to 1/(4π).",
 		Origin: check.Printed, Evidence: check.Numeric, False: true, CorrectedBy: alignment.ID,
 	},

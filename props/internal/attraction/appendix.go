@@ -35,7 +35,7 @@ var tightExampleAsPrinted = &check.Claim[journey]{
 		Statement:  "s(t) = s_0 e^{−2t}",
 		Hypotheses: tightExample.Hypotheses,
 		Source:     tightExample.Source,
-		Note:       "It is V that decays at rate 2.",
+		Note:       "The distance decays at rate 1; it is V that decays at rate 2.",
 		Origin:     check.Printed, Evidence: check.Numeric, False: true, CorrectedBy: tightExample.ID,
 	},
 	Family: unitJourneys,
@@ -98,7 +98,7 @@ var bernoulliRadiusAsPrinted = &check.Claim[reach]{
 		Statement:  "ε < c_3²/c_4",
 		Hypotheses: []string{"x* = 0", "r = 0.4", "δ = 0"},
 		Source:     paper + "Appendix B.1",
-		Note: "The derivation does not check this hypothesis, which fails once r exceeds 0.0623; Theorem 1 certifies " +
+		Note: "The derivation does not check the hypothesis on ε, which fails once r exceeds 0.0623. Theorem 1 certifies " +
 			"a radius of 0.058. The constants are measured on a grid, which can only flatter them.",
 		Origin: check.Printed, Evidence: check.Exact, False: true, CorrectedBy: bernoulliRadius.ID,
 	},
@@ -152,7 +152,7 @@ var bernoulliAlignmentAsPrinted = &check.Claim[response]{
 		Statement:  "for x < 1/2, aligned ⇔ p − x ≤ (1/2 − x) p′\nfor x > 1/2, aligned ⇔ (1/2 − x) p′ ≤ p − x",
 		Hypotheses: bernoulliAlignment.Hypotheses,
 		Source:     paper + "Appendix B.2",
-		Note:       "Equation 14 itself is right. Both inequalities read from it are reversed.",
+		Note:       "Equation 14 itself is right, but both inequalities read from it are reversed.",
 		Origin:     check.Printed, Evidence: check.Exact, False: true, CorrectedBy: bernoulliAlignment.ID,
 	},
 	Family: responses,

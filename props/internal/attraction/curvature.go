@@ -23,7 +23,7 @@ const (
 
 // between records both sides of a range.
 func between(p *check.Pass, below, above string, floor, value float64, r attraction.Range) {
-	signedAtMost(p.Bound(below, floor), r.Lower, value)
+	signedAtMost(p.Bound(below, floor).Lower(), r.Lower, value)
 	signedAtMost(p.Bound(above, floor), value, r.Upper)
 }
 
@@ -130,7 +130,8 @@ var riskBoundsAsPrinted = &check.Claim[probe]{
 		Statement:  riskStatement,
 		Hypotheses: slices.Concat(lossHypotheses, []string{"W_1(D(x), D(x*)) ≤ L_2 s² at the fixed x"}),
 		Source:     paper + "Proposition 3",
-		Note: "Only the literal reading fails. Take the loss x²/2 + z with z = (y − 2)²/2, so x* = 1. " +
+		Note: "Hypotheses at one x say nothing of the way from x* to it; only this literal reading fails. " +
+			"Take the loss x²/2 + z with z = (y − 2)²/2, so x* = 1. " +
 			"At x = 3 the distribution is that at x* again, so L2 = 0.1 is valid there, but V = 4.",
 		Origin: check.Printed, Evidence: check.Exact, False: true, CorrectedBy: riskBounds.ID,
 	},

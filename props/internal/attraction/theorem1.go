@@ -47,8 +47,8 @@ var theorem1AsPrinted = &check.Claim[flows.TunedLandscape]{
 		Statement:  theorem1Statement,
 		Hypotheses: slices.Concat(theorem1Hypotheses, []string{"δ ≤ (1 − θ) r (c_3²/c_4 − ε)/(κ (c_4 + 2c_3 + ε))"}),
 		Source:     paper + "Theorem 1",
-		Note: "The printed condition amounts to c4 κμ ≤ r, which is sound when c4 ≥ 1. " +
-			"When c4 < 1 it lets the flow leave the ball, outside which nothing is assumed.",
+		Note: "When c4 < 1, the printed condition lets the flow leave the ball, outside which nothing is assumed. " +
+			"It amounts to c4 κμ ≤ r, which is sound when c4 ≥ 1.",
 		Origin: check.Printed, Evidence: check.Numeric, False: true, CorrectedBy: theorem1.ID,
 	},
 	Family: flows.TunedLandscapes(attraction.DeltaLimitAsPrinted),
@@ -107,7 +107,7 @@ func runSharpTheorem1(edit func(*attraction.Constants)) run[flows.Landscape] {
 			return err
 		}
 		gradient, _ := gradients(course.risk, l.Start.From(l.Center))
-		signedAtMost(p.Bound("speed", landscapeFloor(l)), (c.C3-c.Epsilon)*(l.Start.Length-farthest), floats.Norm(gradient, 2))
+		signedAtMost(p.Bound("speed", landscapeFloor(l)).Lower(), (c.C3-c.Epsilon)*(l.Start.Length-farthest), floats.Norm(gradient, 2))
 		return nil
 	}
 }

@@ -60,7 +60,7 @@ var proxGradientRegret = &check.Claim[game]{
 var regretWithoutStartTerm = &check.Claim[game]{
 	Info: check.Info{
 		ID:         "regret-prox-gradient/without-start-term",
-		Title:      "a regret bound for every t needs the term r(x_1) − min r",
+		Title:      "the regret bound holds for every t without the term r(x_1) − min r",
 		Statement:  "R_t ≤ G² H_t/(2α)",
 		Hypotheses: regretHypotheses,
 		Source:     "loopcheck's regret bound, less one term",

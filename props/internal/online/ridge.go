@@ -20,13 +20,13 @@ type chase struct {
 var dualAveragingWithoutRidge = &check.Claim[chase]{
 	Info: check.Info{
 		ID:    "regret-dual-averaging/without-ridge",
-		Title: "curved losses do not give dual averaging logarithmic regret",
+		Title: "curved losses give dual averaging logarithmic regret, even with no ridge",
 		Statement: "x_1 = 0,  x_{t+1} = the point of the domain nearest to −(g_1 + … + g_t)/(α√t)\n" +
 			"R_t ≤ G² (2 + H_{t−1})/(2α)",
 		Hypotheses: []string{"each ℓ_i is α-strongly convex", "r is the indicator of an interval", "g_i = ∇ℓ_i(x_i) and |g_i| ≤ G"},
 		Source:     "loopcheck's regret bound, with α in place of λ",
-		Note: "Without a ridge, dual averaging needs the usual √t prox term. It sees only gradients, so the losses' " +
-			"curvature is lost on it, and its regret grows like √t. This is not an error in the talk, which names no variant of the method.",
+		Note: "Dual averaging sees only gradients, so the losses' curvature is lost on it, and its regret grows like √t. " +
+			"Without a ridge it needs the usual √t prox term. This is not an error in the talk, which names no variant of the method.",
 		Origin:      check.Derived,
 		Evidence:    check.Numeric,
 		False:       true,

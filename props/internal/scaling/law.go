@@ -40,7 +40,7 @@ func powerLaw(a axis, exponent float64) law {
 			logValues, logSamples = append(logValues, math.Log(a.values[i])), append(logSamples, math.Log(float64(c.Samples)))
 		}
 		slope := fit(p, logValues, logSamples)
-		p.Bound("error of the exponent", 0).AtMost(check.NoStep, math.Abs(slope-exponent), slopeTolerance)
+		p.Bound("error of the exponent", 0).Within(check.NoStep, math.Abs(slope-exponent), slopeTolerance)
 	}
 	return law{a, judge, fmt.Sprintf("On logarithmic axes, its slope must be within %g of %g.", slopeTolerance, exponent)}
 }
@@ -55,7 +55,7 @@ func linearLaw(a axis) law {
 		}
 		middle := len(costs) / 2
 		early, late := fit(p, a.values[:middle+1], deployments[:middle+1]), fit(p, a.values[middle:], deployments[middle:])
-		p.Bound("change of the slope", 0).AtMost(check.NoStep, math.Abs(late/early-1), slopeTolerance)
+		p.Bound("change of the slope", 0).Within(check.NoStep, math.Abs(late/early-1), slopeTolerance)
 	}
 	return law{a, judge, fmt.Sprintf("Each half of the range gets its own line, and their slopes must agree within %g%%.", 100*slopeTolerance)}
 }
@@ -63,7 +63,7 @@ func linearLaw(a axis) law {
 // fit returns the slope of the least-squares line, and records how well it fits.
 func fit(p *check.Pass, x, y []float64) float64 {
 	intercept, slope := stat.LinearRegression(x, y, nil, false)
-	p.Bound("unexplained variance", 0).AtMost(check.NoStep, 1-stat.RSquared(x, y, nil, intercept, slope), unexplainedLimit)
+	p.Bound("unexplained variance", 0).Within(check.NoStep, 1-stat.RSquared(x, y, nil, intercept, slope), unexplainedLimit)
 	return slope
 }
 

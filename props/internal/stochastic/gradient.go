@@ -184,7 +184,7 @@ var sgLowerBound = statement[race]{
 			if err != nil {
 				return err
 			}
-			b := p.Bound("least distance", t.Distance2Floor(point.Dist2))
+			b := p.Bound("least distance", t.Distance2Floor(point.Dist2)).Lower()
 			if least > start/2 { // near the start, any schedule looks like the best
 				b.Identity(float64(point.T), least, point.Dist2)
 			} else {

@@ -76,7 +76,7 @@ var chasingTheMean = statement[chase]{
 func checkEscape(p *check.Pass, t *trial) error {
 	const steps = 1_000_000
 	got, err := t.distance2After(steps)
-	p.Bound("growth", check.Rounding(min(got, 1e200))*roundings(steps)).AtMost(steps, 4*t.Step*t.Step*steps, min(got, 1e200))
+	p.Bound("growth", check.Rounding(min(got, 1e200))*roundings(steps)).Lower().AtMost(steps, 4*t.Step*t.Step*steps, min(got, 1e200))
 	return err
 }
 

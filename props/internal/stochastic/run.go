@@ -118,6 +118,13 @@ func (t *trial) checkCurve(p *check.Pass, curve theory.Curve, falling, settled s
 		decay := sort.Search(last, func(step int) bool { return curve(step)-floor <= (start-floor)/math.E })
 		run.At = slices.Compact([]int{1, 2, 2 + decay, 2 + min(4*decay, last), 2 + min(48*decay, last)})
 		run.Steps = slices.Max(run.At)
+		if p.Plotting() {
+			const points = 48
+			for i := range points {
+				run.At = append(run.At, 1+(run.Steps-1)/points*i, 1+min(4*decay, last)/points*i)
+			}
+			run.At = slices.Compact(slices.Sorted(slices.Values(run.At)))
+		}
 	}
 	return t.recur(p, claim, run)
 }
