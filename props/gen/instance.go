@@ -18,6 +18,8 @@ const (
 	Logistic     Family = "logistic"
 	// General is drawn only where a [Space] names it. Its loss may be negative.
 	General Family = "general-quadratic"
+	// Interpolated is never drawn. It holds the worst cases that a semidefinite program finds.
+	Interpolated Family = "interpolated"
 )
 
 // A Noise is the law of ξ in the families with z = μ + Ax + ξ.
@@ -128,6 +130,8 @@ type Instance struct {
 	// constants hold on three times the ball, where accelerated methods sample.
 	Labels    []float64 `json:"labels,omitempty"`
 	Lookahead bool      `json:"lookahead,omitempty"`
+
+	Interpolant *Interpolant `json:"interpolant,omitempty"` // of the interpolated family
 
 	// Origin moves the whole problem, regularizer included, and Offset is added
 	// to the loss. Neither is drawn, and neither is for the logistic family.

@@ -30,6 +30,7 @@ type Setup struct {
 	slope    float64 // of the risk and the regularizer at the equilibrium
 	reach    float64
 	residual float64 // of the equilibrium, as a gradient
+	inexact  float64 // the error of a gradient that takes a solver
 }
 
 // Build validates the instance and builds its problem.
@@ -41,8 +42,12 @@ func (in Instance) Build() (*Setup, error) {
 	penalty := s.domain
 	penalty.L1, penalty.Ridge, penalty.Origin = in.L1, in.Ridge, in.Origin
 	build := in.plant
-	if in.Family == Logistic {
+	switch in.Family {
+	case Logistic:
 		build = in.logistic
+	case Interpolated:
+		build = in.interpolated
+		s.inexact = interpolationError * (s.Constants.L + s.Constants.GammaBeta) * (in.Distance + math.Sqrt(in.Sigma2)/s.Constants.L)
 	}
 
 	// Bounds multiply squared lengths by squared curvatures, which must not overflow.
@@ -148,7 +153,7 @@ func (s *Setup) gradientRounding() float64 {
 // GradientFloor returns the absolute error of a gradient, from rounding and from
 // the equilibrium's own error. It and the floors below are for [check.Pass.Bound].
 // They cover some hundreds of steps; a slow, long run adds up more.
-func (s *Setup) GradientFloor() float64 { return s.gradientRounding() + 2*s.residual }
+func (s *Setup) GradientFloor() float64 { return s.gradientRounding() + 2*s.residual + s.inexact }
 
 // DistanceFloor returns the absolute error of a distance that is not squared.
 func (s *Setup) DistanceFloor() float64 {

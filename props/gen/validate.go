@@ -77,6 +77,8 @@ func (in Instance) validateFamily() error {
 		)
 	case NonQuadratic:
 		return cmp.Or(in.validateNoise(), theory.Require(in.Sharpness > 0, "sharpness > 0", theory.Is("sharpness", in.Sharpness)))
+	case Interpolated:
+		return in.validateInterpolant()
 	case Logistic:
 		if in.Sigma2 != 0 || in.Offset != 0 || len(in.Anchor)+len(in.Origin) > 0 {
 			return fmt.Errorf("the %s family takes no sigma2, anchor, origin or offset", in.Family)
@@ -87,7 +89,7 @@ func (in Instance) validateFamily() error {
 			theory.Require(in.Ball > 0, "a ball in the logistic family"),
 		)
 	}
-	return fmt.Errorf("the family is %q, want one of %q", in.Family, append(slices.Clip(allFamilies), General))
+	return fmt.Errorf("the family is %q, want one of %q", in.Family, append(slices.Clip(allFamilies), General, Interpolated))
 }
 
 func (in Instance) validateNoise() error {
