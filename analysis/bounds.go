@@ -21,19 +21,7 @@ type curve = theory.Curve
 
 // setting describes a procedure to the table of guarantees, but for its start.
 func (s *subject) setting(p *procedure) theory.Setting {
-	traits := sim.Describe(p.plain)
-	setting := theory.Setting{Facts: s.facts.Facts, Method: traits.Name, Step: p.Step, Batch: p.batch}
-	if traits.InnerSteps > 0 {
-		setting.Method, setting.Inner, setting.InnerSteps = p.Method, traits.Name, traits.InnerSteps
-	}
-	varying, _ := p.schedule.(sim.Varying)
-	if varying.Inner != nil || varying.Within != nil {
-		setting.Method = "" // a Setting cannot state these
-	}
-	if p.Schedule != Constant && p.Schedule != Staged {
-		setting.Steps = func(t int) float64 { return p.schedule.From(t - 1).Step }
-	}
-	return setting
+	return guarantee.Setting(s.facts.Facts, p.run(p.plain))
 }
 
 // startAt measures a start from the default equilibrium, for the theorems.

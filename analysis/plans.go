@@ -2,6 +2,7 @@ package analysis
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"math"
 
@@ -46,6 +47,9 @@ func (s *subject) plans(x []float64, target float64) []Plan {
 // followPlan gives a procedure the schedule that reaches its target from x.
 func (s *subject) followPlan(p *procedure, x []float64) error {
 	setting := s.setting(p)
+	if p.Batch != "" {
+		return errors.New("the staged schedule is for one sample a step, and takes no batch")
+	}
 	g, unplanned := setting.Planner(p.Average)
 	var noStart error
 	setting.Start, noStart = s.startAt(x)

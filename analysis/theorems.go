@@ -41,8 +41,9 @@ func (s *subject) globalTheorems(eta float64) []Theorem {
 		setting.Start, unproved = guarantee.Start(s.Problem.Problem, s.start, s.start)
 	}
 	for _, g := range theory.Guarantees() {
-		if !slices.ContainsFunc(theorems, func(t Theorem) bool { return t.ID == g.ID }) {
-			theorems = append(theorems, s.theorem(g.ID, g.String(), cmp.Or(unproved, g.Covers(setting))))
+		example, concerned := g.Example(setting)
+		if concerned && !slices.ContainsFunc(theorems, func(t Theorem) bool { return t.ID == g.ID }) {
+			theorems = append(theorems, s.theorem(g.ID, g.String(), cmp.Or(unproved, g.Unmet(example))))
 		}
 	}
 	return theorems

@@ -18,7 +18,8 @@ type Cost struct {
 	Deployments int  `json:"deployments"`
 	Exact       bool `json:"exact"` // from exact moments, not from replicas
 	// Ratio is Samples over theory's bound, or Deployments if the method draws no samples.
-	Ratio float64 `json:"ratio"`
+	// It is left out if there is no bound, or no cost.
+	Ratio float64 `json:"ratio,omitempty"`
 }
 
 // A Count is the cost of a workload.
@@ -84,7 +85,7 @@ func (e Experiment) Measure(ctx context.Context) (Cost, error) {
 		}
 		if point.T <= e.Run.Steps/2 {
 			cost := Cost{Samples: point.Samples, Deployments: point.Deployments, Exact: isExact}
-			if used := cmp.Or(cost.Samples, cost.Deployments); used > 0 {
+			if used := cmp.Or(cost.Samples, cost.Deployments); used > 0 && e.Bound > 0 {
 				cost.Ratio = float64(used) / e.Bound
 			}
 			return cost, nil

@@ -199,6 +199,7 @@ func TestAMethodFileIsCounted(t *testing.T) {
 	require.NoError(t, err)
 	require.Len(t, typed, len(builtIn), "without a proximal step, it has no regularized workload")
 	for i, c := range typed {
+		builtIn[i].Ratio = 0 // no guarantee names it, whatever it calls itself
 		assert.Equal(t, builtIn[i].Cost, c.Cost, c.Name())
 		assert.Contains(t, c.Name(), "method=my_sg/")
 	}

@@ -25,13 +25,14 @@ type Experiment struct {
 	// Its Steps is the least that is run.
 	Run    sim.Run
 	Target float64
-	// Bound is theory's N(ε): samples, or deployments if the method draws none.
+	// Bound is theory's N(ε): samples, or deployments if the method draws none. It
+	// is 0 if there is none.
 	Bound float64
 }
 
 // Experiment returns the workload's problem, with the method on the schedule
-// that theory prescribes. A method that no guarantee names gets the schedule and
-// the bound of sg. Where the hypotheses fail, the error matches
+// that theory prescribes. A method that no guarantee names gets the schedule of
+// sg, and no bound. Where the hypotheses fail, the error matches
 // [theory.ErrHypothesis].
 func (w Workload) Experiment() (Experiment, error) {
 	err := theory.Require(w.Kappa >= 1 && w.Rho >= 0 && w.Sigma >= 0 && w.Epsilon > 0, "kappa >= 1, rho >= 0, sigma >= 0 and eps > 0",
@@ -51,7 +52,7 @@ func (w Workload) Experiment() (Experiment, error) {
 	if e.Run.Method, err = sim.NewMethod(w.Method, e.Run.Problem, sim.Options{Constants: &c}); err != nil {
 		return Experiment{}, err
 	}
-	setting := theory.Setting{Facts: w.facts(c), Method: w.Method, Inner: "sg"}
+	setting := guarantee.Setting(w.facts(c), e.Run)
 	if setting.Start, err = guarantee.Start(e.Run.Problem, e.Run.Start, e.Run.Equilibrium); err != nil {
 		return Experiment{}, err
 	}
@@ -113,6 +114,7 @@ func (e *Experiment) follow(s theory.Setting) error {
 		e.Run.Steps = int(4 * s.Kappa())
 	}
 	if !planned { // the method may need shorter steps than sg to get under its noise
+		e.Bound = 0
 		plan, err = g.Plan(s, e.Target/furtherStages)
 	}
 	if err == nil {

@@ -18,7 +18,11 @@ Unit %bound assume=exact better=lower
 // Metrics returns the cost by unit, for [testing.B.ReportMetric]. The ratio is in
 // percent, because go test prints no more than seven decimals.
 func (c Cost) Metrics() map[string]float64 {
-	return map[string]float64{"samples": float64(c.Samples), "deployments": float64(c.Deployments), "%bound": 100 * c.Ratio}
+	metrics := map[string]float64{"samples": float64(c.Samples), "deployments": float64(c.Deployments)}
+	if c.Ratio > 0 {
+		metrics["%bound"] = 100 * c.Ratio
+	}
+	return metrics
 }
 
 // Write prints the counts as BenchmarkSampleComplexity does under go test. Samples

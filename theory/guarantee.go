@@ -3,6 +3,7 @@ package theory
 import (
 	"cmp"
 	"fmt"
+	"iter"
 	"slices"
 )
 
@@ -20,6 +21,9 @@ type Setting struct {
 	// step t = 1, 2, … instead.
 	Step  float64
 	Steps func(t int) float64
+	// Within, for inexact-rm, takes the place of these and of InnerSteps. It yields
+	// the sizes of the steps in deployment t = 1, 2, ….
+	Within func(t int) iter.Seq[float64]
 	// Batch is the least number of samples in a gradient; 0 means 1.
 	Batch int
 	// Window is the number of deployments whose data is pooled; 0 means 1.
@@ -34,6 +38,7 @@ type feature string
 // Each feature is named by the condition that rules it out.
 const (
 	varyingSteps feature = "a constant step"
+	varyingInner feature = "the same steps in every deployment"
 	batches      feature = "one sample for each gradient"
 	window       feature = "data from the last deployment alone"
 	memory       feature = "a population without memory"
@@ -46,6 +51,7 @@ func (s Setting) features() (present []feature) {
 		}
 	}
 	note(varyingSteps, s.Steps != nil)
+	note(varyingInner, s.Within != nil)
 	note(batches, s.Batch > 1)
 	note(window, s.Window > 1)
 	note(memory, s.Memory != 0)
@@ -62,7 +68,7 @@ const (
 )
 
 // A Curve bounds an expected error after t ≥ 0 deployments. It is NaN where it
-// says nothing.
+// says nothing. It is for one goroutine, and quickest when read in order.
 type Curve func(t int) float64
 
 // An Average is a running average x̂⁺ = (1−c) x̂ + c x⁺ of the iterates, inner
@@ -83,7 +89,10 @@ type Guarantee struct {
 	Methods, Inner []string
 
 	samples bool // the methods do, so σ² must be known
-	allows  []feature
+	// about, if set, is the feature of the runs that the guarantee is about. It
+	// allows that and these others.
+	about  feature
+	allows []feature
 	// The functions get a setting whose constants are proved. Any may be nil.
 	curve   func(Setting) (Curve, error)
 	plan    func(s Setting, target float64) (Plan, error)
@@ -94,8 +103,8 @@ type Guarantee struct {
 // schedules.
 func Guarantees() []Guarantee { return slices.Clone(table) }
 
-// Guarantees returns those that name the setting's method, whether or not their
-// hypotheses hold.
+// Guarantees returns those about the setting's method and kind of run, whether or
+// not their hypotheses hold.
 func (s Setting) Guarantees() []Guarantee {
 	return slices.DeleteFunc(Guarantees(), func(g Guarantee) bool { return !g.names(s) })
 }
@@ -134,25 +143,40 @@ func (g Guarantee) String() string {
 	if g.Averaged() {
 		text += ", averaged"
 	}
+	if g.about == varyingSteps || g.about == varyingInner {
+		text += ", with steps that vary"
+	}
 	return text
 }
 
-// Covers returns nil if the guarantee applies to its first method in a setting
-// that names none.
-func (g Guarantee) Covers(s Setting) (unmet error) {
+// Example completes a setting that has a problem and a constant step with the
+// guarantee's first method, in the kind of run that it is about. It reports
+// false if the guarantee is about another kind of problem.
+func (g Guarantee) Example(s Setting) (Setting, bool) {
 	if s.Method = g.Methods[0]; g.Inner != nil {
 		s.Inner = g.Inner[0]
 	}
-	if g.HasCurve() {
-		_, unmet = g.Curve(s)
-	} else {
-		_, unmet = g.Plan(s, 1)
+	if g.about == varyingSteps {
+		s.Steps = func(t int) float64 { return s.Step / float64(t) }
+	} else if g.about == varyingInner {
+		s.Within = func(int) iter.Seq[float64] { return slices.Values([]float64{s.Step, s.Step / 2}) }
 	}
-	return unmet
+	return s, g.names(s)
+}
+
+// Unmet returns the first of the guarantee's hypotheses that fails, or nil.
+func (g Guarantee) Unmet(s Setting) (err error) {
+	if g.HasCurve() {
+		_, err = g.Curve(s)
+	} else {
+		_, err = g.Plan(s, 1)
+	}
+	return err
 }
 
 func (g Guarantee) names(s Setting) bool {
-	return slices.Contains(g.Methods, s.Method) && (g.Inner == nil || slices.Contains(g.Inner, s.Inner))
+	return slices.Contains(g.Methods, s.Method) && (g.Inner == nil || slices.Contains(g.Inner, s.Inner)) &&
+		(g.about == "" || slices.Contains(s.features(), g.about))
 }
 
 // HasCurve reports whether the guarantee bounds every step of a run.
@@ -180,9 +204,9 @@ func (g Guarantee) Curve(s Setting) (Curve, error) {
 // Plan returns a schedule after which the expected error is at most the target,
 // or the first hypothesis that fails. It does not read the setting's steps.
 func (g Guarantee) Plan(s Setting, target float64) (Plan, error) {
-	s.Step, s.Steps = halfStep(s.Constants), nil
+	s.Step, s.Steps, s.Within = halfStep(s.Constants), nil, nil
 	s, err := g.admit(s)
-	if err := cmp.Or(err, Require(g.HasPlan(), "a theorem with a schedule"), RequirePositive("eps", target)); err != nil {
+	if err := cmp.Or(err, Require(s.Batch <= 1, string(batches)), Require(g.HasPlan(), "a theorem with a schedule"), RequirePositive("eps", target)); err != nil {
 		return Plan{}, err
 	}
 	return g.plan(s, target)
@@ -198,7 +222,7 @@ func (g Guarantee) admit(s Setting) (Setting, error) {
 	c, err := constants()
 	err = cmp.Or(Require(g.names(s), "one of the built-in methods that the theorem is about"), err)
 	for _, f := range s.features() {
-		err = cmp.Or(err, Require(slices.Contains(g.allows, f), string(f)))
+		err = cmp.Or(err, Require(f == g.about || slices.Contains(g.allows, f), string(f)))
 	}
 	c.Sigma2 /= float64(max(s.Batch, 1))
 	s.Constants = c

@@ -14,27 +14,19 @@ import (
 func benign(g theory.Guarantee) theory.Setting {
 	s := theory.Setting{
 		Facts: theory.ExactFacts(theory.Constants{Alpha: 1, L: 2, GammaBeta: 0.1, Sigma2: 1}),
-		Start: theory.Start{Distance2: 1, Gap: 1, Slope: 1, Reach: 2}, Method: g.Methods[0], Step: 0.1, InnerSteps: 3,
+		Start: theory.Start{Distance2: 1, Gap: 1, Slope: 1, Reach: 2}, Step: 0.1, InnerSteps: 3,
 	}
 	s.Everywhere, s.Nonnegative = true, true
-	if g.Inner != nil {
-		s.Inner = g.Inner[0]
+	s, concerned := g.Example(s)
+	if !concerned {
+		s.Memory = 0.5
 	}
 	return s
 }
 
-func unmet(g theory.Guarantee, s theory.Setting) (err error) {
-	if g.HasCurve() {
-		_, err = g.Curve(s)
-	} else {
-		_, err = g.Plan(s, 0.1)
-	}
-	return err
-}
-
 func TestNothingIsCoveredByDefault(t *testing.T) {
 	for _, g := range theory.Guarantees() {
-		require.NoError(t, unmet(g, benign(g)), g.ID)
+		require.NoError(t, g.Unmet(benign(g)), g.ID)
 		for name, edit := range map[string]func(*theory.Setting){
 			"a user's method":      func(s *theory.Setting) { s.Method = "" },
 			"a new method":         func(s *theory.Setting) { s.Method = "never-moves" },
@@ -45,7 +37,7 @@ func TestNothingIsCoveredByDefault(t *testing.T) {
 		} {
 			s := benign(g)
 			edit(&s)
-			require.ErrorIs(t, unmet(g, s), theory.ErrHypothesis, "%s: %s", g.ID, name)
+			require.ErrorIs(t, g.Unmet(s), theory.ErrHypothesis, "%s: %s", g.ID, name)
 			_, err := g.Plan(s, 0.1)
 			require.ErrorIs(t, err, theory.ErrHypothesis, "%s: %s", g.ID, name)
 		}
@@ -60,7 +52,7 @@ func TestEveryFieldOfASettingIsAccountedFor(t *testing.T) {
 	for field := range reflect.TypeFor[theory.Setting]().Fields() {
 		fields = append(fields, field.Name)
 	}
-	assert.Equal(t, []string{"Facts", "Start", "Method", "Inner", "InnerSteps", "Step", "Steps", "Batch", "Window"}, fields)
+	assert.Equal(t, []string{"Facts", "Start", "Method", "Inner", "InnerSteps", "Step", "Steps", "Within", "Batch", "Window"}, fields)
 }
 
 func TestHypothesesBeyondTheConstants(t *testing.T) {
@@ -86,7 +78,7 @@ func TestHypothesesBeyondTheConstants(t *testing.T) {
 				s := benign(g)
 				s.Method, found = test.method, true
 				test.edit(&s)
-				assert.ErrorContains(t, unmet(g, s), test.want, test.id)
+				assert.ErrorContains(t, g.Unmet(s), test.want, test.id)
 			}
 		}
 		assert.True(t, found, test.id)

@@ -21,7 +21,11 @@ const (
 	inexactRetraining   = "inexact-rm"
 )
 
-var modelBased = []string{stochasticGradient, stochasticProxPoint, clipped}
+var (
+	modelBased = []string{stochasticGradient, stochasticProxPoint, clipped}
+	// A batch of b samples is one sample of a loss with the same constants and variance σ²/b.
+	batched = []feature{batches}
+)
 
 // table lists the guarantees. Where several have a plan for one method, the
 // first is its usual one.
@@ -32,14 +36,14 @@ var table = []Guarantee{
 	contraction("prox-point-rate", proxPoint, func(c Constants) float64 { return 1 / c.Alpha }, func(s Setting, t int) (float64, error) {
 		return squared(ProxPointDistance(s.Constants, s.Step, math.Sqrt(s.Start.Distance2), t))
 	}),
-	{ID: "sg-contraction", Of: Dist2, Methods: []string{stochasticGradient}, samples: true, curve: pointwise(gradientDistance2)},
+	{ID: "sg-contraction", Of: Dist2, Methods: []string{stochasticGradient}, samples: true, allows: batched, curve: pointwise(gradientDistance2)},
 	contraction("sg-contraction", gradientDescent, func(c Constants) float64 { return 1 / c.L }, gradientDistance2),
 	modelDistance("sg-distance-rate", stochasticGradient),
 	modelGap("sg-gap-rate", stochasticGradient),
 	modelDistance("model-distance-rate", stochasticProxPoint, clipped),
 	modelGap("model-gap-rate", stochasticProxPoint, clipped),
 	{
-		ID: "asg-gap-rate", Of: Gap, Methods: []string{acceleratedGradient}, samples: true,
+		ID: "asg-gap-rate", Of: Gap, Methods: []string{acceleratedGradient}, samples: true, allows: batched,
 		curve: func(s Setting) (Curve, error) {
 			rate, err := AcceleratedRate(s.Constants, s.Step, s.Start)
 			return provided[Curve](rate.At, s.looksAhead(), err)
@@ -50,21 +54,21 @@ var table = []Guarantee{
 		},
 	},
 	{
-		ID: "irm-distance-rate", Of: Dist2, Methods: []string{inexactRetraining}, Inner: modelBased, samples: true,
+		ID: "irm-distance-rate", Of: Dist2, Methods: []string{inexactRetraining}, Inner: modelBased, samples: true, allows: batched,
 		curve: modelRate(func(c Constants, m Model, s Setting) (Rate, error) {
 			return InexactDistanceRate(c, m, s.Step, s.InnerSteps, s.Start)
 		}),
 		plan: modelPlan(InexactDistancePlan),
 	},
 	{
-		ID: "irm-gap-rate", Of: Gap, Methods: []string{inexactRetraining}, Inner: modelBased, samples: true,
+		ID: "irm-gap-rate", Of: Gap, Methods: []string{inexactRetraining}, Inner: modelBased, samples: true, allows: batched,
 		plan: modelPlan(InexactGapPlan),
 		average: func(_ Setting, stages Schedule) Average {
 			return Average{From: stages[:max(len(stages)-1, 0)].Samples() + 1}
 		},
 	},
 	{
-		ID: "irm-asg-rate", Of: Gap, Methods: []string{inexactRetraining}, Inner: []string{acceleratedGradient}, samples: true,
+		ID: "irm-asg-rate", Of: Gap, Methods: []string{inexactRetraining}, Inner: []string{acceleratedGradient}, samples: true, allows: batched,
 		curve: func(s Setting) (Curve, error) {
 			rate, err := InexactAcceleratedRate(s.Constants, s.Step, s.InnerSteps, s.Start)
 			return provided[Curve](rate.At, s.looksAhead(), err)
@@ -75,11 +79,11 @@ var table = []Guarantee{
 		},
 	},
 	{
-		ID: "online-reduction", Of: Gap, Methods: []string{onlineProxGradient, followTheLeader, dualAveraging}, samples: true,
+		ID: "online-reduction", Of: Gap, Methods: []string{onlineProxGradient, followTheLeader, dualAveraging}, samples: true, allows: batched,
 		curve: pointwise(onlineGap), plan: onlinePlan, average: func(Setting, Schedule) Average { return Average{} },
 	},
 	{
-		ID: "clipped-inactive", Of: Dist2, Methods: []string{clipped}, samples: true,
+		ID: "clipped-inactive", Of: Dist2, Methods: []string{clipped}, samples: true, allows: batched,
 		curve: pointwise(func(s Setting, t int) (float64, error) {
 			distance2, err := gradientDistance2(s, t)
 			return distance2, cmp.Or(s.ClipInactive(), err)
@@ -127,14 +131,14 @@ func squared(v float64, err error) (float64, error) { return square(v), err }
 
 func modelDistance(id string, methods ...string) Guarantee {
 	return Guarantee{
-		ID: id, Of: Dist2, Methods: methods, samples: true, plan: modelPlan(ModelDistancePlan),
+		ID: id, Of: Dist2, Methods: methods, samples: true, allows: batched, plan: modelPlan(ModelDistancePlan),
 		curve: modelRate(func(c Constants, m Model, s Setting) (Rate, error) { return ModelDistanceRate(c, m, s.Step, s.Start) }),
 	}
 }
 
 func modelGap(id string, methods ...string) Guarantee {
 	return Guarantee{
-		ID: id, Of: Gap, Methods: methods, samples: true, plan: modelPlan(ModelGapPlan),
+		ID: id, Of: Gap, Methods: methods, samples: true, allows: batched, plan: modelPlan(ModelGapPlan),
 		curve: modelRate(func(c Constants, m Model, s Setting) (Rate, error) { return ModelGapRate(c, m, s.Step, s.Start) }),
 		average: func(s Setting, stages Schedule) Average {
 			if len(stages) > 0 {

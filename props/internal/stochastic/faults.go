@@ -46,6 +46,12 @@ var (
 			}
 		}
 	}}
+	decayIgnored = fault{"decay-ignored", check.BoundFault, "a decaying step given the bounds of its first step", func(t *trial) {
+		t.misinform = func(s *theory.Setting) { s.Step, s.Steps = t.Step, nil }
+	}}
+	batchDoubled = fault{"batch-doubled", check.BoundFault, "the bounds of a batch twice as large", func(t *trial) {
+		t.misinform = func(s *theory.Setting) { s.Batch *= 2 }
+	}}
 	clippedAsGradient = fault{"clipped-as-sg", check.BoundFault, "the clipped method always given the guarantees of sg", func(t *trial) {
 		t.misinform = func(s *theory.Setting) {
 			if s.Method == clipped {
@@ -127,7 +133,7 @@ var (
 		t.reweigh = func(sim.Weight) sim.Weight { return sim.RunningMean{} }
 	}}
 	standingStill = fault{"standing-still", check.AlgorithmFault, "a method that never moves, under the online methods' guarantee", func(t *trial) {
-		if t.named.Method == "ftrl" {
+		if t.described.Method == "ftrl" {
 			t.method = faulty.Motionless()
 		}
 	}}

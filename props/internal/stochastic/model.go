@@ -177,6 +177,7 @@ var clippedInactive = statement[scenario]{
 		return s
 	},
 	prepare: using(sim.Clipped{}),
+	entries: []string{"clipped-inactive"},
 	check: func(p *check.Pass, t *trial) error {
 		clipped, errClipped := t.outcomes(sim.State{X: t.Start})
 		plain, errPlain := sim.Outcomes(t.Problem, sim.SG{}, sim.State{X: t.Start}, t.Step)

@@ -104,7 +104,7 @@ func (t *trial) checkCurve(p *check.Pass, curve theory.Curve, falling, settled s
 		}
 		return limit, func(rounding float64) *check.Bound { return p.Decaying(name, rounding, start, floor) }
 	}}
-	run := t.run(t.reporting(nil), cmp.Or[sim.Schedule](t.schedule, sim.Constant(t.Step)), t.Steps)
+	run := t.run(t.reporting(nil))
 	if t.affords(t.Steps * max(t.Inner, 1)) {
 		if err := t.simulate(p, claim, run); err != nil {
 			return err
@@ -138,7 +138,7 @@ func (t *trial) checkPlan(p *check.Pass, plan theory.Plan) error {
 	}
 	if !t.sampling {
 		p.Bound(samples, 0).AtMost(check.NoStep, float64(plan.Schedule.Samples()), plan.SampleBound)
-		if t.named.Inner != "" {
+		if t.described.Inner != "" {
 			p.Bound(deployments, 0).AtMost(check.NoStep, float64(plan.Schedule.Deployments()), plan.DeploymentBound)
 		}
 	}
@@ -146,7 +146,7 @@ func (t *trial) checkPlan(p *check.Pass, plan theory.Plan) error {
 	claim := expect.Curve{Setup: t.Setup, Of: of, At: func(int) (float64, func(float64) *check.Bound) {
 		return t.Target, func(rounding float64) *check.Bound { return p.Bound(finalError, rounding) }
 	}}
-	run := t.run(method, guarantee.Steps(plan), plan.Schedule.Deployments())
+	run := t.Run(method, guarantee.Steps(plan), plan.Schedule.Deployments())
 	run.Every = run.Steps
 	switch {
 	case run.Steps == 0: // the start is good enough
@@ -159,8 +159,13 @@ func (t *trial) checkPlan(p *check.Pass, plan theory.Plan) error {
 	return nil
 }
 
-func (t *trial) run(method sim.Method, schedule sim.Schedule, steps int) sim.Run {
-	return t.Run(method, schedule, steps)
+// run describes a run on the scenario's own steps and batches.
+func (t *trial) run(method sim.Method) sim.Run {
+	run := t.Run(method, cmp.Or[sim.Schedule](t.schedule, sim.Constant(t.Step)), t.Steps)
+	if t.call != nil {
+		run.Batch = t.call.Batch
+	}
+	return run
 }
 
 // recur takes the expected errors of a linear run from its moments.

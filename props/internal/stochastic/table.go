@@ -18,11 +18,21 @@ type call struct {
 
 	Method      string `json:"method"`
 	InnerMethod string `json:"inner_method,omitempty"`
+	Batch       int    `json:"batch,omitempty"`
+	// Step t = 0, 1, … has the size Step/(1 + Decay·t). In inexact-rm, t counts the
+	// steps of one deployment, and each deployment has one more than the last.
+	Decay float64 `json:"decay,omitempty"`
 }
 
 func (c call) pose() scenario {
-	c.scenario.named = names{c.Method, c.InnerMethod}
-	return c.scenario
+	s, decaying := c.scenario, sim.ScheduleFunc(func(t int) float64 { return c.Step / (1 + c.Decay*float64(t)) })
+	switch s.call = &c; {
+	case c.Decay != 0 && c.InnerMethod != "":
+		s.schedule = sim.Varying{Within: func(_, j int) float64 { return decaying(j) }, Inner: func(t int) int { return c.Inner + t }}
+	case c.Decay != 0:
+		s.schedule = decaying
+	}
+	return s
 }
 
 const tableNote = "The method, the step and the problem are drawn without regard to any hypothesis. " +
@@ -45,7 +55,7 @@ var guaranteeTable = statement[call]{
 	},
 	prepare: building,
 	check:   checkTable,
-	faults:  []fault{faintNoise, clippedAsGradient, standingStill},
+	faults:  []fault{faintNoise, clippedAsGradient, standingStill, decayIgnored, batchDoubled},
 }
 
 var guaranteeTableSampled = statement[call]{
@@ -93,6 +103,18 @@ func drawCall(d *check.Draw, space gen.Space, steps int) call {
 		c.Inner = d.Int("inner", 1, min(steps, 8))
 	}
 	c.Steps = d.Int("steps", 1, steps/max(c.Inner, 1))
+	// The run has the features that the guarantee is about, and now and then another.
+	example, _ := g.Example(theory.Setting{})
+	has := func(name string, about bool) bool { return about || d.Int(name, 1, 8) == 8 }
+	if has("decays", example.Steps != nil || example.Within != nil) {
+		c.Decay = d.Log("decay", 0.01, 2)
+		if c.InnerMethod != "" {
+			c.Steps = min(c.Steps, 6)
+		}
+	}
+	if traits.Batches && has("batched", false) {
+		c.Batch = d.Int("batch", 2, 4)
+	}
 	k := c.Constants()
 	scale := c.Length()*c.Length() + k.Sigma2/(k.Alpha*k.L)
 	if g.Of == theory.Gap {
@@ -104,8 +126,8 @@ func drawCall(d *check.Draw, space gen.Space, steps int) call {
 
 // building makes the method as the commands do.
 func building(t *trial) (err error) {
-	t.method, err = sim.NewMethod(t.named.Method, t.Problem, sim.Options{Inner: t.named.Inner, InnerSteps: t.Inner, Constants: &t.Constants})
-	return cmp.Or(err, t.measureStart())
+	t.method, err = sim.NewMethod(t.call.Method, t.Problem, sim.Options{Inner: t.call.InnerMethod, InnerSteps: t.Inner, Constants: &t.Constants})
+	return cmp.Or(err, t.describe())
 }
 
 // checkTable discards a case only if no guarantee applies to it.
@@ -143,7 +165,7 @@ func (t *trial) checkPlanOnCurve(p *check.Pass, plan theory.Plan) error {
 		return nil
 	}
 	setting, stage := t.setting(), plan.Schedule[0]
-	setting.Step, setting.Steps, setting.InnerSteps = stage.Step, nil, stage.Inner
+	setting.Step, setting.Steps, setting.Within, setting.InnerSteps = stage.Step, nil, nil, stage.Inner
 	curve, err := t.guarantee.Curve(setting)
 	if err == nil {
 		p.Bound("planned curve", 0).Identity(float64(stage.Deployments), curve(stage.Deployments), t.Target)

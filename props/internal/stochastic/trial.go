@@ -30,18 +30,14 @@ type scenario struct {
 	Redeployed []float64 `json:"redeployed,omitempty"` // a second such point
 
 	schedule sim.Schedule // set by a case whose steps vary
-	named    names
+	call     *call
 }
-
-// names are those of a trial's method, as the table of guarantees is told them.
-type names struct{ Method, Inner string }
 
 // The built-in methods that the claims name.
 const (
 	stochasticGradient  = "sg"
 	stochasticProxPoint = "stochastic-prox-point"
 	clipped             = "clipped"
-	inexactRetraining   = "inexact-rm"
 )
 
 // maxSteps bounds the work of a scenario that was written by hand.
@@ -84,7 +80,7 @@ type trial struct {
 	method    sim.Method
 	curvature theory.Model
 	guarantee theory.Guarantee
-	start     theory.Start
+	described theory.Setting
 	sampling  bool   // expectations come from the betting test
 	streams   uint64 // of replicas drawn so far
 
@@ -94,26 +90,28 @@ type trial struct {
 	reweigh   func(sim.Weight) sim.Weight
 }
 
-// setting describes the trial to the table of guarantees.
+// setting describes the trial to the table of guarantees, as it was before any fault.
 func (t *trial) setting() theory.Setting {
-	s := theory.Setting{
-		Facts: theory.ExactFacts(t.Constants), Start: t.start,
-		Method: t.named.Method, Inner: t.named.Inner, InnerSteps: t.Inner, Step: t.Step,
-	}
-	s.Everywhere, s.Nonnegative, s.L1 = t.Family != gen.Logistic || t.Lookahead, t.Family != gen.General, t.L1
+	s := t.described
+	s.Constants = t.Constants
 	if t.misinform != nil {
 		t.misinform(&s)
 	}
 	return s
 }
 
-// stepper names the method that takes the steps.
-func (t *trial) stepper() string { return cmp.Or(t.named.Inner, t.named.Method) }
-
-func (t *trial) measureStart() (err error) {
-	t.start, err = guarantee.Start(t.Problem, t.Start, t.Equilibrium)
+// describe gives the trial its setting, once it has its method.
+func (t *trial) describe() (err error) {
+	facts := theory.ExactFacts(t.Constants)
+	facts.Everywhere, facts.Nonnegative = t.Family != gen.Logistic || t.Lookahead, t.Family != gen.General
+	facts.L1 = t.L1
+	t.described = guarantee.Setting(facts, t.run(t.method))
+	t.described.Start, err = guarantee.Start(t.Problem, t.Start, t.Equilibrium)
 	return err
 }
+
+// stepper names the method that takes the steps.
+func (t *trial) stepper() string { return cmp.Or(t.described.Inner, t.described.Method) }
 
 // A posed case can be stated as a scenario. Claims about one special problem
 // have a case type of their own, which cannot describe any other.
@@ -171,17 +169,16 @@ func (s statement[I]) newTrial(sc scenario) (*trial, error) {
 	if err != nil || s.entries == nil {
 		return t, err
 	}
-	traits := sim.Describe(t.method)
-	if t.named = (names{Method: traits.Name}); traits.InnerSteps > 0 {
-		t.named = names{inexactRetraining, traits.Name}
+	if err := t.describe(); err != nil {
+		return nil, err
 	}
 	for _, g := range t.setting().Guarantees() {
 		if slices.Contains(s.entries, g.ID) {
 			t.guarantee = g
-			return t, t.measureStart()
+			return t, nil
 		}
 	}
-	return nil, fmt.Errorf("the table of guarantees has no entry %s for %s", s.ID, t.named.Method)
+	return nil, fmt.Errorf("the table of guarantees has no entry %s for %s", s.ID, t.described.Method)
 }
 
 // using prepares a trial to run the given method.
