@@ -19,6 +19,7 @@ import (
 // strongRidge is 1000/n for the 18,357 rows that max_negatives = 10000 leaves.
 const strongRidge = 1000.0 / 18357
 
+// loadCredit returns the model of Perdomo et al.: all rows move alike.
 func loadCredit(tb testing.TB, extra string) *problem.Problem {
 	tb.Helper()
 	return parse(tb, fmt.Sprintf(`[strategic]
@@ -28,6 +29,8 @@ features = ["RevolvingUtilizationOfUnsecuredLines", "age", "NumberOfTime30-59Day
   "MonthlyIncome", "NumberOfOpenCreditLinesAndLoans", "NumberOfTimes90DaysLate", "NumberRealEstateLoansOrLines",
   "NumberOfTime60-89DaysPastDueNotWorse", "NumberOfDependents"]
 strategic = ["RevolvingUtilizationOfUnsecuredLines", "NumberOfOpenCreditLinesAndLoans", "NumberRealEstateLoansOrLines"]
+response = "uniform"
+penalize_intercept = true
 ridge = %v
 %s`, sharedtest.Path(tb, "data/credit_data.csv"), strongRidge, extra))
 }

@@ -22,6 +22,6 @@ func ExampleAnalyze() {
 	fmt.Printf("converges: %s\nstops converging at: %.2g\ninstead: %s, step %g\n", r.Converges, r.CriticalSensitivity, r.Instead.Method, r.Instead.Step)
 	// Output:
 	// converges: no
-	// stops converging at: 9.2
-	// instead: prox-point, step 1
+	// stops converging at: 7.9
+	// instead: prox-point, step 20
 }

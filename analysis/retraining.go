@@ -133,7 +133,7 @@ func (s *subject) observeRetraining(ctx context.Context, r *Retraining, start []
 // those with a spectral radius below a limit that also approach it from the
 // start. It is nil if there is none.
 func (s *subject) remedy(ctx context.Context, start []float64, equilibria []Equilibrium, limit number.Float) (*Trial, error) {
-	const mostTrials = 8
+	const mostTrials = 16
 	for _, e := range equilibria {
 		candidates := slices.DeleteFunc(e.local.stableSteps(ctx), func(s Stability) bool { return s.Radius >= limit })
 		for _, candidate := range candidates[:min(len(candidates), mostTrials)] {

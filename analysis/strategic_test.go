@@ -39,7 +39,7 @@ func rarePositives(t *testing.T) *problem.Problem {
 	}
 	path := filepath.Join(t.TempDir(), "rare.csv")
 	require.NoError(t, os.WriteFile(path, content, 0o600))
-	return parse(t, fmt.Sprintf("[strategic]\ndata = '%s'\nlabel = 'y'\nfeatures = ['a', 'b']\nstrategic = ['b']\nsensitivity = 10\nridge = 0.05", path))
+	return parse(t, fmt.Sprintf("[strategic]\ndata = '%s'\nlabel = 'y'\nfeatures = ['a', 'b']\nstrategic = ['b']\nsensitivity = 10\nridge = 0.05\nresponse = 'uniform'\npenalize_intercept = true", path))
 }
 
 func TestTheEquilibriumIsTheOneThatRetrainingReaches(t *testing.T) {

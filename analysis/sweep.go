@@ -9,13 +9,18 @@ import (
 	"github.com/loopcheck/loopcheck/internal/number"
 )
 
-// A SweepPoint gives retraining's spectral radius at one sensitivity.
+// A SweepPoint says what becomes of retraining at one sensitivity.
 type SweepPoint struct {
 	Sensitivity float64      `json:"sensitivity"`
 	Radius      number.Float `json:"spectral_radius"`
+	// Missed says that the equilibrium is stable, and yet a run from the fit to the
+	// unmoved data does not reach it.
+	Missed bool `json:"missed,omitempty"`
 
 	equilibrium []float64
 }
+
+func (p SweepPoint) converges() bool { return p.Radius < 1 && !p.Missed }
 
 // The sweep covers these powers of ten, in half steps. Features are
 // standardized, so the same range suits all data.
@@ -25,7 +30,7 @@ const (
 )
 
 // sweep follows the equilibrium as the sensitivity grows, and finds where
-// retraining first stops being stable there.
+// retraining first stops converging to it.
 func (s *subject) sweep(ctx context.Context) ([]SweepPoint, number.Float, error) {
 	stable := SweepPoint{equilibrium: s.start}
 	var points []SweepPoint
@@ -35,7 +40,7 @@ func (s *subject) sweep(ctx context.Context) ([]SweepPoint, number.Float, error)
 			return points, number.Undefined(), err
 		}
 		points = append(points, point)
-		if point.Radius >= 1 {
+		if !point.converges() {
 			return s.narrow(ctx, points, stable, point)
 		}
 		stable = point
@@ -43,8 +48,8 @@ func (s *subject) sweep(ctx context.Context) ([]SweepPoint, number.Float, error)
 	return points, number.Undefined(), nil
 }
 
-// narrow locates the crossing between a stable and an unstable point to about
-// four digits: it bisects to two, and interpolates.
+// narrow locates the crossing between a point that converges and one that does
+// not. It bisects to two digits and, where the radius passes 1, interpolates to about four.
 func (s *subject) narrow(ctx context.Context, points []SweepPoint, stable, unstable SweepPoint) ([]SweepPoint, number.Float, error) {
 	for range 60 {
 		if unstable.Sensitivity <= 1.02*stable.Sensitivity {
@@ -55,14 +60,17 @@ func (s *subject) narrow(ctx context.Context, points []SweepPoint, stable, unsta
 			return points, number.Undefined(), err
 		}
 		points = append(points, middle)
-		if middle.Radius < 1 {
+		if middle.converges() {
 			stable = middle
 		} else {
 			unstable = middle
 		}
 	}
 	slices.SortFunc(points, func(a, b SweepPoint) int { return cmp.Compare(a.Sensitivity, b.Sensitivity) })
-	share := float64((1 - stable.Radius) / (unstable.Radius - stable.Radius))
+	share := 0.5
+	if unstable.Radius >= 1 {
+		share = float64((1 - stable.Radius) / (unstable.Radius - stable.Radius))
+	}
 	return points, number.Float(stable.Sensitivity + share*(unstable.Sensitivity-stable.Sensitivity)), nil
 }
 
@@ -86,18 +94,37 @@ func (s *subject) sweepPoint(ctx context.Context, sensitivity float64, guess []f
 			point.equilibrium, point.Radius = x, radius
 		}
 		if point.Radius < 1 {
-			break
+			point.Missed, err = other.misses(ctx, point)
+			return point, err
 		}
 	}
 	return point, nil
 }
 
-// withSensitivity returns enough of a subject to find and linearize an equilibrium.
+// misses reports whether retraining from the default start is seen to miss a
+// stable equilibrium. Where the radius makes it slow, only a cycle shows that.
+func (s *subject) misses(ctx context.Context, point SweepPoint) (bool, error) {
+	const slowRadius, slowRounds, near = 0.9, 40, 1e-3
+	slow, rounds := point.Radius > slowRadius, retrainingRounds
+	if slow {
+		rounds = slowRounds
+	}
+	trial, err := s.try(ctx, Stability{Method: retraining, Step: number.Undefined()}, s.start, point.equilibrium, rounds)
+	if err != nil {
+		return false, err
+	}
+	if trial.Stop == Budget {
+		return !slow && !(trial.Remaining < near), nil
+	}
+	return trial.Stop != Converged, nil
+}
+
+// withSensitivity returns enough of a subject to find an equilibrium, linearize it and retrain.
 func (s *subject) withSensitivity(sensitivity float64) (*subject, error) {
 	p, err := s.WithSensitivity(sensitivity)
 	if err != nil {
 		return nil, err
 	}
 	risk, err := p.Population()
-	return &subject{Problem: p, penalty: s.penalty, risk: risk, start: s.start}, err
+	return &subject{Problem: p, penalty: s.penalty, risk: risk, start: s.start, facts: p.Facts()}, err
 }

@@ -104,7 +104,7 @@ func (p *Problem) absorbIntercept(risk sim.Risk, x []float64) []float64 {
 	last, scaled, move := len(x)-1, slices.Clone(x), p.shift()
 	vec.Mul(move, move, x)
 	factor := math.Sqrt(1 - x[last]/dense.Dot(move, x))
-	for i, moves := range p.strategic {
+	for i, moves := range p.response.moves {
 		if moves {
 			scaled[i] *= factor
 		}

@@ -45,7 +45,7 @@ type Problem struct {
 
 	Data        *Dataset // of a strategic problem
 	Sensitivity float64
-	strategic   []bool // for each coordinate, whether rows move along it
+	response    response
 }
 
 // Load reads a problem file or, given example:NAME, one of the [Examples].
@@ -115,6 +115,7 @@ func readProblem(top tomlfile.Section) (*Problem, error) {
 		return nil, fmt.Errorf("%s: %w", top.Path(), err)
 	}
 	if p.Data != nil {
+		p.Data.Loop = p.describeLoop()
 		if err := p.nameCollinear(); err != nil {
 			return nil, fmt.Errorf("%s: %w", top.Path(), err)
 		}
@@ -126,7 +127,7 @@ func readProblem(top tomlfile.Section) (*Problem, error) {
 // columns and "intercept", or else x1, x2, ….
 func (p *Problem) Coordinates() []string {
 	if p.Data != nil {
-		return append(slices.Clone(p.Data.Features), "intercept")
+		return p.Data.Coordinates()
 	}
 	names := make([]string, p.Dim())
 	for i := range names {

@@ -101,6 +101,10 @@ var badProblems = map[string]string{
 	"[quadratic]\nhessian = [[1, 2], [0, 1]]\nfeedback = [[0,0], [0,0]]":         "p.toml:2:1: quadratic.hessian: the Hessian is not symmetric",
 	"[quadratic]\nfeedback = 0\nhessian = [" + strings.Repeat("[1],", 201) + "]": "over the limit of 200",
 
+	"[quadratic]\nhessian = 5e-324\nfeedback = 1.2":                               "p.toml:2:1: quadratic.hessian: 5e-324 on the diagonal is below the limit",
+	"[quadratic]\nhessian = [[1, 0], [0, 1e-320]]\nfeedback = [[0, 0], [0, 1.2]]": "on the diagonal is below the limit",
+	"[formula]\nloss = 'x1*z1'\noutcome = ['normal(y1, 1)', 'normal(y2, 1)']":     "p.toml:3:1: formula.outcome: an outcome is one number",
+
 	plane + "mean = [1]":                      "mean: has 1 entries, but an outcome has 2",
 	plane + "mean = [nan, 0]":                 "expected a list of finite numbers",
 	plane + "mean = [1e300, 0]":               "beyond the limit of 1e+50",
@@ -136,6 +140,8 @@ var badProblems = map[string]string{
 	"[formula]\nrisk='x'\ndomain=[0,1]\nparameters={x=1}": "p.toml:4:13: formula.parameters.x: ",
 
 	lenders + "features = ['age']\nstrategic = ['agee']":                        `"agee" is not among the features; did you mean "age"?`,
+	lenders + "features = ['age']\nstrategic = []\nresponse = 'all'":            `response: is "all", but must be "rejected" or "uniform"`,
+	lenders + "features = ['age']\nstrategic = []\ncategorical = ['job']":       `categorical: "job" is not among the features`,
 	lenders + "features = []\nstrategic = []":                                   "lists 0 columns",
 	lenders + "features = ['age', 'late']\nstrategic = []":                      `"late" is the label`,
 	lenders + "features = ['age', 'age']\nstrategic = []":                       "listed twice",

@@ -1,7 +1,6 @@
 package reports
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -16,21 +15,12 @@ func Analysis(a *analysis.Analysis) Document {
 	if a.Data != nil {
 		d.Add(append(datasetFacts(a.Data), doc.Fact{"Sensitivity", doc.Number(a.Sensitivity)}))
 	}
-	d.Add(problemConstantsSection(a.Constants), equilibriaSection(a), optimumSection(a.Optimum), doc.Section{Title: "Theorems", Blocks: theoremBlocks(a)})
+	d.Add(problemConstantsSection(a.Constants), equilibriaSection(a), optimumSection(a.Data, a.Optimum), doc.Section{Title: "Theorems", Blocks: theoremBlocks(a)})
 	if a.Target.Defined() {
 		d.Add(plansSection(a))
 	}
 	d.Add(retrainingSection(a))
 	return d
-}
-
-func datasetFacts(data *problem.Dataset) doc.Facts {
-	return doc.Facts{
-		{"Data", data.Path},
-		{"Rows", fmt.Sprintf("%s read, %s dropped for a missing cell, %s used, %s of them positive",
-			doc.Count(data.Read), doc.Count(data.Dropped), doc.Count(data.Used), doc.Count(data.Positives))},
-		{"Coordinates", strings.Join(data.Features, ", ") + ", intercept"},
-	}
 }
 
 func problemConstantsSection(c analysis.Constants) doc.Section {
@@ -57,7 +47,7 @@ func equilibriaSection(a *analysis.Analysis) doc.Section {
 	const mostShown = 12
 	section := doc.Section{Title: "Equilibria", Summary: doc.Count(len(a.Equilibria)) + " found; " + searchSummaries[a.Search]}
 	for _, e := range a.Equilibria[:min(len(a.Equilibria), mostShown)] {
-		section.Add(stabilitySection(e))
+		section.Add(stabilitySection(a.Data, e))
 	}
 	if hidden := len(a.Equilibria) - mostShown; hidden > 0 {
 		section.Add(doc.Note("The JSON document has " + doc.Count(hidden) + " more."))
@@ -65,7 +55,7 @@ func equilibriaSection(a *analysis.Analysis) doc.Section {
 	return section
 }
 
-func optimumSection(optimum *analysis.Optimum) doc.Section {
+func optimumSection(data *problem.Dataset, optimum *analysis.Optimum) doc.Section {
 	section := doc.Section{Title: "Performative optimum", Summary: "no minimizer was found"}
 	if optimum == nil {
 		return section
@@ -74,16 +64,16 @@ func optimumSection(optimum *analysis.Optimum) doc.Section {
 	if optimum.Basis == analysis.Exact {
 		section.Summary = "exact"
 	}
-	section.Add(doc.Facts{{"At", doc.Vector(optimum.X)}, {"Risk", doc.Number(optimum.Risk)}})
+	section.Add(doc.Facts{{"At", decision(data, optimum.X)}, {"Risk", doc.Number(optimum.Risk)}})
 	return section
 }
 
-func stabilitySection(e analysis.Equilibrium) doc.Section {
+func stabilitySection(data *problem.Dataset, e analysis.Equilibrium) doc.Section {
 	risk := doc.Number(e.Risk)
 	if e.ExcessRisk.Defined() {
 		risk += ", which gives up " + doc.Digits(e.ExcessRisk, 4) + " against the optimum"
 	}
-	section := doc.Section{Title: "Equilibrium", Summary: "does not attract the gradient flow", Blocks: []doc.Block{doc.Facts{{"At", doc.Vector(e.X)}, {"Risk", risk}}}}
+	section := doc.Section{Title: "Equilibrium", Summary: "does not attract the gradient flow", Blocks: []doc.Block{doc.Facts{{"At", decision(data, e.X)}, {"Risk", risk}}}}
 	if e.Attracting {
 		section.Summary = "attracts the gradient flow"
 	}

@@ -38,9 +38,9 @@ func Simulation(s *analysis.Simulation) Document {
 		output = "Last average"
 	}
 	if s.Equilibrium != nil {
-		equilibrium = doc.Vector(s.Equilibrium)
+		equilibrium = decision(s.Data, s.Equilibrium)
 	}
-	d.Add(append(facts, doc.Fact{"Errors", errors}, doc.Fact{"Equilibrium", equilibrium}, doc.Fact{output, doc.Vector(s.Steps[len(s.Steps)-1].Mean)}),
+	d.Add(append(facts, doc.Fact{"Errors", errors}, doc.Fact{"Equilibrium", equilibrium}, doc.Fact{output, decision(s.Data, s.Steps[len(s.Steps)-1].Mean)}),
 		doc.Figure{Caption: "The errors, beside the least bound that applies, and the mean decision.", Draw: func() figures.Figure { return stepsFigure(s.Steps) }},
 		stepsTable(s.Steps), theoremTable(s.Bounds))
 	if s.Sampled && slices.ContainsFunc(s.Steps, func(s analysis.Step) bool { return s.Dist2 > s.Dist2Bound || s.Gap > s.GapBound }) {

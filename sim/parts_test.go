@@ -34,6 +34,7 @@ func (m maker) finiteProblems() []sim.Problem {
 		{Loss: smooth, Map: reweighted},
 		{Loss: sim.Logistic{Ridge: 1}, Map: m.strategic(5, 0.1)},
 		{Loss: sim.Logistic{Ridge: 1, FreeIntercept: true}, Map: m.strategic(40, 0.1)},
+		{Loss: sim.Logistic{Ridge: 1, FreeIntercept: true}, Map: m.strategic(300, 0.3).ByScore(m.IntN(2))},
 	}
 }
 

@@ -12,6 +12,9 @@ import (
 	"strings"
 )
 
+// ErrMixed matches the error for a column that may hold words, and has both words and numbers.
+var ErrMixed = errors.New("makes the column a mix of text and numbers")
+
 // A scanner makes one pass over the data rows.
 type scanner struct {
 	path     string
@@ -216,7 +219,12 @@ func (s *scanner) value(i int, cell string, line int) (float64, error) {
 	if !ok && want.Units {
 		value, unit, ok = s.notation.parseUnit(cell, line)
 	}
-	switch {
+	switch before := s.units[i]; {
+	case want.Words && (!ok || unit == truth && before == word) && (before == noValueYet || before == truth || before == word):
+		s.units[i] = word // yes and no may be two of several words
+		return 0, nil
+	case want.Words && (!ok || before == word):
+		return 0, fmt.Errorf("%.40q %w", cell, ErrMixed)
 	case !ok:
 		return 0, fmt.Errorf("%.40q is text, not a number", cell)
 	case s.units[i] == noValueYet:

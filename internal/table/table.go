@@ -9,6 +9,7 @@ package table
 import (
 	"bytes"
 	"fmt"
+	"slices"
 
 	"github.com/loopcheck/loopcheck/internal/text"
 )
@@ -30,6 +31,7 @@ type Want struct {
 	Optional bool
 	Precise  bool // its digits count toward the table's Precision
 	Units    bool // its cells may all be percentages, sums in one currency, or truth values
+	Words    bool // its cells may instead all be text, which makes it a Text column
 }
 
 // A NoColumnError reports that the header lacks a required column.
@@ -102,6 +104,13 @@ func parse(path string, data []byte, wants []Want) (*Table, error) {
 	table, err := first.scan(data)
 	if err != nil {
 		return nil, err
+	}
+	if slices.Contains(first.units, word) {
+		wants = slices.Clone(wants)
+		for i, unit := range first.units {
+			wants[i].Text = wants[i].Text || unit == word
+		}
+		return parse(path, data, wants)
 	}
 	grouping, err := first.notation.grouping(path, layout.separator)
 	if err != nil {

@@ -10,6 +10,7 @@ import (
 const (
 	percent    = "%"
 	truth      = "truth"
+	word       = "word" // in a column that holds no numbers
 	noValueYet = "?"
 )
 
