@@ -5,9 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 
 	"github.com/loopcheck/loopcheck/internal/number"
+	"github.com/loopcheck/loopcheck/internal/progress"
 	"github.com/loopcheck/loopcheck/problem"
 	"github.com/loopcheck/loopcheck/sim"
 	"github.com/loopcheck/loopcheck/sim/exact"
@@ -42,9 +42,10 @@ type SimulateOptions struct {
 
 // A Simulation is the record of a run, beside its bounds.
 type Simulation struct {
-	Format  int              `json:"format"`
-	Problem string           `json:"problem"`
-	Data    *problem.Dataset `json:"data,omitempty"`
+	Format      int              `json:"format"`
+	Problem     string           `json:"problem"`
+	Data        *problem.Dataset `json:"data,omitempty"`
+	Sensitivity *float64         `json:"sensitivity,omitempty"` // of the data
 
 	Method     string             `json:"method"`
 	Parameters map[string]float64 `json:"parameters,omitempty"` // those that were set
@@ -68,22 +69,16 @@ type Simulation struct {
 	// Bounds are the theorems about the method. Steps holds the least that applies.
 	Bounds []Theorem `json:"bounds"`
 	Trace  string    `json:"trace,omitempty"` // where the caller has stored [Simulation.WriteTrace]
-	Steps  []Step    `json:"steps"`
+	// Steps is only a sample of a run of over 10,000. [Simulation.WriteJSON] writes them all.
+	Steps []Step `json:"steps"`
 
-	iterates sim.Run     // the run without its average, for a trace
-	only     []sim.Point // if set, the points of that run's only replica
+	log      *stepLog
+	iterates sim.Run // the run without its average, for a trace
+	logged   bool    // the log's means are the iterates of that run's only replica
 }
 
-// A Step holds the expectations after T steps.
-type Step struct {
-	T     int          `json:"t"`
-	Mean  []float64    `json:"mean"`
-	Dist2 number.Float `json:"dist2"`
-	Gap   number.Float `json:"gap"`
-
-	Dist2Bound number.Float `json:"dist2_bound"`
-	GapBound   number.Float `json:"gap_bound"`
-}
+// Close frees the steps of a long run, after which they cannot be written.
+func (r *Simulation) Close() { r.log.reset() }
 
 // Validate reports what is wrong with the options whatever the problem.
 func (o SimulateOptions) Validate() error {
@@ -99,7 +94,7 @@ func (o SimulateOptions) Validate() error {
 }
 
 // Simulate runs a method on a problem. Divergence is a result, not an error.
-func Simulate(ctx context.Context, p *problem.Problem, options SimulateOptions) (*Simulation, error) {
+func Simulate(ctx context.Context, p *problem.Problem, options SimulateOptions) (_ *Simulation, err error) {
 	if err := options.Validate(); err != nil {
 		return nil, err
 	}
@@ -124,7 +119,17 @@ func Simulate(ctx context.Context, p *problem.Problem, options SimulateOptions) 
 	if exactMoments {
 		engine = simulateExactly
 	}
-	result, err := s.measureRun(ctx, engine, &run)
+	log := &stepLog{}
+	defer func() {
+		if err != nil {
+			log.reset()
+		}
+	}()
+	run.Drain = func(points []sim.Point) error {
+		progress.Report(ctx, "simulating", float64(log.count+len(points))/float64(run.Steps+1))
+		return log.add(points)
+	}
+	result, err := s.measureRun(ctx, engine, &run, log)
 	if err != nil {
 		return nil, fmt.Errorf("%s on %s: %w", options.Method, p.Name, err)
 	}
@@ -134,14 +139,20 @@ func Simulate(ctx context.Context, p *problem.Problem, options SimulateOptions) 
 		Method: procedure.Method, Parameters: procedure.parameters, Batch: options.Batch, InnerSteps: options.InnerSteps,
 		Step: procedure.firstStep(), Schedule: procedure.Schedule, Plan: procedure.plan, Average: procedure.Average,
 		Sampled: noisy && !exactMoments, Replicas: run.Replicas, Seed: options.Seed,
-		Equilibrium: run.Equilibrium, Steps: newSteps(result.Points),
-		iterates: sim.Run{Problem: run.Problem, Method: procedure.plain, Schedule: run.Schedule, Batch: run.Batch, Start: start, Steps: result.Last().T, Replicas: run.Replicas, Seed: run.Seed},
+		Equilibrium: run.Equilibrium, log: log, logged: run.Replicas == 1 && !procedure.Average && !exactMoments,
+		iterates: sim.Run{Problem: run.Problem, Method: procedure.plain, Schedule: run.Schedule, Batch: run.Batch, Start: start, Steps: log.count - 1, Replicas: run.Replicas, Seed: run.Seed},
 	}
-	if run.Replicas == 1 && !procedure.Average && !exactMoments {
-		simulation.only = result.Points
+	if p.Data != nil {
+		simulation.Sensitivity = &p.Sensitivity
+	}
+	simulation.addBounds(s, procedure, start)
+	if simulation.Steps, err = log.sample(); err != nil {
+		return nil, err
+	}
+	for _, step := range simulation.Steps {
+		result.Points = append(result.Points, sim.Point{T: step.T, Mean: step.Mean, Dist2: float64(step.Dist2)})
 	}
 	simulation.Stop, simulation.Period = s.stop(procedure, result, run.Equilibrium)
-	simulation.addBounds(s, procedure, start)
 	return simulation, nil
 }
 
@@ -210,13 +221,13 @@ func checkUpdates(run sim.Run, exact bool) error {
 
 // measureRun runs again, on the same random numbers, if the run ends at or near
 // another equilibrium than the one it was measured from.
-func (s *subject) measureRun(ctx context.Context, engine func(context.Context, sim.Run) (*sim.Result, error), run *sim.Run) (*sim.Result, error) {
+func (s *subject) measureRun(ctx context.Context, engine func(context.Context, sim.Run) (*sim.Result, error), run *sim.Run, log *stepLog) (*sim.Result, error) {
 	result, err := engine(ctx, *run)
 	if err != nil || result.Diverged || s.unique() {
 		return result, err
 	}
-	end := result.Last().Mean
-	if s.Kind == problem.Strategic && run.Equilibrium != nil {
+	end := log.last
+	if s.Data != nil && run.Equilibrium != nil {
 		// A search costs many passes over the data, so it waits for a sign.
 		if residual, err := s.Residual(end); err != nil || residual >= arrival*distance(end, run.Equilibrium) {
 			return result, ctx.Err()
@@ -227,6 +238,7 @@ func (s *subject) measureRun(ctx context.Context, engine func(context.Context, s
 		return result, err
 	}
 	run.Equilibrium = nearest
+	log.reset()
 	return engine(ctx, *run)
 }
 
@@ -238,31 +250,6 @@ func (p *procedure) firstStep() number.Float {
 	return number.Float(eta)
 }
 
-func newSteps(points []sim.Point) []Step {
-	steps := make([]Step, len(points))
-	for i, point := range points {
-		steps[i] = newStep(point)
-	}
-	return steps
-}
-
-func newStep(p sim.Point) Step {
-	return Step{p.T, p.Mean, number.Float(p.Dist2), number.Float(p.Gap), number.Undefined(), number.Undefined()}
-}
-
-// tighten lowers the steps' bounds on a quantity to a curve.
-func tighten(steps []Step, of Quantity, at curve) {
-	for i := range steps {
-		least := &steps[i].Dist2Bound
-		if of == Gap {
-			least = &steps[i].GapBound
-		}
-		if value := at(steps[i].T); !math.IsNaN(value) && !(float64(*least) <= value) {
-			*least = number.Float(value)
-		}
-	}
-}
-
 func (r *Simulation) addBounds(s *subject, p *procedure, x []float64) {
 	start, noStart := s.startAt(x)
 	r.Bounds = []Theorem{}
@@ -271,7 +258,7 @@ func (r *Simulation) addBounds(s *subject, p *procedure, x []float64) {
 		err = cmp.Or(noStart, err, p.reports(b))
 		r.Bounds = append(r.Bounds, s.theorem(b.id, "bounds "+string(b.of), err))
 		if err == nil {
-			tighten(r.Steps, b.of, at)
+			r.log.curves = append(r.log.curves, quantityCurve{b.of, at})
 		}
 	}
 }

@@ -3,11 +3,12 @@ package analysis
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
-	"encoding/json"
 	"io"
 	"strconv"
 
+	"github.com/loopcheck/loopcheck/internal/number"
 	"github.com/loopcheck/loopcheck/internal/outdir"
 	"github.com/loopcheck/loopcheck/sim"
 )
@@ -25,18 +26,31 @@ func (r *Simulation) WriteJSON(w io.Writer) error {
 	end := bytes.LastIndexByte(text, ']') // Steps is the last field
 	out := bufio.NewWriter(w)             // it keeps its first error for Flush
 	_, _ = out.Write(text[:end])
-	separator := "\n    "
-	for i := range r.Steps {
-		line, err := json.Marshal(&r.Steps[i])
-		if err != nil {
-			return err
+	var line []byte
+	if err := r.log.each(nil, func(s Step) {
+		if line = line[:0]; s.T > 0 {
+			line = append(line, ',')
 		}
-		_, _ = out.WriteString(separator)
+		line = s.appendJSON(append(line, "\n    "...))
 		_, _ = out.Write(line)
-		separator = ",\n    "
+	}); err != nil {
+		return err
 	}
 	_, _ = out.WriteString("\n  " + string(text[end:]))
 	return out.Flush()
+}
+
+// appendJSON encodes the step without reflection, which would take most of a long run's time.
+func (s *Step) appendJSON(line []byte) []byte {
+	line = strconv.AppendInt(append(line, `{"t":`...), int64(s.T), 10)
+	line = append(line, `,"mean":[`...)
+	for _, v := range s.Mean {
+		line = append(number.Float(v).Append(line), ',')
+	}
+	line = s.Dist2.Append(append(line[:len(line)-1], `],"dist2":`...))
+	line = s.Gap.Append(append(line, `,"gap":`...))
+	line = s.Dist2Bound.Append(append(line, `,"dist2_bound":`...))
+	return append(s.GapBound.Append(append(line, `,"gap_bound":`...)), '}')
 }
 
 // maxTraced is about the most numbers that a trace holds beyond its first run.
@@ -55,7 +69,7 @@ func (r *Simulation) Traced() (runs, steps int) {
 }
 
 // WriteTrace writes iterates, never their averages, as a CSV file that
-// [problem.LoadTrace] reads back without loss. If it cannot hold all of the
+// the audit reads back without loss. If it cannot hold all of the
 // simulation's runs, or the simulation was exact, its runs are sampled anew.
 func (r *Simulation) WriteTrace(ctx context.Context, w io.Writer) error {
 	out := bufio.NewWriter(w) // it keeps its first error for Flush
@@ -74,14 +88,20 @@ func (r *Simulation) WriteTrace(ctx context.Context, w io.Writer) error {
 		_, _ = out.Write(line)
 	}
 
-	if r.only != nil {
-		for _, point := range r.only {
-			write(1, point.T, point.Mean)
-		}
-		return out.Flush()
+	if r.logged {
+		return cmp.Or(r.log.each(nil, func(s Step) { write(1, s.T, s.Mean) }), out.Flush())
 	}
 	written := 0
 	for _, run := range r.tracedRuns() {
+		if run.Paths = run.Replicas > 1; !run.Paths { // a single run may be of any length
+			written++
+			run.Mean, run.Drain = true, func(points []sim.Point) error {
+				for _, point := range points {
+					write(written, point.T, point.Mean)
+				}
+				return nil
+			}
+		}
 		result, err := sim.Simulate(ctx, run)
 		if err != nil {
 			return err
@@ -99,7 +119,6 @@ func (r *Simulation) WriteTrace(ctx context.Context, w io.Writer) error {
 // tracedRuns returns the simulations whose paths make up the trace.
 func (r *Simulation) tracedRuns() []sim.Run {
 	rest := r.iterates
-	rest.Paths = true
 	first := rest
 	if rest.Replicas, rest.Steps = r.Traced(); rest.Steps == first.Steps {
 		return []sim.Run{rest}

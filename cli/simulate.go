@@ -46,6 +46,7 @@ func (c *simulateCommand) Run(s *session) error {
 	if err != nil {
 		return err
 	}
+	defer result.Close()
 	result.Trace, err = s.out.Write(traceFile, func(w io.Writer) error { return result.WriteTrace(s.ctx, w) })
 	if err != nil {
 		return err

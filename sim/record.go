@@ -24,8 +24,8 @@ type record struct {
 	measured  []float64 // a block of the metrics' last values
 }
 
-func newRecord(run *Run, width int) (*record, error) {
-	points := run.recordedSteps() + 2
+func newRecord(run *Run, width, steps int) (*record, error) {
+	points := min(run.recordedSteps(), steps) + 2
 	r := &record{
 		run: run, width: width, reference: run.Start,
 		points: make([]Point, 0, points), values: make([]float64, width),

@@ -40,6 +40,9 @@ type Run struct {
 	Every int
 	// At, if not nil, takes the place of the multiples of Every. It ascends.
 	At []int
+	// Drain, if not nil, is given the points a few thousand at a time, in place of
+	// the result, so that memory does not grow with the steps. Its error ends the run.
+	Drain func([]Point) error
 }
 
 // A Result is the record of a run.
@@ -98,7 +101,9 @@ func (r *Run) Validate() error {
 		return theory.Require(false, "a method that can draw a batch, such as one that samples gradients")
 	case !slices.IsSorted(r.At) || len(r.At) > 0 && r.At[0] < 0:
 		return errors.New("the steps to record are negative or not in ascending order")
-	case r.recordSize() > maxRecorded:
+	case r.Drain != nil && (r.Finals || r.Paths):
+		return errors.New("a run that is drained cannot record each replica")
+	case r.Drain == nil && r.recordSize() > maxRecorded:
 		return fmt.Errorf("the run would record %.3g numbers, over the limit of %d; record fewer steps or replicas",
 			r.recordSize(), maxRecorded)
 	}

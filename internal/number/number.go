@@ -4,6 +4,7 @@ package number
 import (
 	"encoding/json"
 	"math"
+	"strconv"
 
 	"github.com/loopcheck/loopcheck/internal/numeric"
 )
@@ -19,11 +20,22 @@ func Undefined() Float { return Float(math.NaN()) }
 func (f Float) Defined() bool { return numeric.Finite(float64(f)) }
 
 // MarshalJSON implements [json.Marshaler].
-func (f Float) MarshalJSON() ([]byte, error) {
-	if !f.Defined() {
-		return []byte("null"), nil
+func (f Float) MarshalJSON() ([]byte, error) { return f.Append(nil), nil }
+
+// Append appends f's JSON, spelled as encoding/json spells a float64.
+func (f Float) Append(text []byte) []byte {
+	size := math.Abs(float64(f))
+	switch {
+	case !f.Defined():
+		return append(text, "null"...)
+	case size == 0 || 1e-6 <= size && size < 1e21:
+		return strconv.AppendFloat(text, float64(f), 'f', -1, 64)
 	}
-	return json.Marshal(float64(f))
+	text = strconv.AppendFloat(text, float64(f), 'e', -1, 64)
+	if n := len(text); string(text[n-4:n-1]) == "e-0" {
+		text = append(text[:n-2], text[n-1])
+	}
+	return text
 }
 
 // UnmarshalJSON implements [json.Unmarshaler].

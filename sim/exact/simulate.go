@@ -37,8 +37,14 @@ func Simulate(ctx context.Context, run sim.Run) (*sim.Result, error) {
 	}
 	start, _ := r.point()
 	result := &sim.Result{Points: []sim.Point{start}}
+	drain := func(least int) (err error) {
+		if run.Drain != nil && len(result.Points) >= least {
+			err, result.Points = run.Drain(result.Points), nil
+		}
+		return err
+	}
 	for r.deployments < run.Steps {
-		if err := r.advance(ctx, run.NextRecorded(r.deployments)); err != nil {
+		if err := cmp.Or(drain(4096), r.advance(ctx, run.NextRecorded(r.deployments))); err != nil {
 			return nil, err
 		}
 		point, bounded := r.point()
@@ -47,7 +53,7 @@ func Simulate(ctx context.Context, run sim.Run) (*sim.Result, error) {
 		}
 		result.Points = append(result.Points, point)
 	}
-	return result, nil
+	return result, drain(0)
 }
 
 // A recursion is a run in progress.
