@@ -49,7 +49,7 @@ func Audit(a *audit.Result) Document {
 		d.Add(doc.Note("The checks of noisy runs are statistical. Together they find fault with a correct trace with a chance of at most " + doc.Number(check.FalseAlarmRate) + "."))
 	}
 	d.Add(doc.Figure{Caption: "The trace's mean squared distance to the equilibrium, and its mean decision.", Draw: func() figures.Figure {
-		figure := stepsFigure(a.Curve)
+		figure := stepsFigure(a.Data, a.Curve)
 		for i := 0; i < len(figure.Panels) && a.First != nil; i++ {
 			figure.Panels[i].Layers = append(figure.Panels[i].Layers, faultMark(a.First, float64(a.First.Taken)))
 		}
@@ -73,7 +73,7 @@ func departureFigure(c *audit.Check) figures.Figure {
 	if len(d.Steps) <= 30 {
 		logged.Marker, expected.Marker = figures.Dot, figures.Ring
 	}
-	return figures.Of(figures.Panel{X: figures.Axis{Label: "step"}, Y: figures.Axis{Label: d.Coordinate}, Layers: []figures.Layer{logged, expected, faultMark(c, float64(c.Step))}})
+	return figures.Of(figures.Panel{X: figures.Axis{Label: "step"}, Y: figures.Axis{Label: strings.ReplaceAll(d.Coordinate, "_", " ")}, Layers: []figures.Layer{logged, expected, faultMark(c, float64(c.Step))}})
 }
 
 func brokenStep(c audit.Check) string {

@@ -1,14 +1,18 @@
 package reports
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/loopcheck/loopcheck/analysis"
 	"github.com/loopcheck/loopcheck/internal/doc"
 	"github.com/loopcheck/loopcheck/internal/number"
+	"github.com/loopcheck/loopcheck/problem"
 	"github.com/loopcheck/loopcheck/reports/figures"
 )
 
@@ -18,6 +22,9 @@ func Simulation(s *analysis.Simulation) Document {
 	var facts doc.Facts
 	if s.Data != nil {
 		facts = datasetFacts(s.Data)
+	}
+	if s.Sensitivity != nil {
+		facts = append(facts, doc.Fact{"Sensitivity", doc.Number(*s.Sensitivity)})
 	}
 	if s.Step.Defined() {
 		facts = append(facts, doc.Fact{"Step", doc.Number(s.Step) + ", " + string(s.Schedule)})
@@ -41,7 +48,7 @@ func Simulation(s *analysis.Simulation) Document {
 		equilibrium = decision(s.Data, s.Equilibrium)
 	}
 	d.Add(append(facts, doc.Fact{"Errors", errors}, doc.Fact{"Equilibrium", equilibrium}, doc.Fact{output, decision(s.Data, s.Steps[len(s.Steps)-1].Mean)}),
-		doc.Figure{Caption: "The errors, beside the least bound that applies, and the mean decision.", Draw: func() figures.Figure { return stepsFigure(s.Steps) }},
+		doc.Figure{Caption: "The errors, beside the least bound that applies, and the mean decision.", Draw: func() figures.Figure { return stepsFigure(s.Data, s.Steps) }},
 		stepsTable(s.Steps), theoremTable(s.Bounds))
 	if s.Sampled && slices.ContainsFunc(s.Steps, func(s analysis.Step) bool { return s.Dist2 > s.Dist2Bound || s.Gap > s.GapBound }) {
 		d.Add(doc.Note("The bounds are on expectations, so a mean of sampled runs can pass a tight one by chance."))
@@ -49,7 +56,7 @@ func Simulation(s *analysis.Simulation) Document {
 	if s.Trace != "" {
 		runs, steps := s.Traced()
 		extent := doc.Plural(runs, "run")
-		if steps < len(s.Steps)-1 {
+		if steps < s.Steps[len(s.Steps)-1].T {
 			extent += ", all but the first cut to " + doc.Plural(steps, "step")
 		}
 		d.Add(doc.Facts{{"Trace", s.Trace + " (" + extent + ")"}})
@@ -68,6 +75,9 @@ func stopVerdict(s *analysis.Simulation) doc.Verdict {
 	case s.Stop == analysis.Cycle:
 		return doc.Verdict{Status: doc.Noted, Text: "cycle: repeating every " + doc.Plural(s.Period, "step") + " after " + steps + "."}
 	case s.Stop == analysis.Diverged:
+		if len(last.Mean) > 1 {
+			steps += ", most of all in " + coordinateName(s.Data, byMovement(s.Steps)[0], "x")
+		}
 		return doc.Verdict{Status: doc.Noted, Text: "diverged: growing without bound after " + steps + "."}
 	}
 	text := "budget: not at an equilibrium after " + steps
@@ -107,12 +117,10 @@ func stepsTable(steps []analysis.Step) doc.Table {
 		}
 	}
 	table.Columns = append(table.Columns, doc.Column{Title: "mean", Detail: len(steps[0].Mean) > 3})
-	indices := []int{0}
-	for decade := 1; decade < len(steps); decade *= 10 {
-		indices = append(indices, decade, 2*decade, 5*decade)
-	}
-	indices = slices.DeleteFunc(indices, func(i int) bool { return i >= len(steps)-1 })
-	for _, i := range append(indices, len(steps)-1) {
+	for i := range steps {
+		if leading := strings.TrimRight(strconv.Itoa(steps[i].T), "0"); !slices.Contains([]string{"", "1", "2", "5"}, leading) && i < len(steps)-1 {
+			continue
+		}
 		cells := []string{doc.Count(steps[i].T)}
 		for _, series := range shown {
 			cells = append(cells, doc.Number(series.value(steps[i])))
@@ -122,7 +130,28 @@ func stepsTable(steps []analysis.Step) doc.Table {
 	return table
 }
 
-func stepsFigure(steps []analysis.Step) figures.Figure {
+// byMovement returns the coordinates, from the one that gets farthest from its start.
+func byMovement(steps []analysis.Step) []int {
+	order, farthest := make([]int, len(steps[0].Mean)), make([]float64, len(steps[0].Mean))
+	for i := range order {
+		order[i] = i
+		for _, step := range steps {
+			farthest[i] = max(farthest[i], math.Abs(step.Mean[i]-steps[0].Mean[i]))
+		}
+	}
+	slices.SortStableFunc(order, func(i, j int) int { return cmp.Compare(farthest[j], farthest[i]) })
+	return order
+}
+
+// coordinateName returns a feature's name, or else the prefix and a number.
+func coordinateName(data *problem.Dataset, i int, prefix string) string {
+	if data == nil {
+		return prefix + strconv.Itoa(i+1)
+	}
+	return data.Coordinates()[i]
+}
+
+func stepsFigure(data *problem.Dataset, steps []analysis.Step) figures.Figure {
 	values := func(value func(analysis.Step) number.Float) []float64 {
 		all := make([]float64, len(steps))
 		for i, step := range steps {
@@ -145,9 +174,19 @@ func stepsFigure(steps []analysis.Step) figures.Figure {
 	}
 	const mostCoordinates = 7 // as there are colors
 	decision := figures.Panel{X: time, Y: figures.Axis{Label: "mean decision"}}
-	for i := range min(len(steps[0].Mean), mostCoordinates) {
+	shown := byMovement(steps)
+	if len(shown) > mostCoordinates {
+		decision.Title = fmt.Sprintf("The %d of %d coordinates that move most", mostCoordinates, len(shown))
+		shown = shown[:mostCoordinates]
+	}
+	slices.Sort(shown)
+	for k, i := range shown {
+		label := coordinateName(data, i, "x_")
+		if data != nil {
+			label = strings.ReplaceAll(label, "_", " ") // which would begin a subscript
+		}
 		coordinate := values(func(s analysis.Step) number.Float { return number.Float(s.Mean[i]) })
-		decision.Layers = append(decision.Layers, figures.Line{Label: "x_" + strconv.Itoa(i+1), X: times, Y: coordinate, Color: figures.Nth(i)})
+		decision.Layers = append(decision.Layers, figures.Line{Label: label, X: times, Y: coordinate, Color: figures.Nth(k)})
 	}
 	return figures.Of(append(panels, decision)...)
 }
