@@ -63,6 +63,10 @@ func TestEveryBoundDrawnLiesAboveTheErrors(t *testing.T) {
 					require.ErrorContains(t, err, "need ridge > 0")
 					continue
 				}
+				if method == "derivative-free" && source == weakFeedback {
+					require.ErrorContains(t, err, "box or a ball")
+					continue
+				}
 				require.NoError(t, err)
 				for _, step := range s.Steps[1:] {
 					assert.False(t, step.Dist2 > step.Dist2Bound*1.0001+1e-28 || step.Gap > step.GapBound, "%+v at %+v", options.Setup, step)

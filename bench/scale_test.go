@@ -1,6 +1,7 @@
 package bench_test
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"runtime"
@@ -39,6 +40,9 @@ func scaleRun(tb testing.TB, method string, penalty sim.Penalty, dim int) sim.Ru
 	problem.Regularizer = penalty
 	// These only tune the methods, so estimates serve.
 	m, err := sim.NewMethod(method, problem, sim.Options{Constants: &theory.Constants{Alpha: 0.59, L: 1.7, GammaBeta: 0.01}})
+	if errors.Is(err, theory.ErrHypothesis) {
+		tb.Skip(err)
+	}
 	require.NoError(tb, err)
 	return sim.Run{Problem: problem, Method: m, Schedule: sim.Constant(0.1), Start: make([]float64, dim), Workers: 1}
 }

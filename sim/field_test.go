@@ -34,6 +34,21 @@ type fieldInstance struct {
 		B     float64
 		Dist2 map[int]float64
 	}
+	PerfGD *struct {
+		Eta      float64
+		First    [][]float64 `json:"first_deployments"`
+		Errors   [][]float64 `json:"mean_errors"`
+		Iterates [][]float64
+	}
+	DerivativeFree *struct {
+		Box, Delta                  float64
+		Directions, Noise, Iterates [][]float64
+		First                       int `json:"first_t"`
+	} `json:"derivative_free"`
+	TwoStage *struct {
+		Deployments, Rows [][]float64
+		X                 []float64
+	} `json:"two_stage"`
 }
 
 func fieldInstances(t *testing.T) []fieldInstance {

@@ -24,7 +24,7 @@ func TestBlocksAgreeWithPlainTypes(t *testing.T) {
 			r.Ridge += 0.1
 			p.Regularizer = r
 			from := sim.State{Steps: 2, X: m.vector(1), V: m.vector(1), Average: m.vector(1), Memory: m.vector(1)}
-			for _, name := range sim.MethodNames() {
+			for _, name := range equilibriumMethods() {
 				method, err := sim.NewMethod(name, p, sim.Options{Constants: &constants, Average: seed%2 == 0})
 				require.NoError(t, err)
 				eta := m.decades(-1, 1)

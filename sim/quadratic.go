@@ -16,7 +16,7 @@ import (
 // Setting prices x against a demand z is B = I and Q = 0.
 type Quadratic struct {
 	Hessian [][]float64 // H, symmetric
-	Offset  float64     // only [Clipped] notices it
+	Offset  float64     // only [Clipped] and [DerivativeFree] notice it
 
 	Coupling       [][]float64 // B, with a column for each coordinate of the outcome; nil is H
 	OutcomeHessian [][]float64 // Q, symmetric; nil is H
@@ -78,7 +78,7 @@ func (l Quadratic) Gradient(g, x, z []float64) {
 	}
 }
 
-// OutcomeGradients returns the gradient in z, Qz + c − Bᵀx, for blocks of any width.
+// OutcomeGradients implements [ResponsiveLoss]. The gradient is Qz + c − Bᵀx.
 func (l Quadratic) OutcomeGradients() func(g, x, z []float64) {
 	return affineSum(dense.FromRows(l.coupling()).Transposed().Scaled(-1), dense.FromRows(l.outcomeHessian()), l.OutcomeSlope)
 }

@@ -71,6 +71,9 @@ var registry = []Spec{
 		Name: "optimistic", Doc: "Popov's method: extragradient that reuses its last gradient.",
 		form: define("optimistic", texts{"h": "x0"}, nil, "g = grad(h)", "x = prox(x - eta*g, eta)", "h = prox(x - eta*g, eta)"),
 	},
+	seeker[PerfGD]("perfgd", "Descends the performative risk, with the response estimated from all deployments so far.", true),
+	seeker[DerivativeFree]("derivative-free", "Descends the performative risk, from the loss at one random probe a step.", true),
+	seeker[TwoStage]("two-stage", "Fits a linear response to probes around the start, and minimizes its risk.", false),
 }
 
 // identify returns the registry's name for one of the built-in types, and the
@@ -97,6 +100,12 @@ func identify(m Method) (name string, values map[string]float64) {
 		return "dual-averaging", nil
 	case FTRL:
 		return "ftrl", map[string]float64{"alpha": m.Alpha}
+	case PerfGD:
+		return "perfgd", nil
+	case DerivativeFree:
+		return "derivative-free", nil
+	case TwoStage:
+		return "two-stage", nil
 	}
 	return "", nil
 }
@@ -119,4 +128,18 @@ func define(name string, further, parameters texts, update ...string) func() *li
 
 func always(m Method) func(tuner) (Method, error) {
 	return func(tuner) (Method, error) { return m, nil }
+}
+
+// seeker describes a method that seeks the optimum.
+func seeker[M interface {
+	PerfGD | DerivativeFree | TwoStage
+	Seeker
+}](name, doc string, usesStepSize bool) Spec {
+	return Spec{
+		Name: name, Doc: doc, traits: Traits{UsesStepSize: usesStepSize, Batches: true}, parameters: []string{"delta"},
+		build: func(t tuner) (Method, error) {
+			fields, err := t.probing()
+			return M(fields), err
+		},
+	}
 }

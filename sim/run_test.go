@@ -118,7 +118,7 @@ func TestMovingTheProblemChangesNoError(t *testing.T) {
 	moved.Equilibrium, err = moved.Problem.Equilibrium(t.Context(), nil)
 	require.NoError(t, err)
 	require.Equal(t, shifted(zero), moved.Equilibrium)
-	for _, name := range slices.DeleteFunc(sim.MethodNames(), func(name string) bool { return name == "clipped" }) {
+	for _, name := range slices.DeleteFunc(sim.MethodNames(), func(name string) bool { return name == "clipped" || name == "derivative-free" }) {
 		centered.Method, err = sim.NewMethod(name, centered.Problem, sim.Options{Constants: &chasing})
 		require.NoError(t, err)
 		moved.Method = centered.Method
@@ -132,7 +132,7 @@ var chasing, _ = sim.ChasingTheMean(0.25).Constants()
 func TestAStartAtTheEquilibriumStaysThere(t *testing.T) {
 	p := scalarProblem(0, 0.25)
 	p.Regularizer = sim.Penalty{Ridge: 1}
-	for _, name := range sim.MethodNames() {
+	for _, name := range equilibriumMethods() {
 		method, err := sim.NewMethod(name, p, sim.Options{Average: true})
 		require.NoError(t, err)
 		last := simulate(t, sim.Run{

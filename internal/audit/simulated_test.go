@@ -5,6 +5,7 @@ import (
 	"flag"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -80,7 +81,7 @@ func TestPassesWhatSimulateWrites(t *testing.T) {
 		{Method: "inexact-rm", Inner: "asg", InnerSteps: "3"},
 		{Method: "inexact-rm", Inner: "rgd", InnerSteps: "3"},
 	}
-	for _, method := range sim.MethodNames() {
+	for _, method := range sim.MethodNames()[:slices.Index(sim.MethodNames(), "perfgd")] { // the rest seek the optimum
 		setups = append(setups, analysis.Setup{Method: method})
 	}
 	problems := map[string]*problem.Problem{

@@ -11,6 +11,7 @@ import (
 var (
 	_ sim.BlockLoss      = cost{}
 	_ sim.BlockValueLoss = cost{}
+	_ sim.ResponsiveLoss = cost{}
 	_ sim.CurvedLoss     = cost{}
 	_ sim.ReactingRisk   = population{}
 	_ sim.BlockResponse  = response{}
@@ -36,14 +37,15 @@ func single(inputs []string, e *formula.Expr) *function {
 }
 
 // A cost is a loss or a risk: a function of the decision and of something else.
-type cost struct{ value, gradient, hessian *function }
+type cost struct{ value, gradient, outcomeGradient, hessian *function }
 
 func newCost(e *formula.Expr, decision, other []string) cost {
 	inputs := slices.Concat(decision, other)
 	return cost{
-		value:    single(inputs, e),
-		gradient: newFunction(inputs, func() formulas { return typedrisk.Gradient(e, decision) }),
-		hessian:  newFunction(inputs, func() formulas { return typedrisk.Hessian(e, decision, decision) }),
+		value:           single(inputs, e),
+		gradient:        newFunction(inputs, func() formulas { return typedrisk.Gradient(e, decision) }),
+		outcomeGradient: newFunction(inputs, func() formulas { return typedrisk.Gradient(e, other) }),
+		hessian:         newFunction(inputs, func() formulas { return typedrisk.Hessian(e, decision, decision) }),
 	}
 }
 
@@ -53,6 +55,8 @@ func (c cost) Hessian(h, x, z []float64)             { c.hessian.at(h, x, z) }
 func (c cost) Values(int) func(v, x, z []float64)    { return c.value.overBlocks() }
 func (c cost) Gradients(int) func(g, x, z []float64) { return c.gradient.overBlocks() }
 
+func (c cost) OutcomeGradients() func(g, x, z []float64) { return c.outcomeGradient.overBlocks() }
+
 // A population is a model's risk, as package sim uses it.
 type population struct {
 	cost
@@ -61,6 +65,8 @@ type population struct {
 }
 
 func (p population) Reaction(g, x []float64) { p.model.Perturbation(g, x) }
+
+func (p population) Domain() [][2]float64 { return p.model.Definition().Domain }
 
 func (p population) Landscape() *typedrisk.Landscape { return p.landscapes()() }
 
