@@ -7,6 +7,7 @@ import (
 
 	"github.com/loopcheck/loopcheck/check"
 	"github.com/loopcheck/loopcheck/props/internal/attraction"
+	"github.com/loopcheck/loopcheck/props/internal/field"
 	"github.com/loopcheck/loopcheck/props/internal/online"
 	"github.com/loopcheck/loopcheck/props/internal/regions"
 	"github.com/loopcheck/loopcheck/props/internal/sampling"
@@ -21,6 +22,7 @@ func All() []check.Checker {
 		regions.Claims(),
 		stochastic.Claims(),
 		online.Claims(),
+		field.Claims(),
 		sampling.Claims(),
 		scaling.Claims(),
 	)
