@@ -74,13 +74,14 @@ func openOutput(parsed *kong.Context) (*outdir.Folder, error) {
 // publish stores a result with its report, and shows it even if that fails.
 func publish[T any](s *session, f reportFlags, result T, document doc.Document) error {
 	progress.Stage(s.ctx, "writing the report")
+	document.MadeBy = doc.Facts{{"Command", s.commandLine.String()}, {"Version", "loopcheck " + version()}}
 	_, errResult := s.out.Write(outdir.Result, outdir.JSON(result))
 	_, errSummary := s.out.Write(outdir.Summary, document.WriteMarkdown)
 	page, errPage := s.out.Write(outdir.Page, document.WriteHTML)
 	plots, errPlots := writePlots(s, document, f.Figures)
 	s.out.Close()
-	if errPage == nil && !s.markdown {
-		document.Add(doc.Note("Report: " + page + plots))
+	if errPage == nil {
+		document.Files = doc.Note("Report: " + page + plots)
 	}
 	return cmp.Or(errResult, errSummary, errPage, errPlots, show(s, f.jsonFlag, result, document))
 }

@@ -17,6 +17,7 @@ import (
 type session struct {
 	ctx            context.Context
 	claims         []check.Checker
+	commandLine    doc.Command
 	stdout, stderr io.Writer
 	text           doc.TextOptions // for stdout
 	// out is nil for a command that writes no report.
@@ -41,7 +42,7 @@ func runCommand(ctx context.Context, command *kong.Context, claims []check.Check
 	defer stop()
 	width, onTerminal := terminalWidth(command.Stdout)
 	s := &session{
-		ctx: ctx, claims: claims, out: out,
+		ctx: ctx, claims: claims, out: out, commandLine: append(doc.Command{"loopcheck"}, command.Args...),
 		stdout: afterProgress{command.Stdout, stop}, stderr: afterProgress{command.Stderr, stop},
 		text: doc.TextOptions{Width: width, Color: onTerminal && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"},
 	}

@@ -1,8 +1,10 @@
 package reports
 
 import (
+	"cmp"
 	"fmt"
 	"math"
+	"path"
 	"slices"
 	"strings"
 
@@ -13,11 +15,16 @@ import (
 	"github.com/loopcheck/loopcheck/internal/number"
 )
 
-// Compare returns the document of loopcheck compare: a table for each package
-// and unit, in the manner of benchstat.
+// Compare returns the document of loopcheck compare: what fails the gate or
+// leaves it undecided, and a table for each package and unit, in the manner of benchstat.
 func Compare(c *gate.Comparison) Document {
 	d := Document{Title: "loopcheck compare", Verdict: comparisonVerdict(c)}
 	d.Add(doc.Facts{{"Old", c.Old}, {"New", c.New}})
+	var reasons []doc.Block
+	for _, reason := range c.Reasons {
+		reasons = append(reasons, doc.Verdict{Status: doc.Warning, Text: reason})
+	}
+	d.Attention = append(regressions(c), reasons...)
 	type group struct{ pkg, unit string }
 	var groups []group
 	rows := map[group][]gate.Row{}
@@ -36,11 +43,9 @@ func Compare(c *gate.Comparison) Document {
 		}
 		d.Add(section)
 	}
-	for _, reason := range c.Reasons {
-		d.Add(doc.Verdict{Status: doc.Warning, Text: reason})
-	}
 	d.Add(doc.Note(fmt.Sprintf("An exact count regresses on any rise.\n"+
-		"Other measurements count as unchanged (~) unless they move by over %s%% with p ≤ %s.", doc.Number(100*c.Limits.Threshold), doc.Number(c.Limits.Alpha))))
+		"Other measurements count as unchanged (~) unless they move by over %s%% with p ≤ %s.", doc.Number(100*c.Limits.Threshold), doc.Number(c.Limits.Alpha))),
+		doc.Detail{doc.Note("± is the 95% interval of the median, and n counts the old and the new runs.")})
 	return d
 }
 
@@ -49,23 +54,44 @@ var outcomeStatus = map[gate.Outcome]doc.Status{
 }
 
 func comparisonVerdict(c *gate.Comparison) doc.Verdict {
-	outcomes := []gate.Outcome{gate.Regressed, gate.Missing, gate.TooFewRuns, gate.NotJudged, gate.Unchanged, gate.Added}
+	var counts tally
+	count := func(outcome gate.Outcome, predicate string) { counts.add(c.Count(outcome), "measurement", predicate) }
+	count(gate.Regressed, "regressed")
+	count(gate.Missing, "are missing")
+	count(gate.TooFewRuns, "have too few runs")
+	count(gate.NotJudged, "were not judged")
+	count(gate.Unchanged, "are unchanged")
+	count(gate.Added, "are new")
 	if c.Count(gate.Missing) == 0 { // otherwise a gain may only be work that was dropped
-		outcomes = append(outcomes, gate.Improved)
-	}
-	var counts []string
-	for _, outcome := range outcomes {
-		if n := c.Count(outcome); n > 0 {
-			counts = append(counts, doc.Count(n)+" "+strings.Replace(string(outcome), "too few", "with too few", 1))
-		}
+		count(gate.Improved, "improved")
 	}
 	verdict := map[gate.Verdict]doc.Verdict{
-		gate.Pass:      {Status: doc.Good, Text: "No regression"},
-		gate.Fail:      {Status: doc.Bad, Text: "Regression"},
-		gate.Undecided: {Status: doc.Warning, Text: "No verdict"},
+		gate.Pass:      {Status: doc.Good, Text: "No regression was found"},
+		gate.Fail:      {Status: doc.Bad, Text: "The gate fails"},
+		gate.Undecided: {Status: doc.Warning, Text: "No verdict was reached"},
 	}[c.Verdict]
-	verdict.Text += ": " + strings.Join(counts, ", ")
+	verdict.Text += ": " + counts.String() + "."
 	return verdict
+}
+
+// regressions gathers the rows that fail the gate, the worst first, unless all
+// the rows can be seen at a glance.
+func regressions(c *gate.Comparison) []doc.Block {
+	const glance = 12
+	rows := slices.DeleteFunc(slices.Clone(c.Rows), func(r gate.Row) bool { return outcomeStatus[r.Outcome] != doc.Bad })
+	if len(rows) == 0 || len(c.Rows) <= glance {
+		return nil
+	}
+	slices.SortStableFunc(rows, func(a, b gate.Row) int { return cmp.Compare(math.Abs(float64(b.Change)), math.Abs(float64(a.Change))) })
+	table := comparisonTable(rows)
+	table.Columns = slices.Insert(table.Columns, 1, doc.Column{Title: "unit", Kind: doc.Names})
+	for i, row := range rows {
+		table.Rows[i].Cells = slices.Insert(table.Rows[i].Cells, 1, row.Unit)
+		if row.Package != "" && slices.ContainsFunc(c.Rows, func(r gate.Row) bool { return r.Package != row.Package }) {
+			table.Rows[i].Cells[0] = path.Base(row.Package) + "." + row.Name
+		}
+	}
+	return []doc.Block{doc.Section{Title: "What fails the gate", Status: doc.Bad, Blocks: []doc.Block{table}}}
 }
 
 // comparisonTables shows rows of one unit. Of a long list, it sets aside the
@@ -93,6 +119,7 @@ func comparisonTable(rows []gate.Row) doc.Table {
 		{Title: "change", Kind: doc.Numbers},
 		{},
 	}}
+	table.Marks = map[doc.Status]string{doc.Good: "better", doc.Noted: "only in the new file", doc.Warning: "could not be judged", doc.Bad: "fails the gate"}
 	for _, row := range rows {
 		change := percentText(row.Change)
 		var remarks []string

@@ -1,10 +1,12 @@
 package reports
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -55,7 +57,7 @@ func TestCompareTable(t *testing.T) {
 func TestCompareClaimsNoGainWhenWorkIsMissing(t *testing.T) {
 	d := comparisonOf(t,
 		writeBenchmarks(t, "BenchmarkA 1 100 samples", "BenchmarkB 1 10000 samples"), writeBenchmarks(t, "BenchmarkA 1 50 samples"))
-	assert.Equal(t, doc.Verdict{Status: doc.Bad, Text: "Regression: 1 missing"}, d.Verdict)
+	assert.Equal(t, doc.Verdict{Status: doc.Bad, Text: "The gate fails: 1 measurement is missing."}, d.Verdict)
 }
 
 func TestCompareSetsAsideManyUnchangedRows(t *testing.T) {
@@ -68,6 +70,22 @@ func TestCompareSetsAsideManyUnchangedRows(t *testing.T) {
 	assert.Contains(t, text, "✗ Case0")
 	assert.NotContains(t, text, "Case57")
 	assert.Contains(t, doctest.HTML(t, d), "Case57")
+}
+
+func TestCompareLeadsWithWhatFails(t *testing.T) {
+	var before, after []string
+	for i := range 48 {
+		before = append(before, timedRuns(fmt.Sprint("Case", i), 1000))
+		after = append(after, timedRuns(fmt.Sprint("Case", i), cmp.Or(map[int]int{30: 1500, 47: 3000}[i], 500)))
+	}
+	d := comparisonOf(t, writeBenchmarks(t, before...), writeBenchmarks(t, after...))
+	for _, form := range []string{doctest.Reading(doctest.HTML(t, d)), doctest.Markdown(t, d)} {
+		assert.Equal(t, []string{"Case47", "Case30"}, regexp.MustCompile(`Case\d\d`).FindAllString(form, 2))
+	}
+
+	d = comparisonOf(t, writeBenchmarks(t, append([]string{"cpu: A"}, before...)...), writeBenchmarks(t, append([]string{"cpu: B"}, after...)...))
+	page := doctest.HTML(t, d)
+	assert.Less(t, strings.Index(page, "cpu lines differ"), strings.Index(page, "Case0"))
 }
 
 func TestTrend(t *testing.T) {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/loopcheck/loopcheck/internal/doc"
+	"github.com/loopcheck/loopcheck/internal/numeric"
 )
 
 // instanceText writes a stored instance for reading: "eta = 0.5, start = [1, 2]".
@@ -16,11 +17,15 @@ func instanceText(instance json.RawMessage) string {
 	return spellInstance(instance, json.Number.String)
 }
 
-// roundedInstanceText is instanceText for a case that nobody simplified.
+// roundedInstanceText is instanceText for a case that nobody simplified. Worst
+// cases crowd against limits such as ρ < 1, so it never rounds to a round number.
 func roundedInstanceText(instance json.RawMessage) string {
 	return spellInstance(instance, func(n json.Number) string {
-		if v, err := n.Float64(); err == nil && v != math.Trunc(v) {
-			return doc.Number(v)
+		v, err := n.Float64()
+		for digits := 6; err == nil && v != math.Trunc(v) && digits < 16; digits++ {
+			if short := numeric.Round(v, digits); short == v || short != numeric.Round(v, 2) {
+				return doc.Digits(v, digits)
+			}
 		}
 		return n.String()
 	})

@@ -5,7 +5,6 @@ import (
 	"math"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/loopcheck/loopcheck/check"
 	"github.com/loopcheck/loopcheck/internal/doc"
@@ -14,21 +13,21 @@ import (
 
 // Verify returns the report of a run. program is the command that starts
 // loopcheck, or the user's own build of it, for the commands that replay
-// counterexamples. Those appear once [check.Result.Save] has stored them.
+// counterexamples. Those appear once [check.Result.SaveCounterexamples] has stored them.
 func Verify(result *check.Result, program doc.Command) Document {
 	v := newVerification(result, program)
 	d := Document{Title: "loopcheck verify", Verdict: v.verdict()}
 	if result.Shard.Count > 1 {
 		d.Title += ", shard " + result.Shard.String()
 	}
-	// A page is read from the top and a terminal from the bottom, so what needs
-	// attention comes first on one and last on the other.
-	d.Add(doc.Detail(slices.Concat([]doc.Block{v.settings()}, v.caveats(), v.findings(v.fullEntry), v.survivors())))
-	d.Add(doc.Brief{v.table()}, doc.Detail{doc.Section{Title: "Claims", Blocks: append(v.glossary(), v.table())}})
+	d.Attention = slices.Concat([]doc.Block{doc.Detail(v.findings(v.fullEntry)), doc.Brief(v.findings(v.briefEntry))}, v.survivors(), v.caveats())
+	d.Add(doc.Detail{v.settings()}, doc.Brief{v.table()})
 	d.Add(v.refutations()...)
+	d.Add(v.loosest()...)
+	d.Add(doc.Detail{doc.Section{Title: "Claims", Blocks: append(v.glossary(), v.table())}})
 	d.Add(v.faults()...)
 	d.Add(doc.Detail(v.entries()))
-	d.Add(doc.Brief(slices.Concat(v.findings(v.briefEntry), v.survivors(), v.caveats(), v.glossary())))
+	d.Add(doc.Brief(v.glossary()))
 	return d
 }
 
@@ -76,49 +75,6 @@ func (v verification) withStatus(statuses ...doc.Status) (claims []check.ClaimRe
 		}
 	}
 	return claims
-}
-
-func (v verification) verdict() doc.Verdict {
-	var counts []string
-	count := func(n int, text string) {
-		if n > 0 {
-			counts = append(counts, doc.Count(n)+" "+text)
-		}
-	}
-	survivors := len(v.survivingFaults())
-	count(len(v.withStatus(doc.Bad)), "violated")
-	if survivors > 0 {
-		counts = append(counts, doc.Plural(survivors, "fault")+" survived")
-	}
-	count(len(v.withStatus(doc.Warning)), "undecided")
-	count(len(v.withStatus(doc.Good)), "held")
-	count(len(v.withStatus(doc.Noted)), "refuted as expected")
-	count(len(v.withStatus(doc.Plain)), "still open")
-	if len(v.Faults) > 0 && survivors == 0 {
-		counts = append(counts, doc.Plural(len(v.Faults), "fault")+" caught")
-	}
-	if len(counts) == 0 {
-		counts = []string{"no claims"}
-	}
-
-	verdict := map[check.Verdict]doc.Verdict{
-		check.AllWell:     {Status: doc.Good, Text: "All is well"},
-		check.NoVerdict:   {Status: doc.Warning, Text: "No verdict"},
-		check.Finding:     {Status: doc.Bad, Text: "Failed"},
-		check.Interrupted: {Status: doc.Warning, Text: "Incomplete"},
-	}[v.Verdict()]
-	if v.Incomplete && v.Verdict() == check.Finding {
-		verdict.Text = "Incomplete, and failed"
-	}
-	if v.Shard.Count > 1 {
-		verdict.Text += " in shard " + v.Shard.String()
-	}
-	run := fmt.Sprint("seed ", v.Seed)
-	if v.tightened() {
-		run = fmt.Sprintf("bounds × %v, %s", v.Tighten, run)
-	}
-	verdict.Text += fmt.Sprintf(": %s (%s)", strings.Join(counts, ", "), run)
-	return verdict
 }
 
 func (v verification) tightened() bool { return v.Tighten != 1 && v.Tighten != 0 }
@@ -177,7 +133,8 @@ func (v verification) glossary() []doc.Block {
 		}
 	}
 	return []doc.Block{reaches, doc.Note("Held means that no violation was found in the cases tried, which is not a proof.\n" +
-		"The worst ratio is the largest observed value over its bound: near 1, the bound is tight.")}
+		"The worst ratio is the largest observed value over its bound: near 1, the bound is tight."),
+		doc.Detail{doc.Note("≈ marks an estimate from samples, which can pass 1 by chance. A dash means that the claim has no ratio.")}}
 }
 
 func (v verification) table() doc.Table {
@@ -189,6 +146,9 @@ func (v verification) table() doc.Table {
 		{Title: "worst ratio", Kind: doc.Numbers},
 		{Title: "says", Detail: true},
 	}}
+	table.Marks = map[doc.Status]string{
+		doc.Good: "no violation was found", doc.Noted: "known to be false, and refuted", doc.Warning: "undecided", doc.Bad: "violated",
+	}
 	for _, c := range v.Claims {
 		cells := []string{c.ID, string(c.Status), string(c.Evidence), doc.Count(c.Cases), ratioText(c.WorstRatio, c.Evidence), c.Title}
 		table.Rows = append(table.Rows, doc.Row{Status: v.status(c), Cells: cells, Link: claimAnchor(c.ID)})
@@ -221,32 +181,10 @@ func (v verification) findings(entry func(check.ClaimResult) doc.Section) (block
 	return blocks
 }
 
-// refutations sums up the statements that were false as expected.
-func (v verification) refutations() []doc.Block {
-	refuted := v.withStatus(doc.Noted)
-	if len(refuted) == 0 {
-		return nil
-	}
-	const few = 3 // so few were asked for by name
-	var brief doc.Brief
-	section := doc.Section{Title: "Refuted, as expected"}
-	section.Add(doc.Paragraph("These statements are known to be false as they stand, and the search has to show it on every run."))
-	table := doc.Table{Columns: []doc.Column{{Title: "claim", Kind: doc.Names}, {Title: "counterexample"}}}
-	for _, c := range refuted {
-		section.Add(v.foldedEntry(c))
-		brief = append(brief, v.briefEntry(c))
-		table.Add(doc.Plain, c.ID, c.Failure.Message)
-	}
-	if len(refuted) > few {
-		brief = doc.Brief{doc.Section{Title: section.Title, Blocks: []doc.Block{table}}}
-	}
-	return []doc.Block{doc.Detail{section}, brief}
-}
-
 // entries returns the details of the claims that are not shown elsewhere.
 func (v verification) entries() []doc.Block {
 	section := doc.Section{Title: "Each claim in detail"}
-	for _, c := range v.withStatus(doc.Good, doc.Plain) {
+	for _, c := range v.withStatus(doc.Noted, doc.Good, doc.Plain) {
 		section.Add(v.foldedEntry(c))
 	}
 	if len(section.Blocks) == 0 {

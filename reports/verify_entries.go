@@ -37,7 +37,7 @@ func (v verification) fullEntry(c check.ClaimResult) doc.Section {
 
 func (v verification) foldedEntry(c check.ClaimResult) doc.Section {
 	entry := v.fullEntry(c)
-	entry.Folded, entry.Summary = len(v.Claims) > 3, c.Title
+	entry.Folded, entry.Summary = len(v.Claims) > fewClaims, c.Title
 	return entry
 }
 
@@ -75,7 +75,13 @@ func measurements(c check.ClaimResult) doc.Facts {
 	if c.Failure == nil && c.Reach.MostDimensions > 0 {
 		facts = append(facts, doc.Fact{"Searched", reachText(c.Reach)})
 	}
-	if c.WorstRatio.Defined() {
+	switch {
+	case c.Failure != nil:
+		// The claim's worst ratio may be that of a case before it was simplified.
+		if c.Worst != nil && c.Worst.Ratio.Defined() {
+			facts = append(facts, doc.Fact{"Worst ratio", ratioText(c.Worst.Ratio, c.Evidence) + ", over all the steps of this instance"})
+		}
+	case c.WorstRatio.Defined():
 		ratio := ratioText(c.WorstRatio, c.Evidence)
 		if len(c.Bounds) > 1 {
 			ratio = boundRatios(c)

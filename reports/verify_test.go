@@ -111,29 +111,29 @@ func TestVerifyVerdict(t *testing.T) {
 	}{
 		{
 			func(r *check.Result) { r.Claims, r.Faults = r.Claims[:2], r.Faults[:1] },
-			doc.Verdict{Status: doc.Good, Text: "All is well: 1 held, 1 refuted as expected, 1 fault caught (seed 7)"}, `tests="3" failures="0" errors="0"`,
+			doc.Verdict{Status: doc.Good, Text: "All is well: 1 claim held, 1 was refuted as expected and 1 fault was caught (seed 7)."}, `tests="3" failures="0" errors="0"`,
 		},
 		{
 			func(r *check.Result) { r.Claims = r.Claims[:1] },
-			doc.Verdict{Status: doc.Bad, Text: "Failed: 1 fault survived, 1 held (seed 7)"}, `tests="3" failures="1" errors="0"`,
+			doc.Verdict{Status: doc.Bad, Text: "The run failed: 1 planted fault survived and 1 claim held (seed 7)."}, `tests="3" failures="1" errors="0"`,
 		},
 		{
 			func(r *check.Result) { r.Claims, r.Faults, r.Tighten = r.Claims[3:], nil, 0.9 },
-			doc.Verdict{Status: doc.Warning, Text: "No verdict: 2 undecided (bounds × 0.9, seed 7)"}, `tests="2" failures="0" errors="2"`,
+			doc.Verdict{Status: doc.Warning, Text: "There is no verdict: 2 claims are undecided (bounds × 0.9, seed 7)."}, `tests="2" failures="0" errors="2"`,
 		},
 		{
 			func(r *check.Result) {
 				r.Claims, r.Faults, r.Shard = r.Claims[3:4], nil, check.Shard{Index: 2, Count: 3}
 			},
-			doc.Verdict{Status: doc.Good, Text: "All is well in shard 2/3: 1 still open (seed 7)"}, `errors="0" skipped="1"`,
+			doc.Verdict{Status: doc.Good, Text: "All is well in shard 2/3: 1 claim is still open (seed 7)."}, `errors="0" skipped="1"`,
 		},
 		{
 			func(r *check.Result) { r.Claims, r.Faults, r.Incomplete = r.Claims[:1], nil, true },
-			doc.Verdict{Status: doc.Warning, Text: "Incomplete: 1 held (seed 7)"}, `tests="2" failures="0" errors="1"`,
+			doc.Verdict{Status: doc.Warning, Text: "The run is incomplete: 1 claim held (seed 7)."}, `tests="2" failures="0" errors="1"`,
 		},
 		{
 			func(r *check.Result) { r.Claims, r.Faults, r.Incomplete = r.Claims[2:4], nil, true },
-			doc.Verdict{Status: doc.Bad, Text: "Incomplete, and failed: 1 violated, 1 still open (seed 7)"}, `failures="1" errors="1" skipped="1"`,
+			doc.Verdict{Status: doc.Bad, Text: "The run is incomplete, and failed: 1 claim was violated and 1 is still open (seed 7)."}, `failures="1" errors="1" skipped="1"`,
 		},
 	} {
 		result := mixedResult()

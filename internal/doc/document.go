@@ -18,7 +18,14 @@ type Document struct {
 	// Verdict says in a line what the report comes to. It heads a page, and
 	// ends the terminal text, where the last line is the one in view.
 	Verdict Verdict
-	Blocks  []Block
+	// Attention holds what the verdict rests on, and stands next to it in each form.
+	Attention []Block
+	Blocks    []Block
+
+	// MadeBy says, on the page, which program wrote it and from which inputs.
+	MadeBy Facts
+	// Files says, in the terminal, where the report was stored.
+	Files Note
 }
 
 // Add appends blocks to the document.
@@ -37,12 +44,12 @@ const (
 	Bad                   // a finding
 )
 
-var statusStyles = [...]struct{ class, mark, ansi string }{
-	Plain:   {"plain", "", ""},
-	Good:    {"good", "✓", "32"},
-	Noted:   {"noted", "•", "36"},
-	Warning: {"warning", "?", "33"},
-	Bad:     {"bad", "✗", "1;31"},
+var statusStyles = [...]struct{ class, mark, ansi, meaning string }{
+	Plain:   {"plain", "", "", ""},
+	Good:    {"good", "✓", "32", "as it should be"},
+	Noted:   {"noted", "•", "36", "worth knowing"},
+	Warning: {"warning", "?", "33", "undecided"},
+	Bad:     {"bad", "✗", "1;31", "a finding"},
 }
 
 // Mark returns the sign that stands for s.
@@ -118,6 +125,8 @@ type Math struct {
 	// Given lists the hypotheses under which Text holds.
 	Given []string
 	Text  string
+	// Typed shows the formulas character for character, so that they paste back.
+	Typed bool
 }
 
 // A Command is a program and its arguments, shown ready to paste into a shell.

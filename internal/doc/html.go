@@ -44,6 +44,7 @@ var pageTemplate = sync.OnceValue(func() *template.Template {
 		"mark":   Status.Mark,
 		"class":  func(s Status) string { return statusStyles[s].class },
 		"kind":   func(k Kind) string { return [...]string{"words", "numbers", "names", "formula"}[k] },
+		"legend": Table.legend,
 		"layout": tableLayout,
 		"draw":   func(f Figure) []figures.Panel { return f.Draw().Panels },
 	}).ParseFS(pageFiles, "page.html", "page.css"))

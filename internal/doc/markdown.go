@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -13,7 +14,7 @@ func (d Document) WriteMarkdown(w io.Writer) error {
 	if d.Title != "" {
 		m.add("# " + escapeMarkdown(d.Title))
 	}
-	m.blocks(append([]Block{d.Verdict}, d.Blocks...), 2)
+	m.blocks(slices.Concat([]Block{d.Verdict}, d.Attention, d.Blocks), 2)
 	_, err := io.WriteString(w, strings.Join(m.parts, "\n\n")+"\n")
 	return err
 }
@@ -73,15 +74,19 @@ func (m *markdown) section(s Section, level int) {
 }
 
 func (m *markdown) math(b Math) {
+	formula := markdownMath
+	if b.Typed {
+		formula = escapeMarkdown
+	}
 	var lines []string
 	if b.Label != "" {
 		lines = append(lines, "**"+escapeMarkdown(b.Label)+"**")
 	}
 	if len(b.Given) > 0 {
-		lines = append(lines, "*If* "+markdownMath(strings.Join(b.Given, "; "))+", *then*")
+		lines = append(lines, "*If* "+formula(strings.Join(b.Given, "; "))+", *then*")
 	}
 	for line := range strings.Lines(b.Text) {
-		lines = append(lines, markdownMath(strings.TrimSpace(line)))
+		lines = append(lines, formula(strings.TrimSpace(line)))
 	}
 	m.add("> " + strings.Join(lines, "\\\n> "))
 }

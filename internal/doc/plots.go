@@ -42,6 +42,7 @@ func (d Document) Plots() (plots []Plot) {
 			}
 		}
 	}
+	walk("", d.Attention)
 	walk("", d.Blocks)
 	return plots
 }

@@ -1,9 +1,17 @@
 package doc
 
+import (
+	"cmp"
+	"slices"
+)
+
 // A Table is rows of text under column titles. With no rows, it is left out.
 type Table struct {
 	Columns []Column
 	Rows    []Row
+	// Marks says what the rows' statuses mean here. A page explains those in use
+	// under the table, in general words where this says nothing.
+	Marks map[Status]string
 }
 
 // Add appends a row.
@@ -53,4 +61,14 @@ func (t Table) brief() (columns []int) {
 		}
 	}
 	return columns
+}
+
+// legend explains the marks that the rows have.
+func (t Table) legend() (marks []Verdict) {
+	for status := Good; status <= Bad; status++ {
+		if slices.ContainsFunc(t.Rows, func(r Row) bool { return r.Status == status }) {
+			marks = append(marks, Verdict{status, cmp.Or(t.Marks[status], statusStyles[status].meaning)})
+		}
+	}
+	return marks
 }

@@ -2,6 +2,7 @@ package doc
 
 import (
 	"io"
+	"math"
 	"slices"
 	"strings"
 
@@ -13,7 +14,7 @@ type TextOptions struct {
 	// Color allows ANSI colors.
 	Color bool
 	// Width is the number of columns, at most and by default 100. Commands and
-	// code are never broken, so that they can be copied.
+	// code are never broken, so that they can be copied, and nor by default is the verdict.
 	Width int
 }
 
@@ -31,6 +32,11 @@ func (d Document) WriteText(w io.Writer, options TextOptions) error {
 	}
 	t.paragraph(oneLine(d.Title), bold)
 	t.blocks(d.Blocks)
+	t.blocks(d.Attention)
+	t.blocks([]Block{d.Files})
+	if options.Width == 0 {
+		t.width = math.MaxInt32 // a script reads the verdict from the last line
+	}
 	t.verdict(d.Verdict)
 	_, err := io.WriteString(w, t.out.String())
 	return err

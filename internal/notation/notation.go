@@ -29,7 +29,7 @@ type Span struct {
 	Level Level
 }
 
-var bareScript = regexp.MustCompile(`^(?:[-−+]?(?:[0-9]+(?:\.[0-9]+)?|[A-Za-z]+|\pL)\pM*|[*⋆∗⊤+−∞])`)
+var bareScript = regexp.MustCompile(`^(?:[-−+]?(?:[0-9]+(?:\.[0-9]+)?(?:e[-+]?[0-9]+)?|[A-Za-z]+|\pL)\pM*|[*⋆∗⊤+−∞])`)
 
 // Parse splits text into spans. Anything that is not a well-formed script
 // stays on the baseline, character for character.
