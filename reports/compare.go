@@ -19,12 +19,13 @@ import (
 // leaves it undecided, and a table for each package and unit, in the manner of benchstat.
 func Compare(c *gate.Comparison) Document {
 	d := Document{Title: "loopcheck compare", Verdict: comparisonVerdict(c)}
-	d.Add(doc.Facts{{"Old", c.Old}, {"New", c.New}})
+	files := doc.Facts{{"Old", c.Old}, {"New", c.New}}
+	d.Add(doc.Brief{files})
 	var reasons []doc.Block
 	for _, reason := range c.Reasons {
 		reasons = append(reasons, doc.Verdict{Status: doc.Warning, Text: reason})
 	}
-	d.Attention = append(regressions(c), reasons...)
+	d.Attention = slices.Concat([]doc.Block{doc.Detail{files}}, regressions(c), reasons)
 	type group struct{ pkg, unit string }
 	var groups []group
 	rows := map[group][]gate.Row{}

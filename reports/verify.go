@@ -20,8 +20,8 @@ func Verify(result *check.Result, program doc.Command) Document {
 	if result.Shard.Count > 1 {
 		d.Title += ", shard " + result.Shard.String()
 	}
-	d.Attention = slices.Concat([]doc.Block{doc.Detail(v.findings(v.fullEntry)), doc.Brief(v.findings(v.briefEntry))}, v.survivors(), v.caveats())
-	d.Add(doc.Detail{v.settings()}, doc.Brief{v.table()})
+	d.Attention = slices.Concat([]doc.Block{doc.Detail{v.settings()}, doc.Detail(v.findings(v.fullEntry)), doc.Brief(v.findings(v.briefEntry))}, v.survivors(), v.caveats())
+	d.Add(doc.Brief{v.table()})
 	d.Add(v.refutations()...)
 	d.Add(v.loosest()...)
 	d.Add(doc.Detail{doc.Section{Title: "Claims", Blocks: append(v.glossary(), v.table())}})
@@ -150,10 +150,19 @@ func (v verification) table() doc.Table {
 		doc.Good: "no violation was found", doc.Noted: "known to be false, and refuted", doc.Warning: "undecided", doc.Bad: "violated",
 	}
 	for _, c := range v.Claims {
-		cells := []string{c.ID, string(c.Status), string(c.Evidence), doc.Count(c.Cases), ratioText(c.WorstRatio, c.Evidence), c.Title}
+		cells := []string{c.ID, string(c.Status), string(c.Evidence), doc.Count(c.Cases), ratioText(shownRatio(c), c.Evidence), c.Title}
 		table.Rows = append(table.Rows, doc.Row{Status: v.status(c), Cells: cells, Link: claimAnchor(c.ID)})
 	}
 	return table
+}
+
+// shownRatio is the ratio of the counterexample, if there is one. The claim's
+// worst ratio may be that of a case before it was simplified.
+func shownRatio(c check.ClaimResult) number.Float {
+	if c.Failure != nil && c.Worst != nil {
+		return c.Worst.Ratio
+	}
+	return c.WorstRatio
 }
 
 func claimAnchor(id string) string { return "claim-" + id }

@@ -75,15 +75,11 @@ func measurements(c check.ClaimResult) doc.Facts {
 	if c.Failure == nil && c.Reach.MostDimensions > 0 {
 		facts = append(facts, doc.Fact{"Searched", reachText(c.Reach)})
 	}
-	switch {
-	case c.Failure != nil:
-		// The claim's worst ratio may be that of a case before it was simplified.
-		if c.Worst != nil && c.Worst.Ratio.Defined() {
-			facts = append(facts, doc.Fact{"Worst ratio", ratioText(c.Worst.Ratio, c.Evidence) + ", over all the steps of this instance"})
-		}
-	case c.WorstRatio.Defined():
-		ratio := ratioText(c.WorstRatio, c.Evidence)
-		if len(c.Bounds) > 1 {
+	if worst := shownRatio(c); worst.Defined() {
+		ratio := ratioText(worst, c.Evidence)
+		if c.Failure != nil {
+			ratio += ", over all the steps of this instance"
+		} else if len(c.Bounds) > 1 {
 			ratio = boundRatios(c)
 		}
 		facts = append(facts, doc.Fact{"Worst ratio", ratio})

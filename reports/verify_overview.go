@@ -53,7 +53,9 @@ func (v verification) loosest() []doc.Block {
 	var entries []entry
 	for _, c := range v.withStatus(doc.Good) {
 		for _, bound := range c.Bounds {
-			if bound.WorstRatio < loose {
+			// A bound that is named after another claim gets its proper search there.
+			borrowed := slices.ContainsFunc(v.catalog, func(other check.Info) bool { return other.ID == bound.Name })
+			if bound.WorstRatio < loose && !borrowed {
 				entries = append(entries, entry{c, bound})
 			}
 		}
@@ -70,7 +72,7 @@ func (v verification) loosest() []doc.Block {
 		return table
 	}
 	section := doc.Section{Title: "The loosest bounds"}
-	section.Add(doc.Paragraph("No case came near these. Each could be multiplied by its ratio, and these cases would still pass."), table(entries[:min(most, len(entries))]))
+	section.Add(doc.Paragraph("No case came near these. Each could be multiplied by its ratio, and these cases would still pass. ≈ marks an estimate from samples."), table(entries[:min(most, len(entries))]))
 	if len(entries) > most {
 		section.Add(doc.Section{Title: doc.Count(len(entries)-most) + " more under " + doc.Number(loose), Folded: true, Blocks: []doc.Block{table(entries[most:])}})
 	}

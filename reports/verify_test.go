@@ -56,7 +56,7 @@ var (
 // mixedResult has a claim of each status, and a fault that survived.
 func mixedResult() *check.Result {
 	instance := json.RawMessage(`{"rate": 0.5, "start": [1, -2], "noise": {"kind": "gaussian"}}`)
-	worst := &check.Witness{Bound: "distance", Instance: instance, Trace: []check.TracePoint{{T: 0, LHS: 1, RHS: 1}, {T: 1, LHS: 0.5, RHS: 0.25}}}
+	worst := &check.Witness{Bound: "distance", Ratio: 2, Instance: instance, Trace: []check.TracePoint{{T: 0, LHS: 1, RHS: 1}, {T: 1, LHS: 0.5, RHS: 0.25}}}
 	failure := &check.Counterexample{
 		Instance: instance, Message: "distance at t = 1: 0.5 exceeds 0.25", Violation: &check.Violation{Step: 1, LHS: 0.5, RHS: 0.25},
 	}

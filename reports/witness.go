@@ -65,7 +65,7 @@ func witnessPanel(w *check.Witness, failure *check.Counterexample) figures.Panel
 			observed.Marker = figures.Dot
 		}
 		xs, limit.X, limit.Y = ts, ts, limits
-		panel.X, panel.Layers = figures.Axis{Label: "t", Log: isGeometric(ts)}, []figures.Layer{observed, limit}
+		panel.X, panel.Layers = figures.Axis{Label: "t", Log: isGeometric(ts) && !(panel.Y.Log && keepsItsRate(ts, limits))}, []figures.Layer{observed, limit}
 	} else {
 		// Separate comparisons are set against their bounds, which form the diagonal.
 		limit.X = slices.Sorted(slices.Values(finiteOrZero(slices.Concat(lhs, rhs))))
@@ -116,6 +116,14 @@ func isCourse(ts []float64) bool {
 
 // isGeometric reports whether most of ts would crowd the start of a linear axis.
 func isGeometric(ts []float64) bool { return len(ts) > 4 && ts[len(ts)/2] < ts[len(ts)-1]/20 }
+
+// keepsItsRate reports whether a curve, on a logarithmic scale, still has a good
+// part of its way to go at half time. Linear time then shows its rate as a slope.
+func keepsItsRate(ts, ys []float64) bool {
+	last := len(ts) - 1
+	half, _ := slices.BinarySearch(ts, ts[last]/2)
+	return math.Log(ys[last]/ys[half])/math.Log(ys[last]/ys[0]) > 0.25
+}
 
 // spansDecades reports whether values call for a logarithmic axis.
 func spansDecades(values []float64) bool {

@@ -9,10 +9,10 @@
       <system-out>Status: held&#xA;Claim: retraining converges&#xA;Cases: 1,000 valid, 12 discarded, 2 replayed from the corpus&#xA;Worst ratio: 0.9995 (distance), 0.5000 (gap)&#xA;Worst case: rate = 0.5, start = [1, -2], noise = {kind = gaussian}</system-out>
     </testcase>
     <testcase name="rate/as-printed" classname="loopcheck.claims">
-      <system-out>Violation: distance at t = 1: 0.5 exceeds 0.25&#xA;Instance: rate = 0.5, start = [1, -2], noise = {kind = gaussian}&#xA;Status: refuted&#xA;Claim: retraining converges twice as fast&#xA;Cases: 1 worked example&#xA;Worst ratio: 0, over all the steps of this instance&#xA;loopcheck replay out/printed.json</system-out>
+      <system-out>Violation: distance at t = 1: 0.5 exceeds 0.25&#xA;Instance: rate = 0.5, start = [1, -2], noise = {kind = gaussian}&#xA;Status: refuted&#xA;Claim: retraining converges twice as fast&#xA;Cases: 1 worked example&#xA;Worst ratio: 2.0000, over all the steps of this instance&#xA;loopcheck replay out/printed.json</system-out>
     </testcase>
     <testcase name="mine" classname="loopcheck.claims">
-      <failure message="distance at t = 1: 0.5 exceeds 0.25">Violation: distance at t = 1: 0.5 exceeds 0.25&#xA;Instance: rate = 0.5, start = [1, -2], noise = {kind = gaussian}&#xA;Status: violated&#xA;Cases: 31 valid&#xA;Worst ratio: ≈0, over all the steps of this instance&#xA;loopcheck replay &#39;./-my out/mine.json&#39;</failure>
+      <failure message="distance at t = 1: 0.5 exceeds 0.25">Violation: distance at t = 1: 0.5 exceeds 0.25&#xA;Instance: rate = 0.5, start = [1, -2], noise = {kind = gaussian}&#xA;Status: violated&#xA;Cases: 31 valid&#xA;Worst ratio: ≈2.0000, over all the steps of this instance&#xA;loopcheck replay &#39;./-my out/mine.json&#39;</failure>
     </testcase>
     <testcase name="vacuous" classname="loopcheck.claims">
       <error message="0 cases were valid and 9000 were discarded (ρ = 2, want &lt; 1)">Why: 0 cases were valid and 9000 were discarded (ρ = 2, want &lt; 1)&#xA;Status: inconclusive&#xA;Cases: 0 valid, 9,000 discarded</error>
