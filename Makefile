@@ -24,7 +24,7 @@ build:
 race:
 	CGO_ENABLED=1 go test -race ./...
 
-# Needs chromium on PATH or in LOOPCHECK_CHROMIUM.
+# Needs Chromium and Firefox, on PATH or in LOOPCHECK_CHROMIUM and LOOPCHECK_FIREFOX.
 test-browser:
 	go test -C reports/browser -tags browser -count=1 .
 

@@ -3,7 +3,6 @@
 package browser
 
 import (
-	"context"
 	_ "embed"
 	"fmt"
 	"net/http"
@@ -12,15 +11,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
-	"sync"
 	"testing"
-	"time"
 
-	"github.com/chromedp/cdproto/emulation"
-	"github.com/chromedp/cdproto/log"
-	"github.com/chromedp/cdproto/network"
-	"github.com/chromedp/cdproto/runtime"
-	"github.com/chromedp/chromedp"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
@@ -34,6 +26,14 @@ type view struct {
 	scheme string
 }
 
+// An inspector opens a file in its browser, and returns what is wrong with it.
+type inspector func(t *testing.T, path string, v view) []string
+
+func startBrowsers(t *testing.T) map[string]inspector {
+	t.Helper()
+	return map[string]inspector{"Chromium": startChromium(t), "Firefox": startFirefox(t)}
+}
+
 // The middle width is the least at which tables are not turned into cards.
 var views = []view{{1280, "light"}, {961, "dark"}, {360, "light"}, {360, "dark"}}
 
@@ -41,7 +41,7 @@ func TestReports(t *testing.T) {
 	binary := filepath.Join(t.TempDir(), "loopcheck")
 	output, err := exec.Command("go", "build", "-C", "../..", "-o", binary, "./cmd/loopcheck").CombinedOutput()
 	require.NoError(t, err, "%s", output)
-	browser := startBrowser(t)
+	browsers := startBrowsers(t)
 
 	// The runs under nights are the history of a later one.
 	folder := t.TempDir()
@@ -67,8 +67,10 @@ func TestReports(t *testing.T) {
 			info, err := os.Stat(page)
 			require.NoError(t, err, "%s", output)
 			assert.Less(t, info.Size(), int64(3e6))
-			for _, v := range views {
-				assert.Empty(t, inspect(browser, t, page, v), "%+v", v)
+			for name, inspect := range browsers {
+				for _, v := range views {
+					assert.Empty(t, inspect(t, page, v), "%s, %+v", name, v)
+				}
 			}
 		})
 	}
@@ -81,66 +83,14 @@ func TestInspectionFindsFaults(t *testing.T) {
 	require.NoError(t, os.WriteFile(page, fmt.Appendf(nil, `<!DOCTYPE html>
 		<body style="background: white">
 		<div style="overflow: hidden"><table><tr><td style="min-width: 2000px">wide</td></tr></table></div>
+		<a href="#kept">stuck</a> <details><summary>title</summary><p id="kept" hidden>text</p></details>
 		<img src="%s/pixel.png"> <a href="#nowhere">lost</a> <script>console.error("oops")</script>`, server.URL), 0o600))
 
-	faults := strings.Join(inspect(startBrowser(t), t, page, view{360, "dark"}), "\n")
-	for _, want := range []string{"clipped table", "request for " + server.URL, "console", "script", "dead link", "theme"} {
-		assert.Contains(t, faults, want)
-	}
-}
-
-// startBrowser returns the context of a browser that lasts as long as the test.
-// chromedp turns the sandbox off only for root, for whom Chromium requires it.
-func startBrowser(t *testing.T) context.Context {
-	t.Helper()
-	options := append(chromedp.DefaultExecAllocatorOptions[:],
-		chromedp.DisableGPU, chromedp.Flag("disable-component-update", true), chromedp.Flag("disable-quic", true))
-	if path := os.Getenv("LOOPCHECK_CHROMIUM"); path != "" {
-		options = append(options, chromedp.ExecPath(path))
-	}
-	allocator, release := chromedp.NewExecAllocator(context.Background(), options...)
-	t.Cleanup(release)
-	browser, stop := chromedp.NewContext(allocator)
-	t.Cleanup(stop)
-	require.NoError(t, chromedp.Do(browser), "put Chromium on PATH, or set LOOPCHECK_CHROMIUM")
-	return browser
-}
-
-// inspect opens a file in a new tab and returns what is wrong with it.
-func inspect(browser context.Context, t *testing.T, path string, v view) []string {
-	t.Helper()
-	tab, closeTab := chromedp.NewContext(browser)
-	defer closeTab()
-	tab, cancel := context.WithTimeout(tab, 2*time.Minute)
-	defer cancel()
-
-	var (
-		mutex  sync.Mutex
-		faults []string
-	)
-	require.NoError(t, chromedp.Listen(tab, func(event any) {
-		mutex.Lock()
-		defer mutex.Unlock()
-		switch e := event.(type) {
-		case *network.EventRequestWillBeSent:
-			if e.Request.URL != e.DocumentURL && !strings.HasPrefix(e.Request.URL, "data:") {
-				faults = append(faults, "request for "+e.Request.URL)
-			}
-		case *log.EventEntryAdded:
-			faults = append(faults, "browser log: "+e.Entry.Text)
-		case *runtime.EventConsoleAPICalled, *runtime.EventExceptionThrown:
-			faults = append(faults, "a message on the console")
+	for name, inspect := range startBrowsers(t) {
+		faults := strings.Join(inspect(t, page, view{360, "dark"}), "\n")
+		for _, want := range []string{"clipped table", "request for " + server.URL, "console", "script", "dead link", "does not open", "theme"} {
+			assert.Contains(t, faults, want, name)
 		}
-	}))
-	_, err := chromedp.Call(tab, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{
-		Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: v.scheme}},
-	})
-	require.NoError(t, err)
-	require.NoError(t, chromedp.Do(tab, chromedp.EmulateViewport(v.width, 800), chromedp.Navigate("file://"+path)))
-	layout, err := chromedp.Run(tab, chromedp.Evaluate[[]string](layoutFaults))
-	require.NoError(t, err)
-
-	mutex.Lock()
-	defer mutex.Unlock()
-	return append(layout, faults...)
+		assert.Equal(t, name == "Chromium", strings.Contains(faults, "not printed"), name)
+	}
 }

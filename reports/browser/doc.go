@@ -1,10 +1,9 @@
-// Package browser opens every command's HTML report in headless Chromium.
+// Package browser opens every command's HTML report in headless Chromium and Firefox.
 //
-// It is a module of its own, so that the browser's driver stays out of the
+// It is a module of its own, so that the browsers' drivers stay out of the
 // module graph of those who import loopcheck. From the top of the repository:
 //
 //	go test -C reports/browser -tags browser -count=1 .
 //
-// The test uses the browser that LOOPCHECK_CHROMIUM names, or else the first
-// Chromium or Chrome on PATH.
+// The test finds the browsers on PATH, or in LOOPCHECK_CHROMIUM and LOOPCHECK_FIREFOX.
 package browser
