@@ -10,13 +10,16 @@ import (
 	"gonum.org/v1/gonum/floats"
 )
 
-// advise looks for a slip in how the audit was asked for. It names one only after
-// the trace has passed with it mended.
+// advise looks for a slip in how the audit was asked for. It names a flag's value
+// only after the trace has passed with it.
 func (a *auditor) advise(ctx context.Context, checks []Check) (string, error) {
 	for _, try := range []func(context.Context, []Check) (string, error){a.tryLaterSizes, a.tryBatch, a.tryTolerance} {
 		if advice, err := try(ctx, checks); advice != "" || err != nil {
 			return advice, err
 		}
+	}
+	if a.problem.Data != nil && !a.Noiseless && statusOf(checks[:2]) == Violated {
+		return "If the program shuffles the rows for each epoch, its batches depend on one another; draw them with replacement for the audit.", nil
 	}
 	return "", nil
 }
@@ -52,43 +55,39 @@ func (a *auditor) withRuns(edit func(run) *run) *auditor {
 }
 
 // tryBatch looks for the batch size that gives the logged variance. Each trial
-// measures what is left more closely than the last. It reads only so many steps,
-// since a large batch is slow to draw.
+// measures what is left more closely than the last.
 func (a *auditor) tryBatch(ctx context.Context, checks []Check) (string, error) {
-	const trials, largest, mostSteps = 4, 4096, 20_000
+	const trials, farthest, largest = 4, 64, 4096
 	if !a.traits.Batches || a.Noiseless {
 		return "", nil
 	}
-	left := mostSteps
-	trial := a.withRuns(func(r run) *run {
-		if left == 0 {
-			return nil
-		}
-		steps := min(r.steps(), left)
-		r.rounding, left = r.rounding[:steps+1], left-steps
-		return &r
-	})
 	prospect := *a.Prospect
-	trial.Prospect = &prospect
 	for range trials {
-		// The mean is checked first, and a batch size does not change it.
-		if checks[0].violated() || !checks[1].violated() {
+		mean, noise, last := checks[0], checks[1], max(prospect.Run.Batch, 1)
+		estimate := float64(last) / max(noise.scatter, 1.0/farthest)
+		if power := math.Exp2(math.Round(math.Log2(estimate))); math.Abs(estimate/power-1) < 0.04 {
+			estimate = power
+		}
+		batch := int(math.Round(min(estimate, largest)))
+		if noise.violated() && batch == largest && !mean.violated() {
+			return "The steps have almost no noise. If the program takes the gradient on all the data, audit it as rgd, or with mean_grad in a method file; otherwise give its --batch.", nil
+		} else if !noise.violated() || batch < 1 || batch == last || batch == largest {
 			break
 		}
-		last := max(prospect.Run.Batch, 1)
-		batch := float64(last) / max(checks[1].scatter, 1.0/64)
-		if power := math.Exp2(math.Round(math.Log2(batch))); math.Abs(batch/power-1) < 0.04 {
-			batch = power
-		}
-		prospect.Run.Batch, trial.lastStage.Deployments = int(math.Round(min(batch, largest))), 0
-		if prospect.Run.Batch < 1 || prospect.Run.Batch == last {
-			break
-		}
+		left := min(max(2_000_000/batch, 2*enoughSteps), 20*enoughSteps) // steps, as a large batch is slow to draw
+		trial := a.withRuns(func(r run) *run {
+			steps := min(r.steps(), left)
+			if r.rounding, left = r.rounding[:steps+1], left-steps; steps == 0 {
+				return nil
+			}
+			return &r
+		})
+		prospect.Run.Batch, trial.Prospect, trial.lastStage.Deployments = batch, &prospect, 0
 		var err error
 		if checks, err = trial.checkSteps(ctx); err != nil {
 			return "", err
 		} else if statusOf(checks) == Held {
-			return fmt.Sprintf("The noise is that of a batch of about %d samples. If the program drew so many for each gradient, give --batch %[1]d.", prospect.Run.Batch), nil
+			return fmt.Sprintf("The noise is that of a batch of about %d samples. If the program drew so many for each gradient, give --batch %[1]d.", batch), nil
 		}
 	}
 	return "", nil

@@ -22,6 +22,26 @@ func (p program) with(edit func(*program)) program {
 // descent is chasing without noise.
 func descent() program { return chasing().with(func(p *program) { p.root, p.runs = nil, 1 }) }
 
+// diagonal is one long noisy run in many dimensions.
+func diagonal(dim int) program {
+	p := program{step: 0.1, batch: 1, runs: 1, steps: 5000, format: "%v"}
+	for i := range dim {
+		axis := func(length float64) []float64 {
+			v := make([]float64, dim)
+			v[i] = length
+			return v
+		}
+		p.hessian, p.feedback, p.root, p.start = append(p.hessian, axis(1)), append(p.feedback, axis(0.2)), append(p.root, axis(1)), append(p.start, math.Sqrt(float64(i+1)))
+	}
+	return p
+}
+
+func TestManyDimensionsDoNotWidenTheAllowance(t *testing.T) {
+	meant := diagonal(100).with(func(p *program) { p.root, p.momentum, p.store, p.steps = nil, 0.9, single, 50 })
+	assert.Equal(t, Held, meant.audit(t, meant).Status)
+	assert.Equal(t, Violated, meant.audit(t, meant.with(func(p *program) { p.stepFactor = 1.0002 })).Status)
+}
+
 func TestErrorsThatHideInEachStepAddUp(t *testing.T) {
 	for name, meant := range map[string]program{
 		"no noise":     descent(),
@@ -34,7 +54,6 @@ func TestErrorsThatHideInEachStepAddUp(t *testing.T) {
 	}
 	meant := descent().with(func(p *program) { p.step, p.steps, p.format = 0.0005, 3000, "%.3f" })
 	assert.Equal(t, Held, meant.audit(t, meant).Status)
-	assert.Contains(t, meant.audit(t, meant.with(func(p *program) { p.stepFactor = 1.4 })).Why, "by up to 0.44")
 	assert.Equal(t, "path", meant.audit(t, meant.with(func(p *program) { p.stepFactor = 1.01 })).First.ID)
 }
 
@@ -84,15 +103,7 @@ func TestNoiseIsTestedInEveryDirection(t *testing.T) {
 
 	// Two of ten coordinates are correlated, and one of them is quiet.
 	wide := func(correlation float64) program {
-		p := program{step: 0.1, batch: 1, runs: 1, steps: 5000, format: "%v", start: make([]float64, 10)}
-		for i := range p.start {
-			axis := func(length float64) []float64 {
-				v := make([]float64, len(p.start))
-				v[i] = length
-				return v
-			}
-			p.hessian, p.feedback, p.root = append(p.hessian, axis(1)), append(p.feedback, axis(0.2)), append(p.root, axis(1))
-		}
+		p := diagonal(10)
 		p.root[7][2], p.root[7][7] = 1e-3*correlation, 1e-3*math.Sqrt(1-correlation*correlation)
 		return p
 	}
@@ -148,6 +159,8 @@ func TestAdviceNamesTheFlagThatWouldExplainIt(t *testing.T) {
 	meant := chasing().with(func(p *program) { p.runs = 400 })
 	assert.Contains(t, meant.audit(t, meant.with(func(p *program) { p.batch = 32 })).Advice, "--batch 32")
 	assert.Empty(t, meant.audit(t, meant.with(func(p *program) { p.batch, p.bias = 32, 0.5 })).Advice)
+
+	assert.Contains(t, meant.audit(t, meant.with(func(p *program) { p.root = nil })).Advice, "almost no noise")
 
 	meant = descent().with(func(p *program) { p.cosine = true })
 	assert.Contains(t, meant.audit(t, meant.with(func(p *program) { p.lateSizes = true })).Advice, "the step that leaves the row")

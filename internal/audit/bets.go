@@ -106,7 +106,7 @@ func newMeanPanel(names []string, level float64) *panel {
 		},
 	}
 	for _, name := range names {
-		meanings = append(meanings, [2]string{"the steps are biased upward in " + name, "the steps are biased downward in " + name})
+		meanings = append(meanings, [2]string{"the steps are biased upward in the column " + name, "the steps are biased downward in the column " + name})
 	}
 	return newPanel("step-mean", "the steps have the method's mean", level, meanings)
 }
@@ -126,7 +126,7 @@ func newNoisePanel(names []string, level float64) *panel {
 	slanted := meaning("along one direction, ", "; are the coordinates correlated as they should be?")
 	meanings := [][2]string{asAWhole: meaning("", ""), whereWidest: slanted, whereNarrowest: slanted}
 	for _, name := range names {
-		meanings = append(meanings, meaning("in "+name+", ", ""))
+		meanings = append(meanings, meaning("in the column "+name+", ", ""))
 	}
 	return newPanel("step-noise", "the steps have the method's noise", level, meanings)
 }

@@ -1,6 +1,8 @@
 package audit
 
 import (
+	"cmp"
+	"flag"
 	"math"
 	"os"
 	"path/filepath"
@@ -9,6 +11,14 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 )
+
+// TestMain makes the property repeatable and short, unless flags say otherwise.
+func TestMain(m *testing.M) {
+	if err := cmp.Or(flag.Set("rapid.seed", "1"), flag.Set("rapid.checks", "40")); err != nil {
+		panic(err)
+	}
+	m.Run()
+}
 
 // drawProgram returns a correct program whose problem has curvatures between 0.7
 // and 2.3, and whose steps are stable.

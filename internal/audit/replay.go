@@ -27,7 +27,28 @@ type replayer struct {
 	path    []float64 // the method's iterates along the stretch
 	// For each of those: how far the logged one is from it, what errors it
 	// inherits if no step magnifies them, and what it was seen to inherit.
-	misses, carried, shifts []float64
+	misses, carried []float64
+	shifts          []shift
+}
+
+// A shift bounds the norm of a matrix, whose columns are how an iterate moves with
+// one error after another.
+type shift struct {
+	frobenius, columnSum float64
+	rowSums              []float64
+}
+
+// add takes the sizes of a column's entries.
+func (s *shift) add(column []float64) {
+	if s.rowSums == nil {
+		s.rowSums = make([]float64, len(column))
+	}
+	floats.Add(s.rowSums, column)
+	s.frobenius, s.columnSum = math.Hypot(s.frobenius, norm(column)), max(s.columnSum, floats.Sum(column))
+}
+
+func (s *shift) norm() float64 {
+	return min(s.frobenius, math.Sqrt(s.columnSum)*math.Sqrt(floats.Norm(s.rowSums, math.Inf(1))))
 }
 
 // replay requires each iterate to be the method's step from the one before. A
@@ -99,7 +120,7 @@ func (p *replayer) compare(ctx context.Context, c *Check, r *run, from *state) (
 		if err != nil {
 			return 0, err
 		}
-		p.path, p.misses, p.shifts = append(p.path, x...), append(p.misses, distance(x, p.at(r, from.t+1+i))), append(p.shifts, 0)
+		p.path, p.misses, p.shifts = append(p.path, x...), append(p.misses, distance(x, p.at(r, from.t+1+i))), append(p.shifts, shift{})
 	}
 	// Steps that expand, and momentum, magnify errors. Each way of doing so costs
 	// a replay, so they are tried only while a miss is unexplained.
@@ -145,7 +166,7 @@ func (p *replayer) departure(r *run, from *state, stray int) *Departure {
 
 // allowedAt returns how far iterate i of the stretch may be from the method's.
 func (p *replayer) allowedAt(r *run, from *state, i int) float64 {
-	return r.rounding[from.t+1+i] + max(p.carried[i], 2*p.shifts[i])
+	return r.rounding[from.t+1+i] + max(p.carried[i], 2*p.shifts[i].norm())
 }
 
 // judge returns the first iterate of the stretch that is too far off, or -1.
@@ -166,28 +187,33 @@ func (p *replayer) judge(r *run, from *state) (share float64, stray int) {
 // magnify adds to the shifts what comes of errors along one axis of one register.
 // It keeps the farthest so far, since a chaotic path may come back by chance.
 func (p *replayer) magnify(ctx context.Context, r *run, from *state, register, axis int) error {
-	farthest := make([]float64, len(p.shifts))
+	farthest, exact := make([]float64, len(p.path)), from.registers[register][axis]
 	for _, sign := range []float64{1, -1} {
+		from.registers[register][axis] += sign * from.doubts[register]
 		p.stepper.set(from)
-		p.stepper.nudge(register, axis, sign*from.doubts[register])
-		reached := 0.0
-		for i := range farthest {
+		from.registers[register][axis] = exact
+		for i := range p.shifts {
 			t := from.t + 1 + i
 			x, err := p.stepper.advance(ctx, r, t)
 			if err != nil {
 				return err
 			}
 			if register == 0 {
-				p.stepper.nudge(0, axis, sign*p.computing(r, t))
+				x[axis] += sign * p.computing(r, t)
 			}
-			if shift := distance(x, p.path[i*p.dim:][:p.dim]); numeric.Finite(shift) {
-				reached = max(reached, shift)
+			for j, v := range x {
+				k := i*p.dim + j
+				if moved := math.Abs(v - p.path[k]); numeric.Finite(moved) {
+					farthest[k] = max(farthest[k], moved)
+				}
+				if i > 0 {
+					farthest[k] = max(farthest[k], farthest[k-p.dim])
+				}
 			}
-			farthest[i] = max(farthest[i], reached)
 		}
 	}
-	for i, shift := range farthest {
-		p.shifts[i] = math.Hypot(p.shifts[i], shift)
+	for i := range p.shifts {
+		p.shifts[i].add(farthest[i*p.dim:][:p.dim])
 	}
 	return nil
 }

@@ -42,10 +42,7 @@ func (s *stepper) set(from *state) {
 	s.state.Steps = from.passes
 }
 
-// nudge moves a register of a single replica along an axis.
-func (s *stepper) nudge(register, axis int, by float64) { (*s.registers[register])[axis] += by }
-
-// advance takes step t of a run, and returns the block of iterates.
+// advance takes step t of a run, and returns the state's block of iterates.
 func (s *stepper) advance(ctx context.Context, r *run, t int) ([]float64, error) {
 	stage, err := s.stage(r, t)
 	if err == nil {

@@ -141,7 +141,8 @@ func (t *trace) measure(rows *table.Table) error {
 				r.sizes[j] = cmp.Or(size, leastSize)
 			}
 		}
-		iterates, moves = append(iterates, r.iterates), moves || len(r.rows) > 1
+		// The start may have been logged as it was typed, before it was stored.
+		iterates, moves = append(iterates, r.iterates[t.dim:]), moves || len(r.rows) > 1
 	}
 	if !moves {
 		return errors.New(t.path + ": no run has a second iterate, so there is no step to check")
@@ -159,7 +160,7 @@ func (t *trace) measure(rows *table.Table) error {
 			for i, v := range t.at(r, step) {
 				each[i] = printing[i](v)
 				// A float32 printed with its shortest digits has nine at most.
-				t.single = t.single && (math.Abs(float64(float32(v))-v) <= each[i] || each[i] >= 1e-10*math.Abs(v))
+				t.single = t.single && (step == 0 || math.Abs(float64(float32(v))-v) <= each[i] || each[i] >= 1e-10*math.Abs(v))
 				if isNarrow {
 					each[i] += narrow.Spacing(v)
 				}
