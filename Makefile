@@ -9,7 +9,7 @@ MODULES   := . internal/kernelgen reports/browser
 export CGO_ENABLED := 0
 
 .PHONY: verify test build race test-browser lint docs generate ci
-.PHONY: bench counts baseline bench-compare dist
+.PHONY: bench counts baseline bench-compare peers dist
 .PHONY: nightly nightly-shard nightly-bench nightly-merge summary
 
 verify: build
@@ -71,6 +71,12 @@ bench-compare: build
 	scripts/interleave.sh '$(BASE)' '$(TIMINGS)' $(RUNS) out/bench
 	$(TOOL) benchstat out/bench/old.txt out/bench/new.txt
 	$(LOOPCHECK) compare out/bench/old.txt out/bench/new.txt
+
+# Needs a Python with the packages of peers/requirements.txt.
+PYTHON ?= python3
+
+peers:
+	@$(PYTHON) peers/compare.py $(ARGS)
 
 # The long run; see docs/nightly.md. The shards of one run share SEED and NIGHT.
 

@@ -21,8 +21,10 @@ type compareCommand struct {
 func (*compareCommand) Help() string {
 	return `Exits 1 on a regression: any rise in an exact count, a timing that is both significantly and substantially worse, or a benchmark that went missing. Exits 2 if something could not be judged, as with too few runs or timings from another processor.
 
-Example:
-    go test -run '^$' -bench . -count 10 > new.txt
+For timings, let the two builds take turns, so that a busy machine slows both alike:
+    old() { go test -C ../base -run '^$' -bench . >> old.txt; }
+    new() { go test -run '^$' -bench . >> new.txt; }
+    for round in 1 2 3 4 5; do old; new; new; old; done
     loopcheck compare old.txt new.txt`
 }
 

@@ -46,7 +46,7 @@ func (j judge) row(k key, before, after Series, ran bool) (_ Row, reason string)
 	case Timing(k.unit) && before.CPU != after.CPU && before.CPU != "" && after.CPU != "":
 		row.Outcome, reason = NotJudged, fmt.Sprintf("timings are not compared, because the cpu lines differ: %q and %q", before.CPU, after.CPU)
 	case leastP(row.Old.Runs, row.New.Runs) > j.limits.Alpha:
-		row.Outcome, reason = TooFewRuns, fmt.Sprintf("too few runs to tell: %d and %d cannot reach p <= %g; run go test -bench with -count 10", row.Old.Runs, row.New.Runs, j.limits.Alpha)
+		row.Outcome, reason = TooFewRuns, fmt.Sprintf("too few runs to tell: %d and %d cannot reach p <= %g; run each build ten times", row.Old.Runs, row.New.Runs, j.limits.Alpha)
 	default:
 		row.P, row.Outcome = number.Float(mannWhitney(before.Values, after.Values)), Unchanged
 		if float64(row.P) <= j.limits.Alpha {
