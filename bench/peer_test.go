@@ -39,6 +39,9 @@ var peerWorkloads = []peerWorkload{
 	{"heavy-ball/d=2", "step", peerGaussian(2, "heavy-ball", halfMomentum), 0.0540, 0.03},
 	{"heavy-ball/d=8", "step", peerGaussian(8, "heavy-ball", halfMomentum), 0.1856, 0.02},
 	{"heavy-ball/d=32", "step", peerGaussian(32, "heavy-ball", halfMomentum), 0.7417, 0.01},
+	{"derivative-free/d=2", "step", peerPricing(2), 0.1917, 0.03},
+	{"derivative-free/d=8", "step", peerPricing(8), 5.188, 0.02},
+	{"derivative-free/d=32", "step", peerPricing(32), 37.15, 0.01},
 	{"sg-logistic/d=11", "step", peerLogisticSG, 0.1064, 0.02},
 	{"rrm-logistic/d=11", "round", peerRetraining, 1.771497333, 1e-9},
 	{"basins/d=2", "trajectory", peerBasins, 5.483503686, 1e-9},
@@ -134,12 +137,34 @@ func peerGaussian(dim int, name string, set map[string]float64) func(testing.TB)
 	}
 }
 
+// peerPricing sets prices in [0, 3] against a demand that falls with each.
+func peerPricing(dim int) func(testing.TB) peerJob {
+	return func(tb testing.TB) peerJob {
+		problem := driftingMean(dim)
+		loss, demand := problem.Loss.(sim.Quadratic), problem.Map.(sim.Location)
+		for i := range dim {
+			demand.Mean[i] += 4
+			demand.Feedback[i][i]--
+		}
+		loss.OutcomeHessian = tabulate(dim, dim, func(_, _ float64) float64 { return 0 })
+		problem.Loss, problem.Regularizer = loss, sim.Penalty{Lower: make([]float64, dim), Upper: slices.Repeat([]float64{3}, dim)}
+		method, start := sim.DerivativeFree{Delta: 1}, slices.Repeat([]float64{1}, dim)
+		optimum, err := problem.Optimum(tb.Context(), start)
+		require.NoError(tb, err)
+		return meanSquaredDistance(tb, sim.Run{
+			Problem: problem, Method: method, Schedule: method.Steps(2, 4), Start: start, Equilibrium: optimum, Steps: 500, Replicas: 4096,
+		})
+	}
+}
+
 // meanSquaredDistance returns the job whose checksum is the squared distance to
-// equilibrium, averaged over the steps and replicas of run.
+// the run's Equilibrium, by default the problem's, averaged over steps and replicas.
 func meanSquaredDistance(tb testing.TB, run sim.Run) peerJob {
-	var err error
-	run.Equilibrium, err = run.Problem.Equilibrium(tb.Context(), nil)
-	require.NoError(tb, err)
+	if run.Equilibrium == nil {
+		var err error
+		run.Equilibrium, err = run.Problem.Equilibrium(tb.Context(), nil)
+		require.NoError(tb, err)
+	}
 	return func(workers int) (float64, int) {
 		run.Workers = workers
 		result, err := sim.Simulate(tb.Context(), run)

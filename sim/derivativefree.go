@@ -3,6 +3,7 @@ package sim
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"github.com/loopcheck/loopcheck/internal/numeric"
 	"github.com/loopcheck/loopcheck/internal/vec"
@@ -31,7 +32,8 @@ func (m DerivativeFree) Start(p Problem, s *State) (Stepper, error) {
 	err := cmp.Or(theory.RequirePositive("delta", m.Delta), theory.Require(!isPenalty || numeric.Finite(r.Reach(p.Dim())), "a bounded box or a ball"))
 	d := &onePoint{
 		deployment: deployment{state: s}, delta: m.Delta, values: p.values(s.Width), prox: p.proxes(s.Width),
-		probe: make([]float64, len(s.X)), losses: make([]float64, s.Width), scratch: make([]float64, s.Width),
+		deltas: slices.Repeat([]float64{m.Delta}, s.Width),
+		probe:  make([]float64, len(s.X)), losses: make([]float64, s.Width), scratch: make([]float64, s.Width),
 	}
 	if d.deployed = d.probe; m.Inside {
 		d.deployed, d.confine = make([]float64, len(s.X)), p.confinement(0).Proxes(s.Width)
@@ -46,18 +48,19 @@ type onePoint struct {
 	values        func(values, x, z []float64)
 	prox, confine func(x []float64, eta float64)
 
-	probe, deployed []float64 // x + δu, and its projection if there is one
-	losses, scratch []float64
+	probe, deployed         []float64 // x + δu, and its projection if there is one
+	deltas, losses, scratch []float64 // one value a replica
 }
 
 func (d *onePoint) Query(float64) []float64 {
 	if s := d.state; d.rows == 0 && s.Random != nil {
 		s.Random.Normals(d.probe)
 		vec.ColumnDots(d.scratch, d.probe, d.probe)
-		vec.Linear(d.scratch, 1, d.scratch, 0x1p-1000) // a draw can be 0
+		if len(d.probe) == s.Width { // a single draw can be 0
+			vec.Linear(d.scratch, 1, d.scratch, 0x1p-1000)
+		}
 		vec.Sqrt(d.scratch, d.scratch)
-		vec.Fill(d.losses, d.delta)
-		vec.Div(d.scratch, d.losses, d.scratch)
+		vec.Div(d.scratch, d.deltas, d.scratch)
 		vec.CombineColumns(d.probe, d.scratch, d.probe, 1, s.X)
 		if d.confine != nil {
 			copy(d.deployed, d.probe)
@@ -72,8 +75,7 @@ func (d *onePoint) Update(_ context.Context, z []float64, eta float64) error {
 	if s.Random == nil {
 		return theory.Require(false, "a random stream, from which the method draws its directions")
 	}
-	d.values(d.scratch, d.deployed, z)
-	d.accumulate(d.losses, d.scratch)
+	d.accumulate(d.losses, d.scratch, d.values, d.deployed, z)
 	if rows := d.add(); rows > 0 {
 		vec.Scale(d.losses, -eta*float64(len(s.X)/s.Width)/(d.delta*d.delta*rows), d.losses)
 		vec.Sub(d.probe, d.probe, s.X)

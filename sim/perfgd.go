@@ -75,11 +75,9 @@ func (d *pathwise) Query(float64) []float64 {
 
 func (d *pathwise) Update(_ context.Context, z []float64, eta float64) error {
 	x := d.state.X
-	d.inX(d.term[:len(x)], x, z)
-	d.accumulate(d.gradient, d.term[:len(x)])
-	d.inZ(d.term[:len(z)], x, z)
-	d.accumulate(d.slope, d.term[:len(z)])
-	d.accumulate(d.mean, z)
+	d.accumulate(d.gradient, d.term, d.inX, x, z)
+	d.accumulate(d.slope, d.term, d.inZ, x, z)
+	d.accumulate(d.mean, d.term, func(dst, _, z []float64) { copy(dst, z) }, x, z)
 	rows := d.add()
 	if rows == 0 {
 		return nil

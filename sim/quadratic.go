@@ -85,6 +85,10 @@ func (l Quadratic) OutcomeGradients() func(g, x, z []float64) {
 
 // affineSum returns dst = ofX·x + ofZ·z + offset, for blocks of any width.
 func affineSum(ofX, ofZ dense.Matrix, offset []float64) func(dst, x, z []float64) {
+	a, scalesX := dense.AsScalar(ofX.ToRows())
+	if b, scalesZ := dense.AsScalar(ofZ.ToRows()); scalesX && scalesZ && offset == nil {
+		return func(dst, x, z []float64) { vec.Combine(dst, a, x, b, z) }
+	}
 	first, second := vec.NewAffine(ofX.Rows, ofX.Data, offset), vec.NewAffine(ofZ.Rows, ofZ.Data, nil)
 	return func(dst, x, z []float64) {
 		first.Apply(dst, x)

@@ -133,13 +133,14 @@ func (b *deployment) add() (whole float64) {
 	return whole
 }
 
-// accumulate adds the term of the next row to a sum over the batch.
-func (b *deployment) accumulate(sum, term []float64) {
+// accumulate adds f of the next row to a sum over the batch.
+func (b *deployment) accumulate(sum, scratch []float64, f func(dst, x, z []float64), x, z []float64) {
 	if b.rows == 0 {
-		copy(sum, term)
-	} else {
-		vec.Add(sum, sum, term)
+		f(sum, x, z)
+		return
 	}
+	f(scratch[:len(sum)], x, z)
+	vec.Add(sum, sum, scratch[:len(sum)])
 }
 
 // modelGradients returns the gradients in x and in z with which a [Seeker] models
