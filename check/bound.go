@@ -102,8 +102,12 @@ func (b *Bound) MeanAtMost(t float64, samples []float64, mean float64) {
 func (b *Bound) MeanAtLeast(t float64, samples []float64, mean, spread float64) {
 	estimate, note := b.estimate(samples)
 	test := NewLowerTest(mean-slack(mean, b.pass.tolerance, b.floor), spread, b.pass.nextLevel())
-	if b.Lower().admit(t, mean, estimate) && test.Add(samples...) {
-		b.violate(t, mean, "exceeds", estimate, note)
+	lhs, relation, rhs := estimate, "is below", mean
+	if b.lower { // whose other comparisons have the bound on the left
+		lhs, relation, rhs = mean, "exceeds", estimate
+	}
+	if b.admit(t, lhs, rhs) && test.Add(samples...) {
+		b.violate(t, lhs, relation, rhs, note)
 	}
 }
 

@@ -34,3 +34,14 @@ func TestMeanEqual(t *testing.T) {
 		assert.False(t, result.Claims[0].WorstRatio.Defined())
 	}
 }
+
+func TestMeanEqualNamesTheSideAtEveryStep(t *testing.T) {
+	ones := slices.Repeat([]float64{1}, 500)
+	for mean, want := range map[float64]string{0.1: "1 (mean of 500 samples) exceeds 0.1", 10: "1 (mean of 500 samples) is below 10"} {
+		r := once(t, 1, func(p *check.Pass) {
+			p.Bound("mean", 0).MeanEqual(1, ones, 1, 1)
+			p.Bound("mean", 0).MeanEqual(2, ones, mean, 1)
+		})
+		assert.Equal(t, "mean at t = 2: "+want, r.Failure.Message)
+	}
+}
