@@ -32,7 +32,7 @@ func (p *Problem) Facts() Facts {
 	if kind, ok := kindNamed(p.Kind); ok && isPenalty {
 		f = kind.facts(p, r)
 	}
-	f.Lambda, f.L1 = r.Ridge, r.L1
+	f.Lambda, f.L1, f.Memory = r.Ridge, r.L1, p.Memory
 	return f
 }
 

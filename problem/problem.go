@@ -88,7 +88,7 @@ func kindNamed(name Kind) (kind, bool) {
 	return kinds[max(i, 0)], i >= 0
 }
 
-var problemTables = []string{string(Quadratic), string(Formula), string(Strategic), "regularizer"}
+var problemTables = []string{string(Quadratic), string(Formula), string(Strategic), "regularizer", "population"}
 
 func readProblem(top tomlfile.Section) (*Problem, error) {
 	p := &Problem{Name: top.Path()}
@@ -111,6 +111,9 @@ func readProblem(top tomlfile.Section) (*Problem, error) {
 	if err := p.readRegularizer(top); err != nil {
 		return nil, err
 	}
+	if err := p.readPopulation(top); err != nil {
+		return nil, err
+	}
 	if err := p.Validate(); err != nil {
 		return nil, fmt.Errorf("%s: %w", top.Path(), err)
 	}
@@ -121,6 +124,13 @@ func readProblem(top tomlfile.Section) (*Problem, error) {
 		}
 	}
 	return p, nil
+}
+
+func (p *Problem) readPopulation(top tomlfile.Section) error {
+	s := top.Table("population", "memory")
+	p.Memory = s.Number("memory", 0)
+	s.Check(0 <= p.Memory && p.Memory < 1, "memory", "must be at least 0 and below 1, but is %g", p.Memory)
+	return s.Err()
 }
 
 // Coordinates returns the names of a decision's coordinates: those of a data set's

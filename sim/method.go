@@ -26,6 +26,8 @@ type State struct {
 	Random *Stream
 	// A stepper sets Midway while its step needs another query.
 	Midway bool
+
+	history history
 }
 
 // Output returns the decision that a method reports: its average if it keeps

@@ -123,10 +123,15 @@ func (m *minimizer) aim(x []float64) float64 {
 // minimize replaces x, which is both the anchor and the first guess, by the
 // minimizer. An η of +Inf drops the anchor.
 func (m *minimizer) minimize(ctx context.Context, x, z []float64, eta float64) error {
+	m.pose(x, z, eta)
+	return m.descend(ctx, x, m.rows != nil)
+}
+
+// pose sets what [minimizer.descend] is to minimize.
+func (m *minimizer) pose(anchor, z []float64, eta float64) {
 	m.haveHessian = m.haveHessian && m.keepHessian && m.pull == 1/eta
 	m.z, m.pull = z, 1/eta
-	copy(m.anchor, x)
-	return m.descend(ctx, x, m.rows != nil)
+	copy(m.anchor, anchor)
 }
 
 // descend takes Newton steps from x. If it may restart, it does so once, from the

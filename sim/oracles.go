@@ -52,7 +52,7 @@ func (o *oracles) prepare(p Problem, form *linear.Form, width int) (err error) {
 		case in.Op == linear.Retrain && in.Sampled && o.refit == nil:
 			o.refit = p.refits(&o.solving)
 		case in.Op == linear.Retrain && !in.Sampled && o.minimize == nil:
-			o.minimize = eachReplica(&o.solving, p.Dim(), newRetrainer(risk, p.Regularizer, p.Dim()).minimize)
+			o.minimize = newRetrainer(p, risk).overBlocks(&o.solving)
 		case in.Op == linear.Leader && o.leader == nil:
 			if o.leader, err = p.linearMinimizers(width); err != nil {
 				return err

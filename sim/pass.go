@@ -114,7 +114,7 @@ func (a *pass) Update(ctx context.Context, z []float64, eta float64) error {
 				return nil
 			}
 		case in.Op == linear.Retrain:
-			a.err = a.retrain(ctx, in, a.deployed(in), a.minimize)
+			a.err = a.retrain(ctx, in, a.state.history.pooled(a.deployed(in)), a.minimize)
 			fresh = false
 		default:
 			a.compute()
@@ -136,9 +136,9 @@ func (a *pass) Update(ctx context.Context, z []float64, eta float64) error {
 // deployed returns the decision that the distribution of a call responds to.
 func (a *pass) deployed(in *linear.Instruction) []float64 {
 	if a.state.Deployed != nil {
-		return a.state.Deployed
+		return a.state.history.respond(a.state.Deployed)
 	}
-	return a.vector(in.Deployed)
+	return a.state.history.respond(a.vector(in.Deployed))
 }
 
 // compute runs an instruction that draws no sample and cannot fail.

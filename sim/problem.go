@@ -66,6 +66,10 @@ type Problem struct {
 	Map         Map
 	Regularizer Regularizer // nil means zero
 
+	// Memory, from 0 to below 1, makes the population slow: the data responds to
+	// p ← Memory·p + (1 − Memory)·y at each deployment of y, from p = the start.
+	Memory float64
+
 	// Risk, if set, is the expectation of Loss under Map. It is needed only
 	// where [Problem.Population] cannot derive it, and like the other parts is
 	// called from several goroutines at once.
@@ -139,6 +143,9 @@ func (p Problem) Validate() error {
 	if decision < 1 || outcome < 1 {
 		return fmt.Errorf("the distribution map has decisions of length %d and outcomes of length %d, want at least 1",
 			decision, outcome)
+	}
+	if !(0 <= p.Memory && p.Memory < 1) {
+		return fmt.Errorf("the population's memory is %g, want at least 0 and below 1", p.Memory)
 	}
 	for _, part := range []any{p.Map, p.Loss, p.Regularizer} {
 		if builtIn, ok := part.(validator); ok {

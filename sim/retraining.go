@@ -31,7 +31,7 @@ func (p Problem) Best(ctx context.Context, y []float64) (x []float64, doubt bool
 	if err != nil {
 		return nil, false, err
 	}
-	r, x := newRetrainer(risk, p.Regularizer, len(y)), slices.Clone(y)
+	r, x := newRetrainer(p, risk), slices.Clone(y)
 	if err := r.minimize(ctx, x, y, math.Inf(1)); err != nil {
 		return nil, false, err
 	}
@@ -50,42 +50,67 @@ type searchableRisk interface {
 //
 // where f_y is the mean risk over one or more deployed decisions.
 type retrainer struct {
-	risk        Risk
-	regularizer Regularizer
-	single      *minimizer
-	pooled      *minimizer           // made when first needed
-	landscape   *typedrisk.Landscape // nil if descent suffices, or is all there is
+	problem   Problem
+	single    *minimizer
+	pooled    *minimizer // for a window; made when first needed
+	risks     *pooledRisk
+	landscape *typedrisk.Landscape // nil if descent suffices, or is all there is
 
 	doubt bool // whether the last result may be only a local minimizer
 }
 
-func newRetrainer(risk Risk, regularizer Regularizer, dim int) *retrainer {
-	r := &retrainer{risk: risk, regularizer: regularizer, single: newMinimizer(risk, regularizer, dim)}
-	_, isPenalty := Problem{Regularizer: regularizer}.Penalty()
+// newRetrainer takes the problem's population risk.
+func newRetrainer(p Problem, risk Risk) *retrainer {
+	r := &retrainer{problem: p, single: newMinimizer(risk, p.Regularizer, p.Dim())}
+	_, isPenalty := p.Penalty()
 	if searchable, ok := risk.(searchableRisk); ok && isPenalty {
 		r.landscape = searchable.Landscape()
 	}
 	return r
 }
 
+// overBlocks retrains each replica of s.X, given one or more blocks of deployed decisions.
+func (r *retrainer) overBlocks(s *State) blockUpdate {
+	var each blockUpdate
+	length := 0
+	return func(ctx context.Context, deployed []float64, eta float64) error {
+		if len(deployed) != length {
+			each, length = eachReplica(s, len(deployed)/s.Width, r.minimize), len(deployed)
+		}
+		return each(ctx, deployed, eta)
+	}
+}
+
+// solver returns the local solver for a number of deployments. Each has a risk
+// of its own, since a risk may cache what it knows of one.
+func (r *retrainer) solver(deployments int) *minimizer {
+	if deployments == 1 {
+		return r.single
+	}
+	if dim := r.problem.Dim(); r.pooled == nil {
+		r.risks = &pooledRisk{term: make([]float64, dim*dim)}
+		r.pooled = newMinimizer(r.risks, r.problem.Regularizer, dim)
+		r.pooled.flat, r.pooled.keepHessian = r.single.flat, r.single.keepHessian
+	}
+	for len(r.risks.each) < deployments {
+		risk, _ := r.problem.population() // as it was found before
+		r.risks.each = append(r.risks.each, risk)
+	}
+	return r.pooled
+}
+
 // minimize replaces x, which is the anchor, by the minimizer. The deployed
 // decisions stand end to end in y, and an η of +Inf drops the anchor.
 func (r *retrainer) minimize(ctx context.Context, x, y []float64, eta float64) error {
-	local := r.single
-	if len(y) > len(x) {
-		if r.pooled == nil {
-			r.pooled = newMinimizer(pooledRisk{r.risk, make([]float64, len(x)*len(x))}, r.regularizer, len(x))
-		}
-		local = r.pooled
-	}
+	local := r.solver(len(y) / len(x))
 	if r.landscape == nil {
-		return local.minimize(ctx, x, y, eta)
+		local.pose(x, y, eta)
+		return local.descend(ctx, x, r.single.rows != nil)
 	}
-	penalty, _ := Problem{Regularizer: r.regularizer}.Penalty()
-	o := &objective{r.landscape, local.f, penalty, slices.Clone(y), slices.Clone(x), 1 / eta, nil}
+	penalty, _ := r.problem.Penalty()
+	o := &objective{r.landscape, local.f, penalty, y, slices.Clone(x), 1 / eta, nil}
 	o.descend = func(x []float64) bool {
-		local.z, local.pull, local.haveHessian = o.deployed, o.pull, false
-		copy(local.anchor, o.anchor)
+		local.pose(o.anchor, y, eta)
 		return local.descend(ctx, x, false) == nil
 	}
 	search := globalmin.Search{Bounds: penalty.enclosure(len(x)), Focus: r.landscape.Domain, Boxes: r.landscape.Boxes}
@@ -98,28 +123,30 @@ func (r *retrainer) minimize(ctx context.Context, x, y []float64, eta float64) e
 
 // pooledRisk is the mean of a risk over deployed decisions that stand end to end.
 type pooledRisk struct {
-	risk Risk
+	each []Risk
 	term []float64
 }
 
-func (r pooledRisk) Value(x, ys []float64) (mean float64) {
-	for y := range slices.Chunk(ys, len(x)) {
-		mean += r.risk.Value(x, y) / float64(len(ys)/len(x))
+func (r *pooledRisk) Value(x, ys []float64) (mean float64) {
+	n := len(ys) / len(x)
+	for k, risk := range r.each[:n] {
+		mean += risk.Value(x, ys[k*len(x):][:len(x)]) / float64(n)
 	}
 	return mean
 }
 
-func (r pooledRisk) Gradient(g, x, ys []float64) { r.average(g, x, ys, r.risk.Gradient) }
+func (r *pooledRisk) Gradient(g, x, ys []float64) { r.average(g, x, ys, Risk.Gradient) }
 
-func (r pooledRisk) Hessian(h, x, ys []float64) {
-	r.average(h, x, ys, func(h, x, y []float64) { Hessian(h, r.risk, x, y) })
+func (r *pooledRisk) Hessian(h, x, ys []float64) {
+	r.average(h, x, ys, func(risk Risk, h, x, y []float64) { Hessian(h, risk, x, y) })
 }
 
-func (r pooledRisk) average(mean, x, ys []float64, f func(term, x, y []float64)) {
+func (r *pooledRisk) average(mean, x, ys []float64, f func(risk Risk, term, x, y []float64)) {
+	n, term := len(ys)/len(x), r.term[:len(mean)]
 	clear(mean)
-	for y := range slices.Chunk(ys, len(x)) {
-		f(r.term[:len(mean)], x, y)
-		vec.AddScaled(mean, mean, float64(len(x))/float64(len(ys)), r.term[:len(mean)])
+	for k, risk := range r.each[:n] {
+		f(risk, term, x, ys[k*len(x):][:len(x)])
+		vec.AddScaled(mean, mean, 1/float64(n), term)
 	}
 }
 

@@ -35,6 +35,7 @@ type Runner struct {
 func NewRunner(p Problem, m Method, s *State, random *Stream) (*Runner, error) {
 	_, outcome := p.Map.Dims()
 	s.Random = random
+	s.history.begin(p.Memory, s.X)
 	stepper, err := m.Start(p, s)
 	deployer, _ := stepper.(Deployer)
 	return &Runner{
@@ -60,7 +61,7 @@ func (r *Runner) Advance(ctx context.Context, stage *Stage) error {
 				return err
 			}
 			if at := r.stepper.Query(eta); at != nil {
-				r.sample(r.Outcomes, at, s.Random)
+				r.sample(r.Outcomes, s.history.respond(at), s.Random)
 				r.Samples++
 			}
 			if err := r.stepper.Update(ctx, r.Outcomes, eta); err != nil {
@@ -69,5 +70,6 @@ func (r *Runner) Advance(ctx context.Context, stage *Stage) error {
 		}
 		s.Steps++
 	}
+	s.history.end()
 	return nil
 }

@@ -99,6 +99,8 @@ type Options struct {
 	// InnerSteps is its number of steps in a deployment; 0 means
 	// [DefaultInnerSteps].
 	InnerSteps int
+	// Window, if above 1, makes the method [Pooled].
+	Window int
 	// Constants tune the methods that need them; nil means [Problem.Constants].
 	Constants *theory.Constants
 }
@@ -129,6 +131,11 @@ func (s Spec) New(p Problem, o Options) (Method, error) {
 	m, err := s.tune(t)
 	if err != nil {
 		return nil, err
+	}
+	if o.Window > 1 && t.inexact {
+		return nil, theory.Require(false, "a method that retrains once in a deployment, for a window")
+	} else if o.Window > 1 {
+		m = Pooled{m, o.Window}
 	}
 	if o.Weight != nil {
 		m = Averaged{m, o.Weight}

@@ -96,6 +96,9 @@ func resume(p Problem, m Method, from State, eta float64) (*State, Stepper, erro
 	if err := cmp.Or(from.validate(p), checkStepSize(m, eta)); err != nil {
 		return nil, nil, err
 	}
+	if p.Memory != 0 || Describe(m).Window > 1 {
+		return nil, nil, theory.Require(false, "no memory or window, which a single step cannot recall")
+	}
 	s := from.widened(1)
 	stepper, err := m.Start(p, &s)
 	return &s, stepper, err

@@ -25,6 +25,7 @@ type Traits struct {
 
 	Weight     Weight // of its average, or nil if it reports the iterate
 	InnerSteps int    // in a deployment of [Inexact]; otherwise 0
+	Window     int    // of [Pooled]; otherwise 0
 	Midpoint   bool   // [Inexact] deploys the mean of its first two registers
 }
 
@@ -55,6 +56,10 @@ func Describe(m Method) Traits {
 	case Inexact:
 		t := Describe(m.Inner)
 		t.InnerSteps = max(m.Steps, 1)
+		return t
+	case Pooled:
+		t := Describe(m.Method)
+		t.Window = m.Window
 		return t
 	case Averaged:
 		t := Describe(m.Method)

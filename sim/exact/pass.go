@@ -30,6 +30,8 @@ type pass struct {
 	deployed *vector // the state's own deployed decision, if it has one
 	draws    int     // so far in this pass
 
+	history
+
 	at, slope vector // scratch
 }
 
@@ -37,7 +39,7 @@ func newPass(m model, method *linear.Bound, center []float64, parts int) *pass {
 	p := &pass{model: m, Evaluator: method.NewEvaluator(), center: center, size: parts * m.dim}
 	columns := p.size + 1 + method.Draws()*m.noise.Rows
 	newVector := func() vector { return vector{parts: make([]float64, parts), move: dense.New(m.dim, columns)} }
-	p.at, p.slope = newVector(), newVector()
+	p.at, p.slope, p.seen, p.pooled = newVector(), newVector(), newVector(), newVector()
 	for range len(method.Registers) + len(method.Code) + 1 {
 		p.vectors = append(p.vectors, newVector())
 	}
@@ -109,7 +111,7 @@ func (p *pass) run(t int, eta float64) error {
 	if err := p.At(t, eta); err != nil {
 		return err
 	}
-	p.draws = 0
+	p.draws, p.pooling = 0, min(t, p.window)
 	for i := range p.Code {
 		in, result := &p.Code[i], &p.vectors[len(p.Registers)+i]
 		result.clear()
@@ -148,7 +150,7 @@ func (p *pass) addGradient(v *vector, in *linear.Instruction, curvature dense.Ma
 		y = &p.vectors[in.Deployed]
 	}
 	p.addProduct(v, curvature, x, 1)
-	p.addProduct(v, p.response, y, 1)
+	p.addProduct(v, p.response, p.respond(y, in), 1)
 	p.addConstant(v, 1, p.drift.Data)
 	if in.Sampled {
 		for i := range p.noise.Rows {

@@ -16,7 +16,8 @@ import (
 //
 // The state stacks the iterate and, where the method has them, its further
 // registers, the average of [sim.Averaged] (for a [sim.RunningMean], the sum),
-// and the deployed decision of [sim.Inexact]. The state is not centered.
+// the deployed decision of [sim.Inexact], and what the data responded to in the
+// deployments that its memory or a window recalls. The state is not centered.
 type Step struct {
 	Matrix, Covariance [][]float64
 	Offset             []float64

@@ -9,7 +9,7 @@ import (
 )
 
 // A system is a method on a model. Its state stacks the method's registers, then
-// its average and its deployed decision if it has them.
+// its average, its deployed decision and its history if it has them.
 type system struct {
 	*pass
 
@@ -40,7 +40,14 @@ func newSystem(p sim.Problem, method sim.Method, center []float64) (*system, err
 		return parts - 1
 	}
 	s.average, s.deployed = place(s.traits.Weight != nil), place(s.traits.InnerSteps > 0)
+	past := history{memory: p.Memory, window: max(s.traits.Window, 1)}
+	past.lagged, past.first = place(p.Memory > 0 && s.deployed == 0), parts
+	if parts += past.window - 1; past.window > 1 && parts*m.dim > maxPooledState {
+		return nil, theory.Require(false, "a window times the dimension of at most 1000 for exact moments")
+	}
 	s.pass = newPass(m, s.traits.Linear, center, parts)
+	past.seen, past.pooled = s.seen, s.pooled
+	s.history = past
 	if s.deployed > 0 {
 		s.deployFrom(s.deployed)
 	}
@@ -73,6 +80,7 @@ func (s *system) step(t int, eta float64, batch int) (transition, error) {
 	for r := range s.Registers {
 		s.change(s.rows, r, 1, r)
 	}
+	s.remember()
 	if s.average > 0 {
 		dropped, added, err := s.shares(t+1, eta)
 		if err != nil {
@@ -122,7 +130,7 @@ func (s *system) outputScale(t int) float64 {
 // alike returns how many steps from number t on have the same transition, if
 // the step size stays the same.
 func (s *system) alike(t int) int {
-	if s.traits.OwnSteps {
+	if s.traits.OwnSteps || t+1 < s.window {
 		return 1
 	}
 	switch weight := s.traits.Weight.(type) {
@@ -138,14 +146,14 @@ func (s *system) alike(t int) int {
 }
 
 // deploy returns the transition that deploys the iterate, or the midpoint of the
-// first two registers.
+// first two registers. The deployed part is what the data then responds to.
 func (s *system) deploy() transition {
-	change, other := dense.New(s.size, s.size), 0
+	change, other, moved := dense.New(s.size, s.size), 0, 1-s.memory
 	if s.traits.Midpoint {
 		other = 1
 	}
-	s.addPart(change, s.deployed, 0.5, 0)
-	s.addPart(change, s.deployed, 0.5, other)
-	s.addPart(change, s.deployed, -1, s.deployed)
+	s.addPart(change, s.deployed, moved/2, 0)
+	s.addPart(change, s.deployed, moved/2, other)
+	s.addPart(change, s.deployed, -moved, s.deployed)
 	return transition{change: change, offset: dense.New(s.size, 1)}
 }

@@ -1,0 +1,76 @@
+package sim
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/loopcheck/loopcheck/internal/linear"
+	"github.com/loopcheck/loopcheck/internal/vec"
+	"github.com/loopcheck/loopcheck/theory"
+)
+
+// Pooled is a method whose retraining uses the data of the last Window
+// deployments, or of all if there are fewer.
+type Pooled struct {
+	Method Method
+	Window int
+}
+
+// Start implements [Method].
+func (m Pooled) Start(p Problem, s *State) (Stepper, error) {
+	if m.Window < 1 {
+		return nil, fmt.Errorf("the window has %d deployments, want 1 or more", m.Window)
+	}
+	form := Describe(m.Method).Linear
+	retrains := func(in linear.Instruction) bool { return in.Op == linear.Retrain && !in.Sampled }
+	if form == nil || !slices.ContainsFunc(form.Code, retrains) {
+		return nil, theory.Require(false, "a method that retrains, such as repeated-minimization, for a window")
+	}
+	s.history.window = m.Window
+	return startInner(m.Method, p, s)
+}
+
+// A history is what past deployments have left behind, for a block.
+type history struct {
+	memory float64   // as in [Problem]
+	lagged []float64 // what the data responded to in the last deployment; nil without memory
+	seen   []float64 // and in this one
+
+	window      int
+	pool        []float64 // a ring of the blocks that the data responded to
+	deployments int       // completed
+}
+
+func (h *history) begin(memory float64, start []float64) {
+	if h.memory = memory; memory > 0 {
+		h.lagged, h.seen = slices.Clone(start), slices.Clone(start)
+	}
+}
+
+// respond returns what the data responds to while y is deployed.
+func (h *history) respond(y []float64) []float64 {
+	if h.lagged == nil {
+		return y
+	}
+	vec.Combine(h.seen, h.memory, h.lagged, 1-h.memory, y)
+	return h.seen
+}
+
+// pooled returns a response end to end with the others in the window.
+func (h *history) pooled(seen []float64) []float64 {
+	if h.window <= 1 {
+		return seen
+	}
+	if slot := h.deployments % h.window * len(seen); slot < len(h.pool) {
+		copy(h.pool[slot:], seen)
+	} else {
+		h.pool = append(h.pool, seen...)
+	}
+	return h.pool
+}
+
+// end completes a deployment. Of a step's several calls, the last one stays deployed.
+func (h *history) end() {
+	copy(h.lagged, h.seen)
+	h.deployments++
+}
