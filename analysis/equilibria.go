@@ -3,7 +3,6 @@ package analysis
 import (
 	"context"
 	"errors"
-	"math"
 	"slices"
 
 	"github.com/loopcheck/loopcheck/basin"
@@ -19,14 +18,24 @@ type Equilibrium struct {
 	X []float64 `json:"x"`
 	// Attracting reports whether the gradient flow, and so any method with short
 	// enough steps, returns to X from nearby.
-	Attracting bool        `json:"attracting"`
-	Stability  []Stability `json:"stability"`
+	Attracting bool     `json:"attracting"`
+	Evidence   Evidence `json:"evidence,omitempty"` // for that
+	// Retrained is set if X is only stationary, and retraining leaves it for this decision.
+	Retrained []float64   `json:"retrained,omitempty"`
+	Stability []Stability `json:"stability"`
 
 	Risk       number.Float `json:"risk"`        // performative, with the regularizer
 	ExcessRisk number.Float `json:"excess_risk"` // over the optimum's
 
-	local linearization
+	local      linearization
+	retraining Stability
+	scale      float64 // a length over which its surroundings may change
+	doubt      bool    // retraining from it may have found only a local minimizer
+	untried    bool    // there are too many to run trials about each
 }
+
+// open reports whether retraining might be stable at the equilibrium, for all that is known.
+func (e Equilibrium) open() bool { return !e.retraining.Evidence.Decides() }
 
 // A Search says whether a list of equilibria is complete.
 type Search string
@@ -44,6 +53,7 @@ type survey struct {
 	search     Search
 	minimizers []basin.Minimizer // of the performative risk
 	local      bool              // the minimizers were sought
+	open       bool              // trials may add to the equilibria
 }
 
 // maxSurveyed is the largest dimension in which the local theorems are judged;
@@ -51,7 +61,7 @@ type survey struct {
 const maxSurveyed = 3
 
 func (s *subject) survey(ctx context.Context) (survey, error) {
-	found := survey{search: Partial, equilibria: []Equilibrium{}}
+	found := survey{search: Partial, open: true, equilibria: []Equilibrium{}}
 	system, err := basin.New(s.Problem.Problem, s.Model)
 	if err != nil && !errors.Is(err, basin.ErrUnsupported) && s.Domain() != nil {
 		return found, err
@@ -63,8 +73,8 @@ func (s *subject) survey(ctx context.Context) (survey, error) {
 	}
 	switch {
 	case s.unique():
-		found.search = Unique
 		found.add(s, s.equilibrium)
+		found.search, found.open = Unique, false
 	case s.Data != nil:
 		found.add(s, s.equilibrium)
 		for _, find := range s.finders() {
@@ -88,63 +98,68 @@ func (s *subject) survey(ctx context.Context) (survey, error) {
 	return found, nil
 }
 
-// add ignores nil, and an equilibrium that it has already.
-func (v *survey) add(s *subject, x []float64) {
-	scale := 1.0
-	for _, side := range s.searchRegion() {
-		if side[0] < side[1] {
-			scale = min(scale, side[1]-side[0])
-		}
+// index returns which equilibrium x is, or −1.
+func (v *survey) index(s *subject, x []float64) int {
+	if x == nil {
+		return -1
 	}
-	if x == nil || slices.ContainsFunc(v.equilibria, func(e Equilibrium) bool { return distance(e.X, x) <= 1e-7*max(norm(x), scale) }) {
-		return
-	}
-	local := s.linearize(x)
-	v.equilibria = append(v.equilibria, Equilibrium{X: x, Attracting: local.attracting(), local: local})
+	within := 1e-7 * max(norm(x), s.scaleAt(x))
+	return slices.IndexFunc(v.equilibria, func(e Equilibrium) bool { return distance(e.X, x) <= within })
 }
 
-// enclose adds the equilibria that interval arithmetic finds.
+// add ignores nil, and an equilibrium that it has already.
+func (v *survey) add(s *subject, x []float64) {
+	if x == nil || v.index(s, x) >= 0 {
+		return
+	}
+	v.equilibria = append(v.equilibria, Equilibrium{X: x, Evidence: Undecided, local: s.linearize(x)})
+	if basin.Box(s.Domain()).Contains(x) {
+		v.search = Partial
+	}
+}
+
+// enclose adds the equilibria that interval arithmetic finds. A point that it
+// doubts may stand for several, or for a jump of the response, which traps short
+// steps but is not the best decision for its own distribution.
 func (v *survey) enclose(ctx context.Context, s *subject, system *basin.System) error {
 	enclosed, err := system.Equilibria(ctx, flow.RGD)
+	complete := len(enclosed.Undecided) == 0 && s.Model.Continuous(boxOf(s.Domain()))
 	for _, point := range enclosed.Points {
-		if point.Doubt != "" && s.jumpsAt(point) {
+		complete = complete && point.Doubt == ""
+		if s.check(point.X) != nil || point.Doubt != "" && !s.Stationary(point.X) && !s.fixed(ctx, point.X) {
 			continue
 		}
-		local := s.linearize(point.X)
-		v.equilibria = append(v.equilibria, Equilibrium{X: point.X, Attracting: point.Stability == basin.Attracting, local: local})
+		e := Equilibrium{X: point.X, Attracting: point.Stability == basin.Attracting, Evidence: Enclosed, local: s.linearize(point.X)}
+		if point.Stability == basin.Undetermined {
+			e.Evidence = Undecided
+		}
+		v.equilibria = append(v.equilibria, e)
 	}
-	if len(enclosed.Undecided) == 0 {
+	if complete {
 		v.search = Exhaustive
 	}
 	return err
 }
 
-// jumpsAt reports whether the flow on the line turns at a point only because the
-// response jumps there, as at a threshold. Such a point traps short steps, but
-// it is not the best decision for its own distribution.
-func (s *subject) jumpsAt(point basin.Equilibrium) bool {
-	slope := func(x, y float64) float64 {
-		var g [1]float64
-		s.risk.Gradient(g[:], []float64{x}, []float64{y})
-		if s.penalty.Origin != nil {
-			x -= s.penalty.Origin[0]
-		}
-		return g[0] + s.penalty.Ridge*x
+// close ends the search, and finds which of a formula's equilibria retraining leaves.
+func (v *survey) close(ctx context.Context, s *subject) {
+	if v.open = false; s.Data == nil {
+		slices.SortStableFunc(v.equilibria, func(a, b Equilibrium) int { return slices.Compare(a.X, b.X) })
 	}
-	x, low, high := point.X[0], point.Enclosure[0][0], point.Enclosure[0][1]
-	domain := s.searchRegion()[0]
-	near := max(high-low, 1e-9*(domain[1]-domain[0]), 1e-15*math.Abs(x))
-	left, right := slope(x-near, x), slope(x+near, x)
-	// A slope that is continuous in y is far smaller here than a little way off.
-	around := max(math.Abs(slope(x, x-1000*near)), math.Abs(slope(x, x+1000*near)))
-	return left*right > 0 && min(math.Abs(left), math.Abs(right)) > around/100
+	for i := range v.equilibria {
+		e := &v.equilibria[i]
+		x, doubt, err := s.best(ctx, e.X)
+		if e.doubt = doubt; err == nil && distance(x, e.X) > 10*nearby*s.scaleAt(e.X) {
+			e.Retrained = x
+		}
+	}
 }
 
 // probe adds those that Newton's method finds from many starts.
 func (v *survey) probe(ctx context.Context, s *subject) error {
 	const budget = 320 // starts times the dimension
 	region := s.searchRegion()
-	for _, start := range append(random.Spread(region, min(max(budget/s.Dim(), 3), 32)), s.retrained(ctx)) {
+	for _, start := range random.Spread(region, min(max(budget/s.Dim(), 3), 32)) {
 		x, err := s.equilibriumFrom(ctx, s.Project(start))
 		if err != nil {
 			return err
@@ -153,22 +168,7 @@ func (v *survey) probe(ctx context.Context, s *subject) error {
 			v.add(s, x)
 		}
 	}
-	slices.SortFunc(v.equilibria, func(a, b Equilibrium) int { return slices.Compare(a.X, b.X) })
 	return nil
-}
-
-// retrained returns where some rounds of retraining lead from the default start.
-// Newton's method alone may pass over an attracting equilibrium for another.
-func (s *subject) retrained(ctx context.Context) []float64 {
-	x := s.start
-	for range 50 {
-		next, err := s.Retrain(ctx, x)
-		if err != nil || !numeric.Finite(square(norm(next))) {
-			break
-		}
-		x = next
-	}
-	return x
 }
 
 // searchRegion returns a formula's domain, or a cube about the default start

@@ -56,7 +56,7 @@ func (s *subject) optimum(ctx context.Context, found survey) (*Optimum, error) {
 		if err != nil {
 			return nil, err
 		}
-		if domain != nil && !s.unique() && !domain.Contains(x) {
+		if s.check(x) != nil || domain.Contains(start) && !domain.Contains(x) && !s.unique() {
 			continue
 		}
 		if risk := number.Float(s.totalRisk(x)); risk.Defined() && (best == nil || risk < best.Risk) {

@@ -87,7 +87,7 @@ func (s *subject) chooseMethod(p *procedure, parsed parsedSetup) (err error) {
 			return err
 		}
 	}
-	options := sim.Options{Set: p.parameters, Inner: p.Inner}
+	options := sim.Options{Set: p.parameters, Inner: p.Inner, Window: p.Window}
 	if form := parsed.spec.Form(); p.Average || form == nil || usesConstants(form.Needs(p.parameters)) {
 		options.Constants = new(s.constants())
 	}

@@ -2,13 +2,10 @@ package analysis
 
 import (
 	"context"
-	"errors"
 	"math"
 	"slices"
 
 	"github.com/loopcheck/loopcheck/internal/number"
-	"github.com/loopcheck/loopcheck/internal/numeric"
-	"github.com/loopcheck/loopcheck/sim"
 )
 
 // A Convergence says whether, and on what evidence, retraining converges.
@@ -16,19 +13,31 @@ type Convergence string
 
 // The answers.
 const (
-	Always   Convergence = "always"   // proved, from every start
-	Observed Convergence = "observed" // seen from the start, to a stable equilibrium
-	Locally  Convergence = "locally"  // some equilibrium is stable; the start may matter
-	No       Convergence = "no"       // no equilibrium that was found is stable, or a run from the start cycles
-	Marginal Convergence = "marginal" // the least spectral radius is 1, which decides nothing
-	Unknown  Convergence = "unknown"  // no equilibrium was found that is a strict minimizer of its own risk
+	Always    Convergence = "always"    // proved, from every start
+	Observed  Convergence = "observed"  // every trial converged, and to the same equilibrium
+	Locally   Convergence = "locally"   // some equilibrium is stable; the start may matter
+	Sometimes Convergence = "sometimes" // no equilibrium is known to be stable, yet some trials converged
+	No        Convergence = "no"        // no trial converged, and no equilibrium that was found is stable
+	Marginal  Convergence = "marginal"  // the least spectral radius is 1, which decides nothing
+	Unknown   Convergence = "unknown"   // neither the equilibria nor the trials decide
 )
 
 // Retraining is what becomes of repeated minimization.
 type Retraining struct {
 	Converges Convergence  `json:"converges"`
 	Radius    number.Float `json:"spectral_radius"` // the least over the equilibria
-	Trial     *Trial       `json:"trial,omitempty"` // for a strategic problem
+	Trial     *Trial       `json:"trial,omitempty"`
+	// Tried counts further trials, from starts spread over the domain, and Converged
+	// those that did.
+	Tried     int `json:"starts_tried,omitempty"`
+	Converged int `json:"starts_converged,omitempty"`
+
+	// WithinDomain limits Always to the starts in a formula's domain: farther out,
+	// its outcome may have no distribution.
+	WithinDomain bool `json:"within_domain,omitempty"`
+	// LocalMinimizer says that a retraining's result is the lowest minimizer that was
+	// found, but is not proved to be the global one.
+	LocalMinimizer bool `json:"local_minimizer,omitempty"`
 
 	// CriticalSensitivity estimates where, as a strategic problem's sensitivity
 	// grows, retraining first stops converging. It is undefined if that does not
@@ -36,149 +45,157 @@ type Retraining struct {
 	CriticalSensitivity number.Float `json:"critical_sensitivity"`
 	Sweep               []SweepPoint `json:"sweep,omitempty"`
 
-	// Instead is a method that does converge, where retraining does not or its
-	// trial was slow.
-	Instead *Trial `json:"instead,omitempty"`
+	// Remedies do converge, where retraining does not or its trial was slow.
+	// Instead is the first of them.
+	Instead  *Trial   `json:"instead,omitempty"`
+	Remedies []*Trial `json:"remedies,omitempty"`
+
+	// Map holds, on the line, points y of the domain with the decision retrained for each.
+	Map [2][]float64 `json:"-"`
+
+	others []*Trial // the further trials
 }
 
-// A Trial is a run of a deterministic method from the start.
-type Trial struct {
-	Stability
-
-	// Start is set if the trial could not set out from the analysis's start, which
-	// is the equilibrium itself.
-	Start     []float64    `json:"start,omitempty"`
-	Stop      Stop         `json:"stop"`
-	Rounds    int          `json:"rounds"`
-	Remaining number.Float `json:"remaining"` // the last distance to the equilibrium, over the first
+// Safe reports whether retraining converges from every start, or did in its trial.
+func (r *Retraining) Safe() bool {
+	return r.Converges == Always || r.Converges != No && r.Trial != nil && r.Trial.Stop == Converged
 }
 
-// approaches reports whether the trial converged, or gained about as much as
-// its spectral radius predicts.
-func (t *Trial) approaches() bool {
-	predicted := math.Pow(float64(t.Radius), float64(t.Rounds))
-	return t.Stop == Converged || t.Stop == Budget && t.Rounds == trialRounds && float64(t.Remaining) < min(10*predicted, 1)
+// runRetraining runs the trials, which may come upon further equilibria. A data
+// set has one natural start, its first fit, and a proof needs no others.
+func (s *subject) runRetraining(ctx context.Context, start []float64, found *survey) (r Retraining, err error) {
+	r = Retraining{Radius: number.Undefined(), CriticalSensitivity: number.Undefined()}
+	if r.Trial, err = s.try(ctx, s.retrainer, start, retrainingRounds, found); err != nil || s.Data != nil || s.unique() || s.linear() {
+		return r, err
+	}
+	for _, other := range scattered(s.searchRegion(), max(24/s.Dim(), 4)) {
+		if other = s.Project(other); s.check(other) != nil {
+			continue
+		}
+		trial, err := s.try(ctx, s.retrainer, other, retrainingRounds, found)
+		if err != nil {
+			return r, err
+		}
+		if r.others, r.Tried = append(r.others, trial), r.Tried+1; trial.Stop == Converged {
+			r.Converged++
+		}
+	}
+	return r, nil
 }
 
-// The most rounds of a trial.
-const (
-	retrainingRounds = 200
-	trialRounds      = 1000
-)
-
-func (s *subject) judgeRetraining(ctx context.Context, start []float64, equilibria []Equilibrium) (Retraining, error) {
-	r := Retraining{Radius: number.Undefined(), CriticalSensitivity: number.Undefined()}
-	for _, e := range equilibria {
-		if radius := e.local.retraining().Radius; radius.Defined() && !(r.Radius <= radius) {
+// judgeRetraining gives the verdict, once the equilibria have been judged.
+func (s *subject) judgeRetraining(ctx context.Context, r *Retraining, start []float64, found *survey) (err error) {
+	if err := s.describe(ctx, r.Trial, s.retrainer, found); err != nil {
+		return err
+	}
+	// Rounding would not hold a real loop on an unstable point that it hits exactly.
+	if t := r.Trial; t.Stop == Converged && t.Start == nil && !t.Stable && t.Evidence.Decides() {
+		nudged := s.nudged(start)
+		if r.Trial, err = s.try(ctx, s.retrainer, nudged, retrainingRounds, found); err != nil {
+			return err
+		}
+		r.Trial.Start = nudged
+		if err := s.describe(ctx, r.Trial, s.retrainer, found); err != nil {
+			return err
+		}
+	}
+	for _, e := range found.equilibria {
+		if radius := e.retraining.Radius; radius.Defined() && !(r.Radius <= radius) {
 			r.Radius = radius
 		}
+		r.LocalMinimizer = r.LocalMinimizer || e.doubt
 	}
-	r.Converges = s.convergence(float64(r.Radius))
-	var err error
+	_, doubt, _ := s.best(ctx, r.Trial.end)
+	r.LocalMinimizer = r.LocalMinimizer || doubt
+	if r.Converges = s.weigh(r, found.equilibria); s.contracts() {
+		if proved, everywhere := s.distributed(); proved {
+			r.Converges, r.WithinDomain = Always, !everywhere
+		}
+	}
 	if s.Data != nil {
-		if err = s.observeRetraining(ctx, &r, start, equilibria); err != nil {
-			return r, err
-		}
-		if r.Sweep, r.CriticalSensitivity, err = s.sweep(ctx); err != nil {
-			return r, err
-		}
+		r.Sweep, r.CriticalSensitivity, err = s.sweep(ctx)
 	}
-	switch {
-	case r.Converges == No, r.Converges == Marginal:
-		r.Instead, err = s.remedy(ctx, start, equilibria, 1)
-	case r.Trial != nil && r.Trial.Stop != Converged:
-		r.Instead, err = s.remedy(ctx, start, equilibria, r.Radius*r.Radius) // twice as fast
-	}
-	return r, err
+	r.Map = s.retrainingMap(ctx)
+	return err
 }
 
-// convergence judges retraining by the theorem, or else by its least spectral radius.
-func (s *subject) convergence(radius float64) Convergence {
-	_, unproved := s.startAt(s.start)
-	switch stable := radius < 1-marginal; {
-	case unproved == nil, stable && s.linear():
+// weigh judges retraining by the stability of the equilibria and by the trials.
+func (s *subject) weigh(r *Retraining, equilibria []Equilibrium) Convergence {
+	var stable, unstable, returned int
+	for _, e := range equilibria {
+		if e.retraining.Stable {
+			stable++
+		} else if e.retraining.Evidence.Decides() {
+			unstable++
+		}
+		if e.retraining.returned {
+			returned++
+		}
+	}
+	converged := r.Trial.Stop == Converged
+	strays := func(t *Trial) bool { return t.Stop != Converged || !slices.Equal(t.nearest, r.Trial.nearest) }
+	agreed, neutral := converged && !slices.ContainsFunc(r.others, strays), Stability{Radius: r.Radius}.neutral()
+	switch {
+	case s.linear() && stable > 0:
 		return Always
-	case stable:
-		return Locally
-	case radius > 1+marginal:
-		return No
 	case s.linear() && s.facts.Alpha > 0 && (s.equilibrium == nil || s.unique()):
 		return No // it drifts, or circles, for ever
-	case numeric.Finite(radius):
+	case s.Data != nil && r.Trial.Stop == Cycle:
+		return No
+	case agreed && r.Trial.Stable && (stable == 1 || s.Data != nil):
+		return Observed
+	case stable > 0:
+		return Locally
+	case neutral:
 		return Marginal
+	case agreed && unstable == 0:
+		return Observed
+	case converged || r.Converged > 0 || returned > 0:
+		return Sometimes
+	case r.Trial.Stop == Undefined && len(r.Trial.Moves) == 0:
+		return Unknown
+	case unstable == len(equilibria) && unstable > 0:
+		return No
+	case (r.Trial.Stop == Cycle || r.Trial.Stop == Diverged) && !slices.ContainsFunc(equilibria, Equilibrium.open):
+		return No
 	}
 	return Unknown
 }
 
-// observeRetraining runs a trial toward the default equilibrium, and lets it
-// settle what the spectral radius leaves open.
-func (s *subject) observeRetraining(ctx context.Context, r *Retraining, start []float64, equilibria []Equilibrium) (err error) {
-	if len(equilibria) == 0 {
-		return nil
-	}
-	e := equilibria[0]
-	if r.Trial, err = s.try(ctx, e.local.retraining(), start, e.X, retrainingRounds); err != nil {
-		return err
-	}
-	switch {
-	case r.Converges == Locally && r.Trial.Stop == Converged:
-		r.Converges = Observed
-	case r.Trial.Stop == Cycle:
-		r.Converges = No
-	}
-	return nil
+// contracts reports whether a theorem proves that retraining does. Neither memory
+// nor a window can undo that, since both only average earlier decisions.
+func (s *subject) contracts() bool {
+	_, unproved := s.startAt(s.start)
+	return unproved == nil
 }
 
-// remedy returns the method and step that are fastest near an equilibrium, of
-// those with a spectral radius below a limit that also approach it from the
-// start. It is nil if there is none.
-func (s *subject) remedy(ctx context.Context, start []float64, equilibria []Equilibrium, limit number.Float) (*Trial, error) {
-	const mostTrials = 16
-	for _, e := range equilibria {
-		candidates := slices.DeleteFunc(e.local.stableSteps(ctx), func(s Stability) bool { return s.Radius >= limit })
-		for _, candidate := range candidates[:min(len(candidates), mostTrials)] {
-			trial, err := s.try(ctx, candidate, start, e.X, trialRounds)
-			if err != nil || trial.approaches() {
-				return trial, err
-			}
-		}
+// distributed reports whether a contraction is proved to deploy only decisions for
+// which the outcome has a distribution: from the domain, and from every start.
+func (s *subject) distributed() (proved, everywhere bool) {
+	if s.Model == nil || s.Model.DistributedOver(s.cube(s.equilibrium, math.Inf(1))) {
+		return true, true
 	}
-	return nil, ctx.Err()
+	var farthest []float64
+	for i, side := range s.Domain() {
+		farthest = append(farthest, max(s.equilibrium[i]-side[0], side[1]-s.equilibrium[i]))
+	}
+	reach := norm(farthest)
+	if s.Memory == 0 {
+		reach *= s.facts.GammaBeta / (s.facts.Alpha + s.facts.Lambda)
+	}
+	return s.Model.DistributedOver(s.cube(s.equilibrium, reach)), false
 }
 
-// try runs a method until its fate is clear, or for the given rounds.
-func (s *subject) try(ctx context.Context, method Stability, start, equilibrium []float64, rounds int) (*Trial, error) {
-	const stride = 10 // rounds between looks
-	setup := Setup{Method: method.Method}
-	if method.Step.Defined() {
-		setup.Step = float64(method.Step)
-	}
-	p, err := s.newProcedure(setup, start)
-	if err != nil {
-		return nil, err
-	}
-	trial := &Trial{Stability: method, Stop: Budget, Remaining: number.Undefined()}
-	if nudge := 0.01 * max(norm(equilibrium), 1); distance(start, equilibrium) < arrival*nudge {
-		start = slices.Clone(start)
-		for i := range start {
-			start[i] += nudge / float64(i+1) // along no axis or diagonal, where a symmetry might hold it
+// retrainingMap samples S over the domain of a formula on the line.
+func (s *subject) retrainingMap(ctx context.Context) (graph [2][]float64) {
+	const pieces = 200
+	for k := 0; s.Dim() == 1 && s.Domain() != nil && k <= pieces; k++ {
+		side, share, retrained := s.Domain()[0], float64(k)/pieces, math.NaN()
+		y := s.Project([]float64{float64((1-share)*side[0]) + float64(share*side[1])})
+		if x, _, err := s.best(ctx, y); err == nil {
+			retrained = x[0]
 		}
-		start = s.Project(start)
-		trial.Start = start
+		graph[0], graph[1] = append(graph[0], y[0]), append(graph[1], retrained)
 	}
-	run := sim.Run{Problem: s.Problem.Problem, Method: p.plain, Schedule: p.schedule, Start: start, Steps: stride, Equilibrium: equilibrium, Mean: true}
-	var whole sim.Result
-	for trial.Stop == Budget && trial.Rounds < rounds {
-		part, err := sim.Simulate(ctx, run)
-		if errors.Is(err, sim.ErrNoConvergence) {
-			break
-		} else if err != nil {
-			return nil, err
-		}
-		whole.Points, whole.Diverged = append(whole.Points[:trial.Rounds], part.Points...), part.Diverged
-		trial.Rounds, run.Start = len(whole.Points)-1, part.Last().Mean
-		trial.Stop, _ = s.stop(p, &whole, equilibrium)
-		trial.Remaining = number.Float(math.Sqrt(part.Last().Dist2 / whole.Points[0].Dist2))
-	}
-	return trial, nil
+	return graph
 }

@@ -48,6 +48,7 @@ type Setup struct {
 	Mean       bool   // that average is the plain mean of x₁, …, x_t
 	Inner      string // the inner method of inexact-rm; "" means sg
 	InnerSteps string // a formula in t; "" means [sim.DefaultInnerSteps]
+	Window     int    // how many deployments' data retraining pools; zero means 1
 	Batch      string // a formula in t; "" means 1
 }
 
@@ -99,6 +100,8 @@ func (u Setup) parse() (parsed parsedSetup, err error) {
 	hasStep := u.Step != 0 || u.Set["eta"] != ""
 	switch inexact := parsed.spec.HasInner(); {
 	case err != nil:
+	case u.Window < 0 || u.Window > MaxSteps:
+		err = fmt.Errorf("the window has %d deployments, but the limit is 1 to %d", u.Window, MaxSteps)
 	case (u.Schedule == Staged) != (u.Target != 0):
 		err = errors.New("the staged schedule needs a target, and no other schedule takes one")
 	case u.Schedule == Staged && (hasStep || u.InnerSteps != "" || u.Mean):

@@ -1,185 +1,219 @@
 package analysis
 
 import (
-	"cmp"
 	"context"
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
-	"github.com/loopcheck/loopcheck/internal/dense"
 	"github.com/loopcheck/loopcheck/internal/number"
-	"github.com/loopcheck/loopcheck/internal/spectrum"
+	"github.com/loopcheck/loopcheck/internal/numeric"
+	"github.com/loopcheck/loopcheck/internal/random"
 	"github.com/loopcheck/loopcheck/sim"
-	"github.com/loopcheck/loopcheck/sim/exact"
 )
+
+// Evidence says how the stability of an equilibrium was decided.
+type Evidence string
+
+// The kinds of evidence.
+const (
+	Enclosed   Evidence = "proof"         // by interval arithmetic
+	Linearized Evidence = "linearization" // by the derivative, where the problem is smooth
+	Tried      Evidence = "trials"        // by runs from every side
+	Conflict   Evidence = "conflict"      // the derivative and the runs disagree
+	Undecided  Evidence = "none"          // neither decides
+)
+
+// Decides reports whether the evidence settles the matter, either way.
+func (e Evidence) Decides() bool { return e != Conflict && e != Undecided }
 
 // A Stability says whether a method returns to an equilibrium from nearby.
 // For a method that samples, it describes the mean step.
 type Stability struct {
 	Method string       `json:"method"`
 	Step   number.Float `json:"eta"`
-	// Radius is the spectral radius of one linearized step. It is undefined for
-	// methods whose steps shrink: those follow the gradient flow.
-	Radius number.Float `json:"spectral_radius"`
-	Stable bool         `json:"stable"`
+	Window int          `json:"window,omitempty"`
+	// Radius is the spectral radius of one linearized step. It is undefined where
+	// the problem has a kink, and for methods whose steps change as they go.
+	Radius   number.Float `json:"spectral_radius"`
+	Stable   bool         `json:"stable"`
+	Evidence Evidence     `json:"evidence,omitempty"`
+
+	returned bool // some run from nearby did
 }
 
-// A linearization is the quadratic problem that matches a problem to second
-// order at an equilibrium, in the directions that the regularizer leaves free.
-type linearization struct {
-	problem sim.Problem
-	pinned  bool    // no direction is free, so every method returns at once
-	defined bool    // the Hessian is finite and invertible
-	convex  bool    // the equilibrium minimizes its own risk, as retraining needs
-	growth  float64 // the largest real part among the gradient flow's eigenvalues
-	scale   float64 // a bound on their moduli
-}
+func (s Stability) neutral() bool { return math.Abs(float64(s.Radius)-1) <= marginal }
 
-func (s *subject) linearize(x []float64) linearization {
-	hessian, cross, ok := s.Derivatives(x, x)
-	if !ok {
-		return linearization{growth: math.NaN()}
-	}
-	free, ridge := s.freeDirections(x)
-	if free.Rows == 0 {
-		return linearization{pinned: true, defined: true, convex: true, growth: math.Inf(-1), scale: 1}
-	}
-	hessian, cross = free.Times(hessian).Times(free.Transposed()), free.Times(cross).Times(free.Transposed())
-	hessian.AddBlock(0, 0, 1, hessian.Transposed())
-	hessian = hessian.Scaled(0.5)
+// nearby is how far from an equilibrium, relative to its scale, its stability is judged.
+const nearby = 1e-6
 
-	curvature := hessian.Clone()
-	curvature.AddDiagonal(ridge)
-	flow := curvature.Scaled(-1)
-	flow.AddBlock(0, 0, -1, cross)
-	l := linearization{
-		growth: slices.Max(spectrum.RealParts(flow)), scale: max(spectrum.Norm(flow), spectrum.Norm(curvature)),
-		convex: curvature.Clone().Cholesky(),
-	}
-	feedback := cross.Scaled(-1)
-	if l.defined = hessian.Clone().Solve(feedback); !l.defined {
-		// The loss is flat along some direction; with the ridge it may not be.
-		hessian, feedback, ridge = curvature, cross.Scaled(-1), 0
-		l.defined = hessian.Clone().Solve(feedback)
-	}
-	l.problem = sim.Problem{
-		Loss: sim.Quadratic{Hessian: hessian.ToRows()}, Map: sim.Location{Feedback: feedback.ToRows()}, Regularizer: sim.Penalty{Ridge: ridge},
-	}
-	return l
-}
+// maxTried is the most equilibria about which trials are run.
+const maxTried = 32
 
-// freeDirections returns, as orthonormal rows, the directions in which the
-// regularizer lets an equilibrium move, and its curvature along them. Both
-// follow from the derivative of the proximal map at the point that it sends there.
-func (s *subject) freeDirections(x []float64) (free dense.Matrix, curvature float64) {
-	dim := len(x)
-	if s.penalty.Linear() {
-		return dense.Scalar(dim, 1), s.penalty.Ridge
+// linearStability judges a procedure by the linearization alone.
+func linearStability(p *procedure, l linearization) Stability {
+	stability := Stability{Method: p.Method, Step: p.firstStep(), Radius: number.Undefined(), Evidence: Undecided}
+	if traits := sim.Describe(p.plain); traits.Window > 1 {
+		stability.Window = traits.Window
 	}
-	slope := make([]float64, dim)
-	s.risk.Gradient(slope, x, x)
-	// This step moves the point about as far as its own length, clear of the corners.
-	size := max(norm(x), 1e-3)
-	eta := size / max(norm(slope), s.penalty.L1, s.penalty.Ridge*size, 1e-6)
-	before, h := floats.AddScaledTo(slope, x, -eta, slope), 1e-7*size
-	derivative := dense.New(dim, dim)
-	for j := range dim {
-		for _, sign := range []float64{1, -1} {
-			moved := slices.Clone(before)
-			moved[j] += sign * h
-			s.penalty.Prox(moved, eta)
-			floats.AddScaled(derivative.Row(j), sign/(2*h), moved)
-		}
+	if !l.smooth || p.stepsVary() {
+		return stability
 	}
-	shrinks, directions, ok := spectrum.Symmetric(derivative)
-	if !ok {
-		return dense.Scalar(dim, 1), s.penalty.Ridge
+	eta, _ := p.stepAt(0)
+	if stability.Radius = number.Float(l.radius(p.plain, eta)); stability.Radius.Defined() && !stability.neutral() {
+		stability.Stable, stability.Evidence = stability.Radius < 1, Linearized
 	}
-	var rows [][]float64
-	for i, shrink := range shrinks {
-		if shrink > 1e-4 {
-			rows = append(rows, directions.Row(i))
-		}
-	}
-	curvature = s.penalty.Ridge
-	if s.penalty.Radius > 0 && len(rows) < dim { // the ball may add to it
-		curvature = max(curvature, (1/shrinks[dim-1]-1)/eta)
-	}
-	return dense.FromRows(rows), curvature
-}
-
-// marginal is how far from neutral a linearization must be to count as stable.
-const marginal = 1e-12
-
-func (l linearization) attracting() bool { return l.growth < -marginal*l.scale }
-
-// radius returns the spectral radius of a method's step, or NaN.
-func (l linearization) radius(method sim.Method, eta float64) float64 {
-	_, retrains := method.(sim.RepeatedMinimization)
-	switch {
-	case l.pinned:
-		return 0
-	case !l.defined, retrains && !l.convex:
-		return math.NaN()
-	}
-	step, err := exact.StepOf(l.problem, method, 0, eta)
-	if err != nil {
-		return math.NaN()
-	}
-	return step.Radius()
-}
-
-func (l linearization) stability(name string, method sim.Method, eta float64) Stability {
-	radius := l.radius(method, eta)
-	return Stability{name, number.Float(eta), number.Float(radius), radius < 1-marginal}
-}
-
-func (l linearization) retraining() Stability {
-	stability := l.stability(retraining, sim.RepeatedMinimization{}, 1)
-	stability.Step = number.Undefined()
 	return stability
 }
 
-// stabilities describes each method that is defined for the problem.
-func (s *subject) stabilities(l linearization, eta float64) []Stability {
-	var all []Stability
+// stability judges a procedure at an equilibrium. A derivative cannot see that a
+// minimizer jumps to another well, so on a formula a method that minimizes is
+// also run.
+func (s *subject) stability(ctx context.Context, p *procedure, e *Equilibrium) (Stability, error) {
+	stability, traits := linearStability(p, e.local), sim.Describe(p.plain)
+	switch {
+	case traits.OwnSteps && !traits.UsesStepSize: // its steps shrink, so it follows the gradient flow
+		stability.Stable, stability.Evidence = e.Attracting, e.Evidence
+		return stability, nil
+	case e.Retrained != nil && traits.Solves && !traits.UsesStepSize:
+		stability.Radius, stability.Stable, stability.Evidence = number.Undefined(), false, Tried
+		return stability, nil
+	case e.untried, e.local.smooth && !p.stepsVary() && (s.Model == nil || !traits.Solves):
+		return stability, nil
+	}
+	tally, err := s.tryNearby(ctx, p, e)
+	stability.returned = tally.returned > 0
+	switch stable := tally.left == 0; {
+	case stable && (tally.returned == 0 || tally.lingered > 0):
+	case !stability.Evidence.Decides():
+		stability.Stable, stability.Evidence = stable, Tried
+	case stable != stability.Stable:
+		stability.Stable, stability.Evidence = false, Conflict
+	}
+	return stability, err
+}
+
+// A tally counts the runs from near an equilibrium by their fate.
+type tally struct{ returned, left, lingered int }
+
+// tryNearby runs a procedure from every side of an equilibrium.
+func (s *subject) tryNearby(ctx context.Context, p *procedure, e *Equilibrium) (t tally, err error) {
+	const share = 1e-3 // of its first distance, within which a run has returned
+	rounds := trialRounds
+	if e.local.smooth { // they only check what the derivative says
+		rounds = 50
+	}
+	for _, direction := range sides(s.Dim()) {
+		start := slices.Clone(e.X)
+		for i, v := range direction {
+			start[i] += float64(nearby * e.scale * v)
+		}
+		start = s.Project(start)
+		first := distance(start, e.X)
+		if first < 0.01*nearby*e.scale || s.check(start) != nil {
+			continue
+		}
+		c, err := s.follow(ctx, p, start, rounds, []goal{{e.X, share * first}})
+		if err != nil {
+			return t, err
+		}
+		switch last := distance(c.last(), e.X); {
+		case c.stop == Converged:
+			t.returned++
+		case c.stop == Undefined && len(c.points) == 1: // the method has no step here
+		case c.stop == Cycle && !e.local.smooth, c.stop == Diverged, last > 1e3*first && !e.local.smooth, last > 0.01*e.scale:
+			t.left++
+		default:
+			t.lingered++
+		}
+	}
+	return t, nil
+}
+
+// sides returns unit vectors in opposite pairs, along no axis or diagonal.
+func sides(dim int) (directions [][]float64) {
+	pairs := min(4*dim-3, 8)
+	for _, v := range scattered(slices.Repeat([][2]float64{{-1, 1}}, dim), pairs) {
+		opposite, length := make([]float64, dim), norm(v)
+		for i := range v {
+			v[i] /= length
+			opposite[i] = -v[i]
+		}
+		directions = append(directions, v, opposite)
+	}
+	return directions
+}
+
+// scattered returns points of a box at which no symmetry is likely to hold a run.
+func scattered(box [][2]float64, count int) [][]float64 {
+	const special = 3 // the middle and two corners
+	return random.Spread(box, special+count)[special:]
+}
+
+// judgeFlow decides, where no proof has, whether an equilibrium attracts the gradient flow.
+func (s *subject) judgeFlow(ctx context.Context, e *Equilibrium) error {
+	l := e.local
+	switch {
+	case e.Evidence == Enclosed:
+	case l.smooth && math.Abs(l.growth) > marginal*l.scale:
+		e.Attracting, e.Evidence = l.attracting(), Linearized
+	case !l.smooth:
+		eta := 0.2 / max(l.scale, s.constants().L)
+		if !(eta > 0 && numeric.Finite(eta)) {
+			return nil
+		}
+		p, err := s.newProcedure(Setup{Method: gradientDescent, Step: eta}, s.start)
+		if err != nil {
+			return err
+		}
+		short, err := s.stability(ctx, p, e)
+		e.Attracting, e.Evidence = short.Stable, short.Evidence
+		return err
+	}
+	return nil
+}
+
+// tabulated returns the procedures whose stability an analysis reports: the chosen
+// one, if any, and each built-in linear method that is defined for the problem.
+func (s *subject) tabulated(chosen *procedure, eta float64) (all []*procedure) {
+	if chosen != nil {
+		all = append(all, chosen)
+	}
 	for _, name := range sim.MethodNames() {
 		p, err := s.newProcedure(Setup{Method: name, Step: eta}, s.start)
-		switch {
-		case err != nil:
-		case name == "clipped":
-			if s.clipInactive(eta) == nil {
-				all = append(all, l.stability(name, sim.SG{}, eta))
-			}
-		case name == retraining:
-			all = append(all, l.retraining())
-		case sim.UsesStepSize(p.plain):
-			all = append(all, l.stability(name, p.plain, eta))
-		default:
-			all = append(all, Stability{name, number.Undefined(), number.Undefined(), l.attracting()})
+		if name == retraining {
+			p, err = s.retrainer, nil
+		}
+		if err == nil && sim.Describe(p.plain).Linear != nil && (chosen == nil || chosen.Method != name) {
+			all = append(all, p)
 		}
 	}
 	return all
 }
 
-// stableSteps returns the round step sizes at which proximal point and
-// gradient descent are stable, fastest first.
-func (l linearization) stableSteps(ctx context.Context) []Stability {
-	if !l.attracting() {
-		return nil
-	}
-	var stable []Stability
-	lowest := int(math.Floor(math.Log10(min(1, -l.growth/l.scale) / l.scale)))
-	highest := int(math.Ceil(math.Log10(-10 / l.growth)))
-	for decade := max(lowest-1, highest-12); decade <= highest && !l.pinned && ctx.Err() == nil; decade++ {
-		for _, digit := range []float64{1, 2, 5} {
-			eta := digit * math.Pow10(decade)
-			stable = append(stable, l.stability(proxPoint, sim.ProxPoint{}, eta), l.stability(gradientDescent, sim.RGD{}, eta))
+// judgeEquilibria fills in how each equilibrium fares under the flow and each procedure.
+func (s *subject) judgeEquilibria(ctx context.Context, equilibria []Equilibrium, procedures []*procedure) error {
+	for i := range equilibria {
+		e := &equilibria[i]
+		e.scale, e.untried = s.scaleAt(e.X), i >= maxTried
+		for j := max(i-maxTried, 0); j < min(i+maxTried, len(equilibria)); j++ {
+			if j != i {
+				e.scale = min(e.scale, distance(e.X, equilibria[j].X))
+			}
+		}
+		err := s.judgeFlow(ctx, e)
+		if err == nil {
+			e.retraining, err = s.stability(ctx, s.retrainer, e)
+		}
+		for k := 0; k < len(procedures) && err == nil; k++ {
+			stability := e.retraining
+			if procedures[k] != s.retrainer {
+				stability, err = s.stability(ctx, procedures[k], e)
+			}
+			e.Stability = append(e.Stability, stability)
+		}
+		if err != nil {
+			return err
 		}
 	}
-	stable = slices.DeleteFunc(stable, func(s Stability) bool { return !s.Stable })
-	slices.SortStableFunc(stable, func(a, b Stability) int { return cmp.Compare(a.Radius, b.Radius) })
-	return stable
+	return nil
 }

@@ -16,6 +16,7 @@ const (
 	Budget    Stop = "budget"    // out of steps, and none of the others
 	Cycle     Stop = "cycle"     // repeating itself
 	Diverged  Stop = "diverged"
+	Undefined Stop = "undefined" // a trial came to where the problem has no value, or no minimizer
 )
 
 const (

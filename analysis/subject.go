@@ -3,8 +3,6 @@ package analysis
 import (
 	"context"
 	"errors"
-	"fmt"
-	"strings"
 	"sync"
 
 	"gonum.org/v1/gonum/floats"
@@ -22,8 +20,11 @@ type subject struct {
 
 	penalty     sim.Penalty
 	risk        sim.Risk
+	width       float64   // the least of the domain's sides, and of the regularizer's box or ball
 	start       []float64 // the default one
 	equilibrium []float64 // the default one; nil if none was found
+
+	retrainer *procedure // the retraining that an analysis judges
 
 	facts problem.Facts
 	// constants are those of facts where it has them, and otherwise estimates.
@@ -36,6 +37,10 @@ func newSubject(ctx context.Context, p *problem.Problem) (*subject, error) {
 	var isPenalty bool
 	if s.penalty, isPenalty = p.Penalty(); !isPenalty {
 		return nil, errors.New("analysis needs the regularizer to be a sim.Penalty")
+	}
+	s.width = 2 * s.penalty.Reach(p.Dim())
+	for _, side := range p.Domain() {
+		s.width = min(s.width, side[1]-side[0])
 	}
 	var err error
 	if s.risk, err = p.Population(); err != nil {
@@ -89,11 +94,18 @@ func (s *subject) equilibriumFrom(ctx context.Context, x []float64) ([]float64, 
 		}
 	}
 	found, err := s.Equilibrium(ctx, x)
-	// A formula's gradient may vanish where the formula has no value.
-	if errors.Is(err, sim.ErrNoConvergence) || err == nil && !numeric.Finite(s.risk.Value(found, found)) {
-		return nil, nil
+	if err != nil && !errors.Is(err, sim.ErrNoConvergence) {
+		return nil, err
 	}
-	return found, err
+	// A formula's gradient may vanish where the formula has no value, and need not
+	// vanish at a kink.
+	switch {
+	case err == nil && s.check(found) == nil && (distance(found, x) < nearby*s.scaleAt(x) || !s.fixed(ctx, x)):
+		return found, nil
+	case s.fixed(ctx, x):
+		return x, nil
+	}
+	return nil, ctx.Err()
 }
 
 // equilibriumNear returns the equilibrium from which to measure a run that
@@ -135,16 +147,3 @@ func square(v float64) float64 { return v * v }
 func norm(x []float64) float64 { return floats.Norm(x, 2) }
 
 func distance(a, b []float64) float64 { return floats.Distance(a, b, 2) }
-
-// formatPoint writes a point for a message, cut short if it is long.
-func formatPoint(x []float64) string {
-	const mostShown = 6
-	shown := strings.Fields(strings.Trim(fmt.Sprintf("%.6g", x[:min(len(x), mostShown)]), "[]"))
-	switch {
-	case len(x) == 1:
-		return shown[0]
-	case len(x) > mostShown:
-		shown = append(shown, "...")
-	}
-	return "(" + strings.Join(shown, ", ") + ")"
-}

@@ -90,7 +90,7 @@ func (s *subject) sweepPoint(ctx context.Context, sensitivity float64, guess []f
 		if x == nil {
 			continue
 		}
-		if radius := other.linearize(x).retraining().Radius; radius.Defined() && !(point.Radius <= radius) {
+		if radius := number.Float(other.linearize(x).radius(s.retrainer.plain, 1)); radius.Defined() && !(point.Radius <= radius) {
 			point.equilibrium, point.Radius = x, radius
 		}
 		if point.Radius < 1 {
@@ -109,7 +109,7 @@ func (s *subject) misses(ctx context.Context, point SweepPoint) (bool, error) {
 	if slow {
 		rounds = slowRounds
 	}
-	trial, err := s.try(ctx, Stability{Method: retraining, Step: number.Undefined()}, s.start, point.equilibrium, rounds)
+	trial, err := s.try(ctx, s.retrainer, s.start, rounds, &survey{equilibria: []Equilibrium{{X: point.equilibrium}}})
 	if err != nil {
 		return false, err
 	}
@@ -126,5 +126,5 @@ func (s *subject) withSensitivity(sensitivity float64) (*subject, error) {
 		return nil, err
 	}
 	risk, err := p.Population()
-	return &subject{Problem: p, penalty: s.penalty, risk: risk, start: s.start, facts: p.Facts()}, err
+	return &subject{Problem: p, penalty: s.penalty, risk: risk, width: s.width, retrainer: s.retrainer, start: s.start, facts: p.Facts()}, err
 }

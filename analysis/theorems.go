@@ -8,6 +8,7 @@ import (
 
 	"github.com/loopcheck/loopcheck/basin"
 	"github.com/loopcheck/loopcheck/internal/guarantee"
+	"github.com/loopcheck/loopcheck/internal/text"
 	"github.com/loopcheck/loopcheck/sim"
 	"github.com/loopcheck/loopcheck/theory"
 )
@@ -56,9 +57,9 @@ func localTheorems(minimizers []basin.Minimizer) []Theorem {
 		var covered, failed []string
 		for _, m := range minimizers[:min(len(minimizers), basin.MaxAnalyzed)] {
 			if g := guarantee(m); g.Applies {
-				covered = append(covered, fmt.Sprintf("within %.4g of %s", g.Radius, formatPoint(m.X)))
+				covered = append(covered, fmt.Sprintf("within %.4g of %s", g.Radius, text.Point(m.X)))
 			} else {
-				failed = append(failed, "at "+formatPoint(m.X)+", "+strings.TrimPrefix(g.Why, theory.ErrHypothesis.Error()+": "))
+				failed = append(failed, "at "+text.Point(m.X)+", "+strings.TrimPrefix(g.Why, theory.ErrHypothesis.Error()+": "))
 			}
 		}
 		if len(covered) > 0 {

@@ -38,6 +38,7 @@ type methodFlags struct {
 	Schedule   string      `placeholder:"S" help:"A formula for step t = 1, 2, ..., such as '0.5/(t + 3)'; or constant (the default), decaying, or staged, which needs --target."`
 	Target     positive    `placeholder:"EPS" help:"Follow theory's staged schedule for this expected error."`
 	Batch      string      `placeholder:"B" help:"Samples for each gradient: a number, or a formula in t (default: 1)."`
+	Window     count       `placeholder:"K" help:"Retraining pools the data of the last K deployments (default: 1)."`
 	Average    average     `help:"The method's output is the average of its iterates that theory is about. With --average=mean, it is their plain mean."`
 	Inner      string      `placeholder:"M" help:"Inner method of inexact-rm (default: sg)."`
 	InnerSteps string      `placeholder:"J" help:"Steps of inexact-rm in each deployment: a number, or a formula in t (default: 10)."`
@@ -46,7 +47,7 @@ type methodFlags struct {
 func (f methodFlags) setup() analysis.Setup {
 	return analysis.Setup{
 		Method: f.Method, Set: f.Set, Step: float64(f.Step), Schedule: analysis.Schedule(f.Schedule), Target: float64(f.Target),
-		Batch: f.Batch, Average: f.Average == "true", Mean: f.Average == "mean", Inner: f.Inner, InnerSteps: f.InnerSteps,
+		Batch: f.Batch, Window: int(f.Window), Average: f.Average == "true", Mean: f.Average == "mean", Inner: f.Inner, InnerSteps: f.InnerSteps,
 	}
 }
 

@@ -12,6 +12,12 @@ import (
 // Analysis reports what theory says of a problem.
 func Analysis(a *analysis.Analysis) Document {
 	d := Document{Title: "Analysis of " + a.Problem, Verdict: retrainingVerdict(a)}
+	if figure, ok := retrainingFigure(a); ok {
+		d.Add(figure)
+	}
+	// A page is read from the top, and a terminal from the bottom.
+	retraining := retrainingSection(a)
+	d.Add(doc.Detail{retraining})
 	if a.Data != nil {
 		d.Add(append(datasetFacts(a.Data), doc.Fact{"Sensitivity", doc.Number(a.Sensitivity)}))
 	}
@@ -19,7 +25,7 @@ func Analysis(a *analysis.Analysis) Document {
 	if a.Target.Defined() {
 		d.Add(plansSection(a))
 	}
-	d.Add(retrainingSection(a))
+	d.Add(doc.Brief{retraining})
 	return d
 }
 
@@ -40,7 +46,7 @@ func problemConstantsSection(c analysis.Constants) doc.Section {
 var searchSummaries = map[analysis.Search]string{
 	analysis.Unique:     "there is provably no other",
 	analysis.Exhaustive: "there is no other in the domain",
-	analysis.Partial:    "by a local search; there may be others",
+	analysis.Partial:    "there may be others",
 }
 
 func equilibriaSection(a *analysis.Analysis) doc.Section {
@@ -73,17 +79,20 @@ func stabilitySection(data *problem.Dataset, e analysis.Equilibrium) doc.Section
 	if e.ExcessRisk.Defined() {
 		risk += ", which gives up " + doc.Digits(e.ExcessRisk, 4) + " against the optimum"
 	}
-	section := doc.Section{Title: "Equilibrium", Summary: "does not attract the gradient flow", Blocks: []doc.Block{doc.Facts{{"At", decision(data, e.X)}, {"Risk", risk}}}}
+	facts := doc.Facts{{"At", decision(data, e.X)}, {"Risk", risk}}
+	if e.Retrained != nil {
+		facts = append(facts, doc.Fact{"Retrained", "to " + doc.Vector(e.Retrained) + ", since this point is stationary but not the best for its own data"})
+	}
+	section := doc.Section{Title: "Equilibrium", Summary: "does not attract the gradient flow", Blocks: []doc.Block{facts}}
 	if e.Attracting {
 		section.Summary = "attracts the gradient flow"
+	} else if !e.Evidence.Decides() {
+		section.Summary = "is not known to attract the gradient flow"
 	}
 	table := doc.Table{Columns: []doc.Column{{Title: "Method", Kind: doc.Names}, {Title: "Step", Kind: doc.Numbers}, {Title: "Spectral radius", Kind: doc.Numbers}, {Title: "Near it"}}}
 	for _, s := range e.Stability {
-		status, word := doc.Noted, "not stable"
-		if s.Stable {
-			status, word = doc.Good, "stable"
-		}
-		table.Add(status, s.Method, doc.Digits(s.Step, 4), doc.Number(s.Radius), word)
+		status, words := stabilityWords(s)
+		table.Add(status, s.Method, doc.Digits(s.Step, 4), doc.Number(s.Radius), words)
 	}
 	if e.Attracting || slices.ContainsFunc(e.Stability, func(s analysis.Stability) bool { return s.Stable }) {
 		section.Add(table)
@@ -91,6 +100,23 @@ func stabilitySection(data *problem.Dataset, e analysis.Equilibrium) doc.Section
 		section.Add(doc.Detail{table})
 	}
 	return section
+}
+
+func stabilityWords(s analysis.Stability) (doc.Status, string) {
+	status, words := doc.Bad, "not stable"
+	if s.Stable {
+		status, words = doc.Good, "stable"
+	}
+	switch s.Evidence {
+	case analysis.Tried:
+		return status, words + ", in trial runs"
+	case analysis.Conflict:
+		return doc.Warning, "undecided: trial runs disagree"
+	case analysis.Undecided:
+		return doc.Warning, "undecided"
+	default:
+		return status, words
+	}
 }
 
 func theoremBlocks(a *analysis.Analysis) []doc.Block {

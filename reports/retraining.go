@@ -7,45 +7,107 @@ import (
 
 	"github.com/loopcheck/loopcheck/analysis"
 	"github.com/loopcheck/loopcheck/internal/doc"
-	"github.com/loopcheck/loopcheck/problem"
-	"github.com/loopcheck/loopcheck/reports/figures"
 )
 
 func retrainingSection(a *analysis.Analysis) doc.Section {
 	r := a.Retraining
-	facts := doc.Facts{{"Spectral radius", doc.Number(r.Radius)}}
-	if r.Trial != nil {
-		facts = append(facts, doc.Fact{"Trial run", trialSummary(r.Trial)})
+	var facts doc.Facts
+	add := func(name, value string, shown bool) {
+		if shown {
+			facts = append(facts, doc.Fact{Name: name, Value: value})
+		}
 	}
+	add("Memory", doc.Number(a.Memory), a.Memory > 0)
+	add("Window", doc.Plural(a.Window, "deployment"), a.Window > 1)
+	add("Spectral radius", doc.Number(r.Radius), r.Radius.Defined())
+	if r.Trial != nil {
+		add("Trial run", trialSummary(r.Trial), true)
+	}
+	add("Other starts", doc.Count(r.Converged)+" of "+doc.Count(r.Tried)+" converged", r.Tried > 0)
 	if len(r.Sweep) > 0 {
-		facts = append(facts, doc.Fact{"Sensitivity", sensitivitySummary(r)})
+		add("Sensitivity", sensitivitySummary(r), true)
 	}
 	section := doc.Section{Title: "Retraining", Blocks: []doc.Block{facts}}
-	if len(r.Sweep) > 0 {
-		section.Add(doc.Figure{Caption: "Retraining is stable at the equilibrium while its spectral radius is below 1.", Draw: func() figures.Figure { return sweepFigure(a) }})
+	for _, t := range r.Remedies {
+		section.Add(trialBlocks(a, "Instead, ", t)...)
 	}
-	if t := r.Instead; t != nil {
-		section.Add(doc.Paragraph("Instead, "+t.Method+" with step "+doc.Number(t.Step)+" has a spectral radius of "+doc.Number(t.Radius)+"; a trial run "+trialSummary(t)+":"),
-			simulateCommand(a, t.Start, t.Method, "--step", exactly(float64(t.Step)), "--steps", strconv.Itoa(t.Rounds)))
+	if a.Method != nil {
+		section.Add(trialBlocks(a, "As asked, ", a.Method)[0])
 	}
-	if a.Kind == problem.Formula && r.Converges == analysis.Locally {
+	if r.Converges == analysis.Locally && len(r.Map[0]) > 0 {
 		section.Add(doc.Paragraph("For the starts from which the gradient flow reaches each equilibrium:"), doc.Command{"loopcheck", "basins", a.Problem})
 	}
 	return section
 }
 
+// trialBlocks describes a method's trial, and gives the command that repeats it.
+func trialBlocks(a *analysis.Analysis, opening string, t *analysis.Trial) []doc.Block {
+	text, flags := opening+trialName(t), []string{t.Method}
+	if t.Radius.Defined() {
+		text += " has a spectral radius of " + doc.Number(t.Radius) + "; a trial run "
+	} else {
+		text += " was run, and "
+	}
+	text += trialSummary(t) + "."
+	if t.Stable {
+		text += cost(a, t)
+	}
+	if t.Step.Defined() {
+		flags = append(flags, "--step", exactly(float64(t.Step)))
+	}
+	if t.Window > 1 {
+		flags = append(flags, "--window", strconv.Itoa(t.Window))
+	}
+	return []doc.Block{doc.Paragraph(text), simulateCommand(a, t.Start, append(flags, "--steps", strconv.Itoa(t.Rounds))...)}
+}
+
+func trialName(t *analysis.Trial) string {
+	name := t.Method
+	if t.Step.Defined() {
+		name += " with step " + doc.Number(t.Step)
+	}
+	if t.Window > 1 {
+		name += " on a window of " + doc.Count(t.Window)
+	}
+	return name
+}
+
+// cost is a sentence on what the equilibrium of a trial gives up.
+func cost(a *analysis.Analysis, t *analysis.Trial) string {
+	switch {
+	case !t.Risk.Defined():
+		return ""
+	case a.Optimum == nil:
+		return " It settles at a risk of " + doc.Digits(t.Risk, 4) + "; no optimum was found to compare with."
+	case !costly(t):
+		return " It gives up nothing against the optimum."
+	}
+	digits := 4
+	for digits < 12 && doc.Digits(t.Risk, digits-1) == doc.Digits(a.Optimum.Risk, digits-1) {
+		digits++
+	}
+	return " It settles at a risk of " + doc.Digits(t.Risk, digits) + ", where the optimum has " + doc.Digits(a.Optimum.Risk, digits) + "."
+}
+
+func costly(t *analysis.Trial) bool {
+	return float64(t.ExcessRisk) > 1e-10*math.Abs(float64(t.Risk))+1e-20
+}
+
 func trialSummary(t *analysis.Trial) string {
 	rounds := doc.Plural(t.Rounds, "round")
-	switch t.Stop {
-	case analysis.Converged:
-		return "converged within " + rounds
-	case analysis.Cycle:
-		return "fell into a cycle within " + rounds
-	case analysis.Diverged:
+	switch {
+	case t.Stop == analysis.Converged:
+		return "converged in " + rounds
+	case t.Stop == analysis.Cycle:
+		return "fell into a cycle of " + doc.Plural(t.Period, "round")
+	case t.Stop == analysis.Diverged:
 		return "diverged within " + rounds
-	default:
-		return "was at " + doc.Digits(t.Remaining, 2) + " times its first distance after " + rounds
+	case t.Stop == analysis.Undefined:
+		return "stopped after " + rounds + ": " + t.Why
+	case !t.Remaining.Defined():
+		return "reached no equilibrium in " + rounds
 	}
+	return "was at " + doc.Digits(t.Remaining, 2) + " times its first distance after " + rounds
 }
 
 func sensitivitySummary(r analysis.Retraining) string {
@@ -55,53 +117,66 @@ func sensitivitySummary(r analysis.Retraining) string {
 	return "retraining was stable at each one tried, up to " + doc.Number(r.Sweep[len(r.Sweep)-1].Sensitivity)
 }
 
-func sweepFigure(a *analysis.Analysis) figures.Figure {
-	line := figures.Line{Label: "retraining", Marker: figures.Dot}
-	for _, point := range a.Retraining.Sweep {
-		line.X, line.Y = append(line.X, point.Sensitivity), append(line.Y, float64(point.Radius))
-	}
-	return figures.Of(figures.Panel{
-		X: figures.Axis{Label: "sensitivity", Log: true}, Y: figures.Axis{Label: "spectral radius", Log: true},
-		Layers: []figures.Layer{
-			figures.Rule{Label: "edge of stability", At: 1, Color: figures.Gray}, line,
-			figures.Points{Label: "this problem", X: []float64{float64(a.Sensitivity)}, Y: []float64{float64(a.Retraining.Radius)}, Color: figures.Red, Marker: figures.Ring},
-		},
-	})
-}
-
 var convergenceVerdicts = map[analysis.Convergence]doc.Verdict{
-	analysis.Always:   {Status: doc.Good, Text: "Retraining converges from every start."},
-	analysis.Observed: {Status: doc.Good, Text: "Retraining converged in a trial run; no theorem guarantees it."},
-	analysis.Locally:  {Status: doc.Noted, Text: "Retraining converges from near a stable equilibrium; no theorem covers every start."},
-	analysis.No:       {Status: doc.Noted, Text: "Retraining does not converge."},
-	analysis.Marginal: {Status: doc.Noted, Text: "Retraining is at the edge of stability: a spectral radius of 1 does not tell whether it converges."},
-	analysis.Unknown:  {Status: doc.Warning, Text: "No equilibrium was found at which retraining could be judged."},
+	analysis.Always:    {Status: doc.Good, Text: "Retraining converges from every start."},
+	analysis.Observed:  {Status: doc.Good, Text: "Retraining converged in a trial run; no theorem guarantees it."},
+	analysis.Locally:   {Status: doc.Noted, Text: "Retraining converges from near a stable equilibrium; no theorem covers every start."},
+	analysis.Sometimes: {Status: doc.Bad, Text: "Retraining converges from some starts only, and no equilibrium was shown to be stable."},
+	analysis.No:        {Status: doc.Bad, Text: "Retraining does not converge."},
+	analysis.Marginal:  {Status: doc.Warning, Text: "Retraining is at the edge of stability: a spectral radius of 1 does not tell whether it converges."},
+	analysis.Unknown:   {Status: doc.Warning, Text: "Whether retraining converges could not be decided."},
 }
 
+// retrainingVerdict says what becomes of retraining, and then what to do about it.
 func retrainingVerdict(a *analysis.Analysis) doc.Verdict {
 	r := a.Retraining
-	v := convergenceVerdicts[r.Converges]
-	switch {
-	case r.Converges == analysis.No && a.Search == analysis.Partial && r.Trial == nil && len(a.Equilibria) > 0:
-		v.Text = "Retraining does not converge to any equilibrium that was found."
-	case r.Converges == analysis.Locally && r.Trial != nil:
-		v.Text += pace(" It is slow: each", r.Trial)
+	v := convergenceVerdict(a)
+	if r.LocalMinimizer {
+		v.Text += " Each retraining takes the lowest local minimizer found, which is not proved to be global."
 	}
 	if r.CriticalSensitivity.Defined() {
 		v.Text += " It stops converging at a sensitivity of about " + doc.Roughly(r.CriticalSensitivity) + "."
 	}
 	switch {
 	case r.Instead != nil:
-		v.Text += " Run " + r.Instead.Method + " with step " + doc.Number(r.Instead.Step) + " instead." + pace(" With it, each", r.Instead)
-	case r.Converges == analysis.No && !slices.ContainsFunc(a.Equilibria, func(e analysis.Equilibrium) bool { return e.Attracting }):
+		v.Text += " Run " + trialName(r.Instead) + " instead." + pace(" With it, each", r.Instead)
+		if costly(r.Instead) {
+			v.Text += cost(a, r.Instead)
+		}
+	case r.Converges == analysis.No && !slices.ContainsFunc(a.Equilibria, func(e analysis.Equilibrium) bool { return e.Attracting || !e.Evidence.Decides() }):
 		v.Text += " Shorter steps do not help: no equilibrium was found that attracts the gradient flow."
+	}
+	if t := a.Method; t != nil {
+		v.Text += " In a trial run, " + trialName(t) + " " + trialSummary(t) + "."
 	}
 	return v
 }
 
-// pace ends a sentence about a stable method, unless its trial converged.
+func convergenceVerdict(a *analysis.Analysis) doc.Verdict {
+	r := a.Retraining
+	v, t := convergenceVerdicts[r.Converges], r.Trial
+	switch {
+	case r.WithinDomain:
+		v.Text = "Retraining converges from every start in the domain."
+	case r.Converges == analysis.Observed && r.Tried > 0:
+		v.Text = "Retraining converged in all " + doc.Count(r.Tried+1) + " trial runs, to one equilibrium; no theorem guarantees it."
+	case t == nil, t.Stop == analysis.Converged, r.Converges == analysis.Always:
+	case r.Converges == analysis.No && a.Search == analysis.Partial && t.Stop == analysis.Budget && len(a.Equilibria) > 0:
+		v.Text = "Retraining does not converge to any equilibrium that was found."
+	case r.Converges == analysis.No && t.Stop != analysis.Undefined:
+	case r.Converges == analysis.Locally && t.Stop == analysis.Budget && t.Stable && t.Remaining < 1 && t.Radius > 0.9:
+		v.Text += pace(" It is slow: each", t)
+	default:
+		if v.Text += " A trial run " + trialSummary(t) + "."; r.Converges == analysis.Locally {
+			v.Status = doc.Bad
+		}
+	}
+	return v
+}
+
+// pace is a sentence about a stable method, unless its trial converged.
 func pace(opening string, t *analysis.Trial) string {
-	if t.Stop == analysis.Converged || !t.Stable {
+	if t.Stop == analysis.Converged || !t.Stable || !t.Radius.Defined() {
 		return ""
 	}
 	return opening + " tenfold gain takes about " + doc.Plural(int(math.Ceil(-1/math.Log10(float64(t.Radius)))), "round") + "."

@@ -17,7 +17,7 @@ const mostInnerSteps = 1 << 28
 // It leaves the start to [Start].
 func Setting(facts theory.Facts, run sim.Run) theory.Setting {
 	traits := sim.Describe(run.Method)
-	s := theory.Setting{Facts: facts, Method: traits.Name, Batch: run.Batch}
+	s := theory.Setting{Facts: facts, Method: traits.Name, Batch: run.Batch, Window: traits.Window}
 	varying, isVarying := run.Schedule.(sim.Varying)
 	if !isVarying {
 		varying.Schedule = run.Schedule

@@ -1,0 +1,111 @@
+package analysis
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"github.com/loopcheck/loopcheck/internal/number"
+	"github.com/loopcheck/loopcheck/sim"
+)
+
+// remedies returns ways to reach an equilibrium that retraining misses, or to
+// reach it at least twice as fast: shorter steps, and a window. Each was run from
+// the start.
+func (s *subject) remedies(ctx context.Context, r *Retraining, start []float64, found *survey) ([]*Trial, error) {
+	limit := number.Float(1)
+	switch t := r.Trial; {
+	case t.Stop == Converged && r.Converges != No, r.Converges == Always && s.Data == nil:
+		return nil, nil
+	case t.Stable && t.Stop == Budget && t.Radius.Defined():
+		limit = t.Radius * t.Radius
+	}
+	attractors := slices.DeleteFunc(slices.Clone(found.equilibria), func(e Equilibrium) bool { return !e.Attracting })
+	slices.SortStableFunc(attractors, func(a, b Equilibrium) int { return cmp.Compare(a.Risk, b.Risk) })
+	var remedies []*Trial
+	for _, kind := range []struct {
+		candidates     func(context.Context, linearization) []candidate
+		rounds, trials int
+	}{{s.shorterSteps, trialRounds, 8}, {s.windows, retrainingRounds, 4}} {
+		var remedy *Trial
+		for i := 0; i < min(len(attractors), 4) && remedy == nil; i++ {
+			candidates := slices.DeleteFunc(kind.candidates(ctx, attractors[i].local), func(c candidate) bool { return !(c.radius < float64(limit)-marginal) })
+			slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Compare(a.radius, b.radius) })
+			var err error
+			if remedy, err = s.firstToWork(ctx, candidates, start, kind.rounds, kind.trials, found); err != nil {
+				return nil, err
+			}
+		}
+		if remedy != nil {
+			remedies = append(remedies, remedy)
+		}
+	}
+	return remedies, ctx.Err()
+}
+
+// A candidate is a remedy with its spectral radius. At a kink that is only a guess.
+type candidate struct {
+	setup   Setup
+	radius  float64
+	caution float64 // grows as its steps shorten
+}
+
+// firstToWork returns the trial of the first candidate that converges to a stable
+// equilibrium, or gains about as much as its spectral radius predicts.
+func (s *subject) firstToWork(ctx context.Context, candidates []candidate, start []float64, rounds, trials int, found *survey) (*Trial, error) {
+	for ; trials > 0 && len(candidates) > 0; trials-- {
+		c := candidates[0]
+		// Should it fail, the next must be clearly more cautious.
+		candidates = slices.DeleteFunc(candidates, func(other candidate) bool {
+			return other.setup.Method == c.setup.Method && other.caution < 2*c.caution
+		})
+		p, err := s.newProcedure(c.setup, start)
+		if err != nil {
+			return nil, err
+		}
+		t, err := s.try(ctx, p, start, rounds, found)
+		if err != nil {
+			return nil, err
+		}
+		if t.failed() {
+			continue
+		}
+		err = s.describe(ctx, t, p, found)
+		predicted := math.Pow(float64(t.Radius), float64(t.Rounds))
+		if err != nil || t.Stable && (t.Stop == Converged || float64(t.Remaining) < min(10*predicted, 1)) {
+			return t, err
+		}
+	}
+	return nil, nil
+}
+
+// shorterSteps returns proximal point and gradient descent at round step sizes.
+func (s *subject) shorterSteps(ctx context.Context, l linearization) (candidates []candidate) {
+	if !l.attracting() || l.pinned {
+		return nil
+	}
+	lowest := int(math.Floor(math.Log10(min(1, -l.growth/l.scale) / l.scale)))
+	highest := int(math.Ceil(math.Log10(-10 / l.growth)))
+	for decade := max(lowest-1, highest-12); decade <= highest && ctx.Err() == nil; decade++ {
+		for _, digit := range []float64{1, 2, 5} {
+			eta := digit * math.Pow10(decade)
+			candidates = append(candidates,
+				candidate{Setup{Method: proxPoint, Step: eta}, l.radius(sim.ProxPoint{}, eta), 1 / eta},
+				candidate{Setup{Method: gradientDescent, Step: eta}, l.radius(sim.RGD{}, eta), 1 / eta})
+		}
+	}
+	return candidates
+}
+
+// windows returns retraining on windows of several lengths.
+func (s *subject) windows(ctx context.Context, l linearization) (candidates []candidate) {
+	const mostEigenvalues = 300
+	for _, window := range []int{2, 3, 4, 5, 7, 10, 15, 20} {
+		if window*s.Dim() <= mostEigenvalues && window != s.retrainer.Window && ctx.Err() == nil {
+			radius := l.radius(sim.Pooled{Method: sim.RepeatedMinimization{}, Window: window}, 1)
+			candidates = append(candidates, candidate{Setup{Method: retraining, Window: window}, radius, float64(window)})
+		}
+	}
+	return candidates
+}

@@ -1,0 +1,110 @@
+package analysis
+
+import (
+	"context"
+	"slices"
+
+	"github.com/loopcheck/loopcheck/internal/number"
+)
+
+// A Trial is a run without noise from the start. Its Stability is that at the
+// equilibrium which it reached or ended nearest.
+type Trial struct {
+	Stability
+
+	// Start is set if the trial could not set out from the analysis's start, which
+	// is itself an equilibrium or leads exactly to an unstable one.
+	Start     []float64    `json:"start,omitempty"`
+	Stop      Stop         `json:"stop"`
+	Period    int          `json:"period,omitempty"` // of a cycle
+	Why       string       `json:"why,omitempty"`    // it is undefined
+	Rounds    int          `json:"rounds"`
+	Remaining number.Float `json:"remaining"` // the last distance to the equilibrium, over the first
+
+	// Risk is the performative risk at that equilibrium, and ExcessRisk what it
+	// gives up against the optimum.
+	Risk       number.Float `json:"risk"`
+	ExcessRisk number.Float `json:"excess_risk"`
+
+	Moves []float64 `json:"-"` // the length of each round's step
+
+	end     []float64
+	nearest []float64 // that equilibrium, or nil
+}
+
+// The most rounds of a trial.
+const (
+	retrainingRounds = 200
+	trialRounds      = 1000
+)
+
+func (t *Trial) failed() bool { return t.Stop == Cycle || t.Stop == Diverged || t.Stop == Undefined }
+
+// nudged returns a feasible point a little way from x, along no axis or diagonal,
+// where a symmetry might hold it.
+func (s *subject) nudged(x []float64) []float64 {
+	for _, by := range []float64{0.01, -0.01} {
+		moved := slices.Clone(x)
+		for i := range moved {
+			moved[i] += by * s.scaleAt(x) / float64(i+1)
+		}
+		if moved = s.Project(moved); !slices.Equal(moved, x) && s.check(moved) == nil {
+			return moved
+		}
+	}
+	return x
+}
+
+// try runs a procedure until its fate is clear, or for the given rounds. If it
+// is heading for an equilibrium that the survey lacks, that is added.
+func (s *subject) try(ctx context.Context, p *procedure, start []float64, rounds int, found *survey) (*Trial, error) {
+	trial := &Trial{Stability: linearStability(p, linearization{}), Remaining: number.Undefined()}
+	if found.index(s, start) >= 0 {
+		start = s.nudged(start)
+		trial.Start = start
+	}
+	var c *course
+	for known := -1; known < len(found.equilibria); {
+		known = len(found.equilibria)
+		goals := make([]goal, known)
+		for i, e := range found.equilibria {
+			goals[i] = goal{e.X, arrival * min(distance(start, e.X), s.scaleAt(e.X), 1)}
+		}
+		var err error
+		if c, err = s.follow(ctx, p, start, rounds, goals); err != nil {
+			return nil, err
+		}
+		if c.stop == Budget && found.open {
+			x, err := s.equilibriumFrom(ctx, c.last())
+			if err != nil {
+				return nil, err
+			}
+			found.add(s, x)
+		}
+	}
+	trial.Stop, trial.Period, trial.Rounds, trial.end = c.stop, c.period, c.rounds, c.last()
+	if c.why != nil {
+		trial.Why = c.why.Error()
+	}
+	for i, point := range c.points[1:] {
+		trial.Moves = append(trial.Moves, distance(point.Mean, c.points[i].Mean))
+	}
+	for _, e := range found.equilibria {
+		if trial.nearest == nil || distance(trial.end, e.X) < distance(trial.end, trial.nearest) {
+			trial.nearest, trial.Remaining = e.X, number.Float(distance(trial.end, e.X)/distance(start, e.X))
+		}
+	}
+	return trial, nil
+}
+
+// describe completes a trial of a procedure, once the equilibria have been judged.
+func (s *subject) describe(ctx context.Context, t *Trial, p *procedure, found *survey) (err error) {
+	t.Risk, t.ExcessRisk = number.Undefined(), number.Undefined()
+	if i := found.index(s, t.nearest); i >= 0 {
+		e := &found.equilibria[i]
+		if t.Risk, t.ExcessRisk, t.Stability = e.Risk, e.ExcessRisk, e.retraining; p != s.retrainer {
+			t.Stability, err = s.stability(ctx, p, e)
+		}
+	}
+	return err
+}

@@ -1,0 +1,114 @@
+package analysis
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/loopcheck/loopcheck/internal/interval"
+	"github.com/loopcheck/loopcheck/internal/text"
+	"github.com/loopcheck/loopcheck/sim"
+)
+
+// check returns an error if the problem has no value while x is deployed, as only
+// a formula can lack.
+func (s *subject) check(x []float64) error {
+	if s.Model == nil {
+		return nil
+	}
+	return s.Model.Check(x)
+}
+
+func noStepFrom(x []float64) error {
+	return fmt.Errorf("the step from %s has no value", text.Point(x))
+}
+
+var errNoSearch = errors.New("only a formula is searched for its minimizer")
+
+// best is [sim.Problem.Best] for a formula. Any other problem's equilibria are
+// known to be their own best decisions, or to have none.
+func (s *subject) best(ctx context.Context, y []float64) (x []float64, doubt bool, err error) {
+	if s.Model == nil {
+		return nil, false, errNoSearch
+	}
+	if err := s.check(y); err != nil {
+		return nil, false, err
+	}
+	return s.Best(ctx, y)
+}
+
+// fixed reports whether retraining on a formula returns x, up to rounding.
+func (s *subject) fixed(ctx context.Context, x []float64) bool {
+	retrained, _, err := s.best(ctx, x)
+	return err == nil && distance(retrained, x) <= 1e-11*s.scaleAt(x)
+}
+
+// refuseInvalid returns an error if the search for an equilibrium ends where the
+// outcome has no distribution.
+func (s *subject) refuseInvalid(ctx context.Context) error {
+	x, err := s.Equilibrium(ctx, s.start)
+	if err != nil || s.Model == nil || s.Model.DistributedOver(interval.Points(x)) || s.check(x) == nil {
+		return ctx.Err()
+	}
+	return fmt.Errorf("%s has no equilibrium at which its outcome has a distribution: %w", s.Name, s.check(x))
+}
+
+// checkRun returns an error if a run of a formula came to where that has no value,
+// which is not to be taken for divergence.
+func (s *subject) checkRun(ctx context.Context, run sim.Run, result *sim.Result) error {
+	if s.Model == nil {
+		return nil
+	}
+	far := escape * max(norm(run.Start), 1)
+	check := func(t int, x []float64) error {
+		if err := s.check(x); err != nil && norm(x) < far {
+			return fmt.Errorf("step %d: %w", t, err)
+		}
+		return nil
+	}
+	last := result.Last()
+	if run.Replicas == 1 {
+		for _, point := range result.Points {
+			if err := check(point.T, point.Mean); err != nil {
+				return err
+			}
+		}
+	}
+	if run.Replicas == 1 || !result.Diverged {
+		return nil
+	}
+	run.Steps, run.Finals, run.Equilibrium, run.Every = last.T, true, nil, max(last.T, 1)
+	before, err := sim.Simulate(ctx, run)
+	for i := 0; err == nil && i < len(before.Replicas); i++ {
+		err = check(last.T, before.Replicas[i].X)
+	}
+	return err
+}
+
+// scaleAt returns a length that is large, but not vast, for the surroundings of x.
+func (s *subject) scaleAt(x []float64) float64 {
+	return max(min(max(norm(x), 1), cmp.Or(s.width, math.Inf(1))), 1e-3*norm(x))
+}
+
+// cube returns the points of the regularizer's box within a radius of x along each axis.
+func (s *subject) cube(x []float64, radius float64) interval.Box {
+	box := make(interval.Box, len(x))
+	for i, v := range x {
+		bounds := interval.Interval{Lo: math.Inf(-1), Hi: math.Inf(1)}
+		if s.penalty.Lower != nil {
+			bounds = interval.Interval{Lo: s.penalty.Lower[i], Hi: s.penalty.Upper[i]}
+		}
+		box[i] = interval.Around(v, radius).Tighten(bounds)
+	}
+	return box
+}
+
+func boxOf(sides [][2]float64) interval.Box {
+	box := make(interval.Box, len(sides))
+	for i, side := range sides {
+		box[i] = interval.Interval{Lo: side[0], Hi: side[1]}
+	}
+	return box
+}
