@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	"github.com/loopcheck/loopcheck/internal/number"
+	"github.com/loopcheck/loopcheck/internal/progress"
 	"github.com/loopcheck/loopcheck/problem"
 	"github.com/loopcheck/loopcheck/sim"
 )
@@ -118,10 +119,12 @@ func (s *subject) chosenProcedure(options AnalyzeOptions, start []float64) (*pro
 
 // explore finds the equilibria, by searches and by trials, and the optimum.
 func (a *Analysis) explore(ctx context.Context, s *subject, chosen *procedure) (*survey, error) {
+	progress.Stage(ctx, "finding the equilibria")
 	found, err := s.survey(ctx)
 	if err != nil {
 		return nil, err
 	}
+	progress.Stage(ctx, "retraining")
 	if a.Retraining, err = s.runRetraining(ctx, a.Start, &found); err != nil {
 		return nil, err
 	}
@@ -149,7 +152,7 @@ func (a *Analysis) judge(ctx context.Context, s *subject, chosen *procedure, fou
 	for i := range a.Equilibria {
 		e := &a.Equilibria[i]
 		if e.Risk, e.ExcessRisk = number.Float(s.totalRisk(e.X)), number.Undefined(); a.Optimum != nil {
-			e.ExcessRisk = max(e.Risk-a.Optimum.Risk, 0)
+			e.ExcessRisk = a.Optimum.excess(e.Risk)
 		}
 	}
 	r := &a.Retraining
@@ -159,6 +162,7 @@ func (a *Analysis) judge(ctx context.Context, s *subject, chosen *procedure, fou
 	if err := s.judgeRetraining(ctx, r, a.Start, found); err != nil {
 		return err
 	}
+	progress.Stage(ctx, "trying remedies")
 	if r.Remedies, err = s.remedies(ctx, r, a.Start, found); len(r.Remedies) > 0 {
 		r.Instead = r.Remedies[0]
 	}

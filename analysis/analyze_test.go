@@ -47,7 +47,7 @@ func TestRetrainingVerdicts(t *testing.T) {
 		"runs away":                  {line(t, 1.25), analysis.No, 1.25, false},
 		"two wells":                  {parse(t, twoWells), analysis.Locally, 0.166372, false},
 		"contracting formula":        {parse(t, "[formula]\nrisk = '(x - sin(y)/2)^2/2'\ndomain = [-1, 1]"), analysis.Always, 0.5, false},
-		"pinned to a corner":         {parse(t, "[quadratic]\nhessian = 1\nfeedback = 2\nmean = 5\n[regularizer]\nbox = 1"), analysis.Locally, 0, false},
+		"pinned to a corner":         {parse(t, "[quadratic]\nhessian = 1\nfeedback = 2\nmean = 5\n[regularizer]\nbox = 1"), analysis.Observed, 0, false},
 		"repelled to the box's ends": {parse(t, "[quadratic]\nhessian = 1\nfeedback = 2\n[regularizer]\nbox = 1"), analysis.Locally, 0, false},
 		"alternates for ever":        {line(t, -1), analysis.No, 1, true},
 		"a line of equilibria":       {parse(t, "[quadratic]\nhessian = [[1, 0], [0, 1]]\nfeedback = [[1, 0], [0, 0.5]]"), analysis.Marginal, 1, false},

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/loopcheck/loopcheck/basin"
 	"github.com/loopcheck/loopcheck/internal/number"
 	"github.com/loopcheck/loopcheck/internal/numeric"
@@ -109,7 +111,13 @@ func (v *survey) index(s *subject, x []float64) int {
 
 // add ignores nil, and an equilibrium that it has already.
 func (v *survey) add(s *subject, x []float64) {
-	if x == nil || v.index(s, x) >= 0 {
+	// Where the gradient is flat, searches end all about one equilibrium.
+	same := func(e Equilibrium) bool {
+		between := floats.AddTo(make([]float64, len(x)), x, e.X)
+		floats.Scale(0.5, between)
+		return distance(e.X, x) < 1e-3*s.scaleAt(x) && s.Stationary(between)
+	}
+	if x == nil || v.index(s, x) >= 0 || slices.ContainsFunc(v.equilibria, same) {
 		return
 	}
 	v.equilibria = append(v.equilibria, Equilibrium{X: x, Evidence: Undecided, local: s.linearize(x)})

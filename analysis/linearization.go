@@ -18,6 +18,7 @@ type linearization struct {
 	problem sim.Problem // it has no map if a derivative is not finite
 	pinned  bool        // no direction is free, so every method returns at once
 	smooth  bool        // it holds on every side, and so decides stability
+	margin  float64     // how far from neutral it must be to decide anything
 	growth  float64     // the largest real part among the gradient flow's eigenvalues
 	scale   float64     // a bound on their moduli
 }
@@ -40,13 +41,18 @@ func (s *subject) linearize(x []float64) linearization {
 	curvature.AddDiagonal(ridge)
 	flow := curvature.Scaled(-1)
 	flow.AddBlock(0, 0, -1, cross)
-	return linearization{
+	l := linearization{
 		problem: sim.Problem{
 			Loss: sim.Quadratic{Hessian: hessian.ToRows(), Coupling: cross.Scaled(-1).ToRows()},
 			Map:  sim.Location{Feedback: dense.Scalar(free.Rows, 1).ToRows()}, Regularizer: sim.Penalty{Ridge: ridge}, Memory: s.Memory,
 		},
 		smooth: smooth, growth: slices.Max(spectrum.RealParts(flow)), scale: max(spectrum.Norm(flow), spectrum.Norm(curvature)),
 	}
+	// A formula's multiple root is found to few digits, and so is its slope.
+	if l.margin = marginal; s.Model != nil && math.Abs(l.growth) < roughMargin*l.scale {
+		l.margin = roughMargin
+	}
+	return l
 }
 
 // freeDirections returns, as orthonormal rows, the directions in which the
@@ -94,10 +100,13 @@ func (s *subject) freeDirections(x []float64) (free dense.Matrix, curvature floa
 	return dense.FromRows(rows), curvature, smooth
 }
 
-// marginal is how far from neutral a linearization must be to decide anything.
-const marginal = 1e-12
+// The margins of a linearization.
+const (
+	marginal    = 1e-12
+	roughMargin = 1e-6
+)
 
-func (l linearization) attracting() bool { return l.growth < -marginal*l.scale }
+func (l linearization) attracting() bool { return l.growth < -l.margin*l.scale }
 
 // radius returns the spectral radius of a method's step, once any window has
 // filled. It is NaN if that step is not linear, or has no unique minimizer.

@@ -21,6 +21,14 @@ type Optimum struct {
 	Basis Basis `json:"basis"`
 }
 
+// excess returns how much more a risk is, or 0 if rounding could explain that.
+func (o *Optimum) excess(risk number.Float) number.Float {
+	if excess := risk - o.Risk; excess > number.Float(1e-13*max(risk, -risk))+1e-26 {
+		return excess
+	}
+	return 0
+}
+
 func (s *subject) totalRisk(x []float64) float64 { return s.risk.Value(x, x) + s.penalty.Value(x) }
 
 // optimum descends from every promising point, and returns nil if it finds no minimizer.

@@ -63,7 +63,7 @@ func TestAJumpInTheResponseIsNoEquilibrium(t *testing.T) {
 		a := analyze(t, parse(t, "[formula]\ndomain = [-2, 2]\nrisk = '"+risk+"'"), analysis.AnalyzeOptions{})
 		assert.Len(t, a.Equilibria, want, risk)
 		if want == 0 {
-			assert.Equal(t, analysis.Unknown, a.Retraining.Converges, risk)
+			assert.Equal(t, analysis.No, a.Retraining.Converges, risk)
 		}
 	}
 	flat := parse(t, "[formula]\ndomain = [-2, 2]\nrisk = 'x * ((y - 0.5)^3 - y + 1)'\n[regularizer]\nridge = 1\ncenter = 1")
@@ -80,7 +80,7 @@ func TestABoxMayBeOpenOnOneSide(t *testing.T) {
 
 	// The response's slope has no bound on a half-line.
 	a = analyze(t, parse(t, "[formula]\nrisk = '(x - y^2/100)^2'\ndomain = [0, 1]\n"+nonnegative), analysis.AnalyzeOptions{})
-	assert.Equal(t, analysis.Locally, a.Retraining.Converges)
+	assert.Equal(t, analysis.Observed, a.Retraining.Converges)
 }
 
 func TestEquilibriaInATinyDomainStayApart(t *testing.T) {

@@ -6,7 +6,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/loopcheck/loopcheck/internal/number"
 	"github.com/loopcheck/loopcheck/sim"
 )
 
@@ -14,34 +13,35 @@ import (
 // reach it at least twice as fast: shorter steps, and a window. Each was run from
 // the start.
 func (s *subject) remedies(ctx context.Context, r *Retraining, start []float64, found *survey) ([]*Trial, error) {
-	limit := number.Float(1)
+	limit := 1.0
 	switch t := r.Trial; {
 	case t.Stop == Converged && r.Converges != No, r.Converges == Always && s.Data == nil:
 		return nil, nil
 	case t.Stable && t.Stop == Budget && t.Radius.Defined():
-		limit = t.Radius * t.Radius
+		limit = square(float64(t.Radius))
 	}
 	attractors := slices.DeleteFunc(slices.Clone(found.equilibria), func(e Equilibrium) bool { return !e.Attracting })
 	slices.SortStableFunc(attractors, func(a, b Equilibrium) int { return cmp.Compare(a.Risk, b.Risk) })
-	var remedies []*Trial
-	for _, kind := range []struct {
-		candidates     func(context.Context, linearization) []candidate
-		rounds, trials int
-	}{{s.shorterSteps, trialRounds, 8}, {s.windows, retrainingRounds, 4}} {
-		var remedy *Trial
-		for i := 0; i < min(len(attractors), 4) && remedy == nil; i++ {
-			candidates := slices.DeleteFunc(kind.candidates(ctx, attractors[i].local), func(c candidate) bool { return !(c.radius < float64(limit)-marginal) })
-			slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Compare(a.radius, b.radius) })
-			var err error
-			if remedy, err = s.firstToWork(ctx, candidates, start, kind.rounds, kind.trials, found); err != nil {
-				return nil, err
-			}
-		}
-		if remedy != nil {
-			remedies = append(remedies, remedy)
+	var steps, windows []candidate
+	for _, e := range attractors[:min(len(attractors), 4)] {
+		steps = append(steps, ranked(s.shorterSteps(ctx, e.local), limit)...)
+		if e.Retrained == nil {
+			windows = append(windows, ranked(s.windows(ctx, e.local), limit)...)
 		}
 	}
-	return remedies, ctx.Err()
+	shorter, err := s.firstToWork(ctx, steps, start, trialRounds, 10, found)
+	if err != nil {
+		return nil, err
+	}
+	window, err := s.firstToWork(ctx, windows, start, retrainingRounds, 4, found)
+	return slices.DeleteFunc([]*Trial{shorter, window}, func(t *Trial) bool { return t == nil }), cmp.Or(err, ctx.Err())
+}
+
+// ranked returns the candidates whose radius is below a limit, fastest first.
+func ranked(candidates []candidate, limit float64) []candidate {
+	candidates = slices.DeleteFunc(candidates, func(c candidate) bool { return !(c.radius < limit-marginal) })
+	slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Compare(a.radius, b.radius) })
+	return candidates
 }
 
 // A candidate is a remedy with its spectral radius. At a kink that is only a guess.

@@ -134,7 +134,7 @@ func (s *subject) weigh(r *Retraining, equilibria []Equilibrium) Convergence {
 	}
 	converged := r.Trial.Stop == Converged
 	strays := func(t *Trial) bool { return t.Stop != Converged || !slices.Equal(t.nearest, r.Trial.nearest) }
-	agreed, neutral := converged && !slices.ContainsFunc(r.others, strays), Stability{Radius: r.Radius}.neutral()
+	agreed := converged && !slices.ContainsFunc(r.others, strays)
 	switch {
 	case s.linear() && stable > 0:
 		return Always
@@ -146,7 +146,7 @@ func (s *subject) weigh(r *Retraining, equilibria []Equilibrium) Convergence {
 		return Observed
 	case stable > 0:
 		return Locally
-	case neutral:
+	case slices.ContainsFunc(equilibria, func(e Equilibrium) bool { return e.retraining.neutral }):
 		return Marginal
 	case agreed && unstable == 0:
 		return Observed

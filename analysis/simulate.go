@@ -50,6 +50,8 @@ type Simulation struct {
 	Method     string             `json:"method"`
 	Parameters map[string]float64 `json:"parameters,omitempty"` // those that were set
 	Batch      string             `json:"batch,omitempty"`
+	Window     int                `json:"window,omitempty"`
+	Memory     float64            `json:"memory,omitempty"`
 	InnerSteps string             `json:"inner_steps,omitempty"`
 	Step       number.Float       `json:"eta"` // the first; undefined if the method has none
 	Schedule   Schedule           `json:"schedule"`
@@ -63,6 +65,8 @@ type Simulation struct {
 
 	Stop   Stop `json:"stop"`
 	Period int  `json:"period,omitempty"` // of a cycle
+	// LocalMinimizer is as in [Retraining], at the run's end.
+	LocalMinimizer bool `json:"local_minimizer,omitempty"`
 	// Equilibrium is where distances and gaps are measured from: where there are
 	// several, the one found nearest to the run's end. It is nil if none was found.
 	Equilibrium []float64 `json:"equilibrium"`
@@ -127,16 +131,24 @@ func Simulate(ctx context.Context, p *problem.Problem, options SimulateOptions) 
 	}()
 	run.Drain = func(points []sim.Point) error {
 		progress.Report(ctx, "simulating", float64(log.count+len(points))/float64(run.Steps+1))
+		for i := 0; i < len(points) && run.Replicas == 1; i++ {
+			if err := s.checkStep(points[i].T, points[i].Mean, start); err != nil {
+				return err
+			}
+		}
 		return log.add(points)
 	}
 	result, err := s.measureRun(ctx, engine, &run, log)
+	if err == nil && result.Diverged {
+		err = s.checkReplicas(ctx, run, log.count-1)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("%s on %s: %w", options.Method, p.Name, err)
 	}
 
 	simulation := &Simulation{
 		Format: format, Problem: p.Name, Data: p.Data,
-		Method: procedure.Method, Parameters: procedure.parameters, Batch: options.Batch, InnerSteps: options.InnerSteps,
+		Method: procedure.Method, Parameters: procedure.parameters, Batch: options.Batch, Window: options.Window, Memory: p.Memory, InnerSteps: options.InnerSteps,
 		Step: procedure.firstStep(), Schedule: procedure.Schedule, Plan: procedure.plan, Average: procedure.Average,
 		Sampled: noisy && !exactMoments, Replicas: run.Replicas, Seed: options.Seed,
 		Equilibrium: run.Equilibrium, log: log, logged: run.Replicas == 1 && !procedure.Average && !exactMoments,
@@ -144,6 +156,9 @@ func Simulate(ctx context.Context, p *problem.Problem, options SimulateOptions) 
 	}
 	if p.Data != nil {
 		simulation.Sensitivity = &p.Sensitivity
+	}
+	if sim.Describe(procedure.plain).Solves {
+		_, simulation.LocalMinimizer, _ = s.best(ctx, log.last)
 	}
 	simulation.addBounds(s, procedure, start)
 	if simulation.Steps, err = log.sample(); err != nil {

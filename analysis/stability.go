@@ -38,10 +38,9 @@ type Stability struct {
 	Stable   bool         `json:"stable"`
 	Evidence Evidence     `json:"evidence,omitempty"`
 
+	neutral  bool // the radius is 1, as far as can be told
 	returned bool // some run from nearby did
 }
-
-func (s Stability) neutral() bool { return math.Abs(float64(s.Radius)-1) <= marginal }
 
 // nearby is how far from an equilibrium, relative to its scale, its stability is judged.
 const nearby = 1e-6
@@ -59,7 +58,9 @@ func linearStability(p *procedure, l linearization) Stability {
 		return stability
 	}
 	eta, _ := p.stepAt(0)
-	if stability.Radius = number.Float(l.radius(p.plain, eta)); stability.Radius.Defined() && !stability.neutral() {
+	radius := l.radius(p.plain, eta)
+	stability.Radius, stability.neutral = number.Float(radius), math.Abs(radius-1) <= l.margin
+	if stability.Radius.Defined() && !stability.neutral {
 		stability.Stable, stability.Evidence = stability.Radius < 1, Linearized
 	}
 	return stability
@@ -154,7 +155,7 @@ func (s *subject) judgeFlow(ctx context.Context, e *Equilibrium) error {
 	l := e.local
 	switch {
 	case e.Evidence == Enclosed:
-	case l.smooth && math.Abs(l.growth) > marginal*l.scale:
+	case l.smooth && math.Abs(l.growth) > l.margin*l.scale:
 		e.Attracting, e.Evidence = l.attracting(), Linearized
 	case !l.smooth:
 		eta := 0.2 / max(l.scale, s.constants().L)

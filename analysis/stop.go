@@ -37,16 +37,19 @@ func (s *subject) stop(p *procedure, result *sim.Result, equilibrium []float64) 
 		initial, final = norm(first.Mean), distance(last.Mean, first.Mean)
 	}
 	rounding := 1e-11 * norm(equilibrium)
+	period = periodOf(result.Points, rounding)
 	switch {
 	case result.Diverged:
 		return Diverged, 0
+	case period > 0 && distance(last.Mean, result.Points[len(result.Points)-2].Mean) > arrival*min(initial, 1):
+		return Cycle, period // though it may pass through a stationary point
 	case equilibrium != nil && final <= arrival*min(initial, 1)+rounding:
 		return Converged, 0
 	case p.stepsVary(): // long early steps can throw it far out, and yet it returns
 	case final > escape*max(initial, 1), final > initial && s.unstable(p, last.T):
 		return Diverged, 0
 	}
-	if period = periodOf(result.Points, rounding); period > 0 {
+	if period > 0 {
 		return Cycle, period
 	}
 	return Budget, 0

@@ -97,15 +97,14 @@ func (s *subject) equilibriumFrom(ctx context.Context, x []float64) ([]float64, 
 	if err != nil && !errors.Is(err, sim.ErrNoConvergence) {
 		return nil, err
 	}
-	// A formula's gradient may vanish where the formula has no value, and need not
-	// vanish at a kink.
-	switch {
-	case err == nil && s.check(found) == nil && (distance(found, x) < nearby*s.scaleAt(x) || !s.fixed(ctx, x)):
+	if s.Model == nil {
 		return found, nil
-	case s.fixed(ctx, x):
-		return x, nil
 	}
-	return nil, ctx.Err()
+	// The gradient need not vanish at a kink, where Newton's method fails or strays.
+	if (found == nil || distance(found, x) > nearby*s.scaleAt(x)) && s.fixed(ctx, x) {
+		found = x
+	}
+	return s.confirm(ctx, found), ctx.Err()
 }
 
 // equilibriumNear returns the equilibrium from which to measure a run that

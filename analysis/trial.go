@@ -13,7 +13,7 @@ type Trial struct {
 	Stability
 
 	// Start is set if the trial could not set out from the analysis's start, which
-	// is itself an equilibrium or leads exactly to an unstable one.
+	// is an equilibrium, leads exactly to an unstable one, or has no value.
 	Start     []float64    `json:"start,omitempty"`
 	Stop      Stop         `json:"stop"`
 	Period    int          `json:"period,omitempty"` // of a cycle
@@ -59,7 +59,7 @@ func (s *subject) nudged(x []float64) []float64 {
 // is heading for an equilibrium that the survey lacks, that is added.
 func (s *subject) try(ctx context.Context, p *procedure, start []float64, rounds int, found *survey) (*Trial, error) {
 	trial := &Trial{Stability: linearStability(p, linearization{}), Remaining: number.Undefined()}
-	if found.index(s, start) >= 0 {
+	if found.index(s, start) >= 0 || s.check(start) != nil {
 		start = s.nudged(start)
 		trial.Start = start
 	}

@@ -45,6 +45,23 @@ func (s *subject) fixed(ctx context.Context, x []float64) bool {
 	return err == nil && distance(retrained, x) <= 1e-11*s.scaleAt(x)
 }
 
+// confirm returns nil unless x is an equilibrium of a formula. Beside a pole or a
+// jump, a search can close in on a point that is none, so there the nearest round
+// point is judged and returned.
+func (s *subject) confirm(ctx context.Context, x []float64) []float64 {
+	if x == nil || s.check(x) != nil {
+		return nil
+	}
+	around := s.cube(x, 1e-12*s.scaleAt(x))
+	if !around.Bounded() || s.Model.SmoothOver(around) {
+		return x
+	}
+	if x = around.Simplest(); s.check(x) == nil && (s.Stationary(x) || s.fixed(ctx, x)) {
+		return x
+	}
+	return nil
+}
+
 // refuseInvalid returns an error if the search for an equilibrium ends where the
 // outcome has no distribution.
 func (s *subject) refuseInvalid(ctx context.Context) error {
@@ -55,34 +72,26 @@ func (s *subject) refuseInvalid(ctx context.Context) error {
 	return fmt.Errorf("%s has no equilibrium at which its outcome has a distribution: %w", s.Name, s.check(x))
 }
 
-// checkRun returns an error if a run of a formula came to where that has no value,
-// which is not to be taken for divergence.
-func (s *subject) checkRun(ctx context.Context, run sim.Run, result *sim.Result) error {
-	if s.Model == nil {
+// checkStep returns an error if a run from start has come to where a formula has
+// no value, which is not to be taken for divergence. Far out, overflow is to blame.
+func (s *subject) checkStep(t int, x, start []float64) error {
+	if err := s.check(x); err != nil && norm(x) < escape*max(norm(start), 1) {
+		return fmt.Errorf("step %d: %w", t, err)
+	}
+	return nil
+}
+
+// checkReplicas applies checkStep to each replica of a formula's run, after so many steps.
+func (s *subject) checkReplicas(ctx context.Context, run sim.Run, steps int) error {
+	if s.Model == nil || run.Replicas == 1 {
 		return nil
 	}
-	far := escape * max(norm(run.Start), 1)
-	check := func(t int, x []float64) error {
-		if err := s.check(x); err != nil && norm(x) < far {
-			return fmt.Errorf("step %d: %w", t, err)
+	run.Steps, run.Finals, run.Every, run.Drain = steps, true, max(steps, 1), nil
+	result, err := sim.Simulate(ctx, run)
+	for i := 0; err == nil && i < len(result.Replicas); i++ {
+		if x := result.Replicas[i].X; x != nil {
+			err = s.checkStep(steps, x, run.Start)
 		}
-		return nil
-	}
-	last := result.Last()
-	if run.Replicas == 1 {
-		for _, point := range result.Points {
-			if err := check(point.T, point.Mean); err != nil {
-				return err
-			}
-		}
-	}
-	if run.Replicas == 1 || !result.Diverged {
-		return nil
-	}
-	run.Steps, run.Finals, run.Equilibrium, run.Every = last.T, true, nil, max(last.T, 1)
-	before, err := sim.Simulate(ctx, run)
-	for i := 0; err == nil && i < len(before.Replicas); i++ {
-		err = check(last.T, before.Replicas[i].X)
 	}
 	return err
 }

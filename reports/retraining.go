@@ -11,14 +11,12 @@ import (
 
 func retrainingSection(a *analysis.Analysis) doc.Section {
 	r := a.Retraining
-	var facts doc.Facts
+	facts := historyFacts(a.Memory, a.Window)
 	add := func(name, value string, shown bool) {
 		if shown {
 			facts = append(facts, doc.Fact{Name: name, Value: value})
 		}
 	}
-	add("Memory", doc.Number(a.Memory), a.Memory > 0)
-	add("Window", doc.Plural(a.Window, "deployment"), a.Window > 1)
 	add("Spectral radius", doc.Number(r.Radius), r.Radius.Defined())
 	if r.Trial != nil {
 		add("Trial run", trialSummary(r.Trial), true)
@@ -39,6 +37,18 @@ func retrainingSection(a *analysis.Analysis) doc.Section {
 	}
 	return section
 }
+
+func historyFacts(memory float64, window int) (facts doc.Facts) {
+	if memory > 0 {
+		facts = append(facts, doc.Fact{Name: "Memory", Value: doc.Number(memory)})
+	}
+	if window > 1 {
+		facts = append(facts, doc.Fact{Name: "Window", Value: doc.Plural(window, "deployment")})
+	}
+	return facts
+}
+
+const localMinimizer = " Each retraining takes the lowest local minimizer found, which is not proved to be global."
 
 // trialBlocks describes a method's trial, and gives the command that repeats it.
 func trialBlocks(a *analysis.Analysis, opening string, t *analysis.Trial) []doc.Block {
@@ -79,7 +89,7 @@ func cost(a *analysis.Analysis, t *analysis.Trial) string {
 		return ""
 	case a.Optimum == nil:
 		return " It settles at a risk of " + doc.Digits(t.Risk, 4) + "; no optimum was found to compare with."
-	case !costly(t):
+	case t.ExcessRisk == 0:
 		return " It gives up nothing against the optimum."
 	}
 	digits := 4
@@ -87,10 +97,6 @@ func cost(a *analysis.Analysis, t *analysis.Trial) string {
 		digits++
 	}
 	return " It settles at a risk of " + doc.Digits(t.Risk, digits) + ", where the optimum has " + doc.Digits(a.Optimum.Risk, digits) + "."
-}
-
-func costly(t *analysis.Trial) bool {
-	return float64(t.ExcessRisk) > 1e-10*math.Abs(float64(t.Risk))+1e-20
 }
 
 func trialSummary(t *analysis.Trial) string {
@@ -132,7 +138,7 @@ func retrainingVerdict(a *analysis.Analysis) doc.Verdict {
 	r := a.Retraining
 	v := convergenceVerdict(a)
 	if r.LocalMinimizer {
-		v.Text += " Each retraining takes the lowest local minimizer found, which is not proved to be global."
+		v.Text += localMinimizer
 	}
 	if r.CriticalSensitivity.Defined() {
 		v.Text += " It stops converging at a sensitivity of about " + doc.Roughly(r.CriticalSensitivity) + "."
@@ -140,7 +146,7 @@ func retrainingVerdict(a *analysis.Analysis) doc.Verdict {
 	switch {
 	case r.Instead != nil:
 		v.Text += " Run " + trialName(r.Instead) + " instead." + pace(" With it, each", r.Instead)
-		if costly(r.Instead) {
+		if r.Instead.ExcessRisk > 0 {
 			v.Text += cost(a, r.Instead)
 		}
 	case r.Converges == analysis.No && !slices.ContainsFunc(a.Equilibria, func(e analysis.Equilibrium) bool { return e.Attracting || !e.Evidence.Decides() }):

@@ -37,6 +37,10 @@ func Simulation(s *analysis.Simulation) Document {
 			facts = append(facts, count)
 		}
 	}
+	facts = append(facts, historyFacts(s.Memory, s.Window)...)
+	if s.LocalMinimizer {
+		d.Verdict.Text += localMinimizer
+	}
 	errors, output, equilibrium := "exact", "Last iterate", "none found"
 	if s.Sampled {
 		errors = fmt.Sprintf("means of %s, seed %d", doc.Plural(s.Replicas, "sampled run"), s.Seed)
@@ -73,12 +77,12 @@ func stopVerdict(s *analysis.Simulation) doc.Verdict {
 	case s.Stop == analysis.Converged:
 		return doc.Verdict{Status: doc.Good, Text: "converged: at the equilibrium after " + steps + "."}
 	case s.Stop == analysis.Cycle:
-		return doc.Verdict{Status: doc.Noted, Text: "cycle: repeating every " + doc.Plural(s.Period, "step") + " after " + steps + "."}
+		return doc.Verdict{Status: doc.Bad, Text: "cycle: repeating every " + doc.Plural(s.Period, "step") + " after " + steps + "."}
 	case s.Stop == analysis.Diverged:
 		if len(last.Mean) > 1 {
 			steps += ", most of all in " + coordinateName(s.Data, byMovement(s.Steps)[0], "x")
 		}
-		return doc.Verdict{Status: doc.Noted, Text: "diverged: growing without bound after " + steps + "."}
+		return doc.Verdict{Status: doc.Bad, Text: "diverged: growing without bound after " + steps + "."}
 	}
 	text := "budget: not at an equilibrium after " + steps
 	if last.Dist2.Defined() {

@@ -116,6 +116,9 @@ func (r *retrainer) minimize(ctx context.Context, x, y []float64, eta float64) e
 	search := globalmin.Search{Bounds: penalty.enclosure(len(x)), Focus: r.landscape.Domain, Boxes: r.landscape.Boxes}
 	result := search.Minimize(o, x)
 	if r.doubt = result != globalmin.Global; result == globalmin.None && ctx.Err() == nil {
+		if math.IsNaN(o.Value(x)) {
+			return fmt.Errorf("%w: the formula has no value at %s", ErrNoConvergence, text.Point(x))
+		}
 		return fmt.Errorf("%w: found no minimizer of the risk while %s is deployed", ErrNoConvergence, text.Point(y[:len(x)]))
 	}
 	return ctx.Err()
