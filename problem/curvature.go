@@ -70,6 +70,9 @@ func (p *Problem) boundCurvature(r sim.Penalty) (theory.Constants, bool) {
 			}
 			c.Alpha, c.L = min(c.Alpha, disc.Lo), max(c.L, disc.Hi)
 		}
+		if !(c.Alpha > 0) {
+			return theory.Constants{}, false
+		}
 		c.GammaBeta = max(c.GammaBeta, spectrum.Norm(magnitudes))
 	}
 	return c, c.Validate() == nil

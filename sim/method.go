@@ -27,7 +27,7 @@ type State struct {
 	// A stepper sets Midway while its step needs another query.
 	Midway bool
 
-	history history
+	history past
 }
 
 // Output returns the decision that a method reports: its average if it keeps

@@ -30,8 +30,8 @@ func (m Pooled) Start(p Problem, s *State) (Stepper, error) {
 	return startInner(m.Method, p, s)
 }
 
-// A history is what past deployments have left behind, for a block.
-type history struct {
+// A past is what earlier deployments have left behind, for a block.
+type past struct {
 	memory float64   // as in [Problem]
 	lagged []float64 // what the data responded to in the last deployment; nil without memory
 	seen   []float64 // and in this one
@@ -41,14 +41,14 @@ type history struct {
 	deployments int       // completed
 }
 
-func (h *history) begin(memory float64, start []float64) {
+func (h *past) begin(memory float64, start []float64) {
 	if h.memory = memory; memory > 0 {
 		h.lagged, h.seen = slices.Clone(start), slices.Clone(start)
 	}
 }
 
 // respond returns what the data responds to while y is deployed.
-func (h *history) respond(y []float64) []float64 {
+func (h *past) respond(y []float64) []float64 {
 	if h.lagged == nil {
 		return y
 	}
@@ -57,7 +57,7 @@ func (h *history) respond(y []float64) []float64 {
 }
 
 // pooled returns a response end to end with the others in the window.
-func (h *history) pooled(seen []float64) []float64 {
+func (h *past) pooled(seen []float64) []float64 {
 	if h.window <= 1 {
 		return seen
 	}
@@ -70,7 +70,7 @@ func (h *history) pooled(seen []float64) []float64 {
 }
 
 // end completes a deployment. Of a step's several calls, the last one stays deployed.
-func (h *history) end() {
+func (h *past) end() {
 	copy(h.lagged, h.seen)
 	h.deployments++
 }
