@@ -39,6 +39,7 @@ func (s *equilibriumSearch) deploy(x []float64) {
 // last call to linearize, and leaves that step in the minimizer.
 func (s *equilibriumSearch) residual(x []float64) float64 {
 	s.deploy(x)
+	s.m.model.nearLast = true
 	return s.m.aim(x)
 }
 

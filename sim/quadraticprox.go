@@ -3,8 +3,10 @@ package sim
 import (
 	"context"
 	"math"
+	"sync"
 
 	"github.com/loopcheck/loopcheck/internal/dense"
+	"github.com/loopcheck/loopcheck/internal/spectrum"
 	"github.com/loopcheck/loopcheck/internal/vec"
 	"github.com/loopcheck/loopcheck/theory"
 )
@@ -15,64 +17,94 @@ type blockUpdate = func(ctx context.Context, z []float64, eta float64) error
 // quadraticProxPoint returns the step of [StochasticProxPoint] on a quadratic.
 // It solves for a whole block at once wherever the problem allows.
 func quadraticProxPoint(loss Quadratic, r Penalty, s *State) blockUpdate {
-	lowest, highest, diagonal := gershgorin(loss.Hessian)
 	dim := len(loss.Hessian)
 	var (
 		direct blockUpdate
 		budget int // how many sweeps cost about as much as direct
 	)
 	switch {
-	case diagonal && loss.Coupling == nil && lowest >= 0 && r.Radius == 0 && s.Width > 1:
+	case separates(loss) && r.Radius == 0 && s.Width > 1:
 		return diagonalProxPoint(loss, r, s)
 	case r.Linear():
 		direct, budget = linearProxPoint(loss, r, s), 8*dim/max(s.Width, 8)
 	default:
-		direct, budget = eachReplica(s, columns(loss.coupling()), newMinimizer(loss, r, dim).minimize), min(10*max(s.Width, dim/4), 200)
+		direct, budget = eachReplica(s, columns(loss.coupling()), newMinimizer(loss, r, dim).minimize), min(10*max(s.Width, dim/4), 500)
 	}
-
-	gradients, descend := loss.Gradients(s.Width), Problem{Map: Echo{dim}, Regularizer: r}.descents(s.Width)
-	anchor, g, pull := make([]float64, len(s.X)), make([]float64, len(s.X)), make([]float64, len(s.X))
-	lastEta := 0.0
+	sweep, lastEta := sweptProxPoint(loss, r, s, budget), 0.0
 	return func(ctx context.Context, z []float64, eta float64) error {
 		// A linear solve is slow only when a new step size changes its matrix.
-		if r.Linear() && eta == lastEta {
-			return direct(ctx, z, eta)
+		repeated := r.Linear() && eta == lastEta
+		if lastEta = eta; !repeated && sweep(ctx, z, eta) {
+			return nil
 		}
-		lastEta = eta
-
-		// Each proximal gradient sweep of this length shrinks the error by rate.
-		length := 1 / (1/eta + float64((lowest+highest)/2))
-		rate := length * (highest - lowest) / 2
-		sweeps := max(math.Ceil(-53*math.Ln2/vec.LogOf(rate)), 1)
-		if !(length > 0 && rate < 1 && sweeps <= float64(budget)) {
-			return direct(ctx, z, eta)
-		}
-		copy(anchor, s.X)
-		for range int(sweeps) {
-			if err := ctx.Err(); err != nil {
-				return err
-			}
-			gradients(g, s.X, z)
-			vec.Sub(pull, s.X, anchor)
-			vec.AddScaled(g, g, 1/eta, pull)
-			descend(s.X, s.X, g, length)
-		}
-		return nil
+		return direct(ctx, z, eta)
 	}
 }
 
-// gershgorin bounds the eigenvalues of a symmetric matrix, and reports whether
-// it is diagonal.
-func gershgorin(h [][]float64) (lowest, highest float64, diagonal bool) {
-	lowest, highest, diagonal = math.Inf(1), math.Inf(-1), true
-	sizes := make([]float64, len(h))
-	for i, row := range h {
-		vec.Abs(sizes, row)
-		sizes[i] = 0
-		radius := vec.Sum(sizes)
-		lowest, highest, diagonal = min(lowest, row[i]-radius), max(highest, row[i]+radius), diagonal && radius == 0
+// separates reports whether a loss is a sum of convex ones in one coordinate each.
+func separates(loss Quadratic) bool {
+	for i, row := range loss.Hessian {
+		for j, v := range row {
+			if v < 0 || i != j && v != 0 {
+				return false
+			}
+		}
 	}
-	return lowest, highest, diagonal
+	return loss.Coupling == nil
+}
+
+// sweptProxPoint solves by proximal gradient sweeps over the whole block, with
+// Polyak's momentum. That is sure to converge only once the corners of r are found,
+// so it checks the result. If the budget does not suffice, it changes nothing and
+// reports false.
+func sweptProxPoint(loss Quadratic, r Penalty, s *State, budget int) func(ctx context.Context, z []float64, eta float64) bool {
+	const accuracy = 0x1p-50
+	curvature := sync.OnceValues(func() (float64, float64) { return spectrum.Extremes(dense.FromRows(loss.Hessian)) })
+	gradients, descend := loss.Gradients(s.Width), Problem{Map: Echo{len(loss.Hessian)}, Regularizer: r}.descents(s.Width)
+	blocks, sizes := dense.New(5, len(s.X)), dense.New(3, s.Width)
+	x, next, g, move, pull := blocks.Row(0), blocks.Row(1), blocks.Row(2), blocks.Row(3), blocks.Row(4)
+
+	// settled reports whether the last sweep moved every replica by little more than rounding.
+	settled := func(tolerance float64) bool {
+		moves, scales := sizes.Row(0), sizes.Row(1)
+		vec.ColumnDots(moves, move, move)
+		vec.ColumnDots(scales, x, x)
+		vec.ColumnDots(sizes.Row(2), s.X, s.X)
+		for k, size := range sizes.Row(2) {
+			if moves[k] > square(tolerance)*(scales[k]+size) {
+				return false
+			}
+		}
+		return true
+	}
+	return func(ctx context.Context, z []float64, eta float64) bool {
+		if budget < 4 {
+			return false
+		}
+		lowest, highest := curvature()
+		low, high := math.Sqrt(lowest+1/eta), math.Sqrt(highest+1/eta)
+		rate, length := (high-low)/(high+low), square(2/(high+low))
+		needed := max(math.Ceil(vec.LogOf(accuracy)/vec.LogOf(rate)), 1)
+		if !(length > 0 && rate < 1 && needed <= float64(budget)) {
+			return false
+		}
+		copy(x, s.X)
+		clear(move)
+		for sweeps := 1; sweeps <= budget && ctx.Err() == nil; sweeps++ {
+			gradients(g, x, z)
+			vec.Sub(pull, x, s.X)
+			vec.AddScaled(g, g, 1/eta, pull)
+			vec.AddScaled(g, g, -square(rate)/length, move)
+			descend(next, x, g, length)
+			vec.Sub(move, next, x)
+			x, next = next, x
+			if float64(sweeps) >= needed && settled(64*accuracy*high/low) {
+				copy(s.X, x)
+				return true
+			}
+		}
+		return false
+	}
 }
 
 // diagonalProxPoint solves for each coordinate apart: with curvature h, the

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/loopcheck/loopcheck/internal/dense"
+	"github.com/loopcheck/loopcheck/internal/numeric"
 	"github.com/loopcheck/loopcheck/internal/vec"
 )
 
@@ -18,6 +19,9 @@ type subproblem struct {
 	hessian, factor dense.Matrix // H, and its Cholesky factor
 	penalty         Penalty      // without its ridge, which belongs in g and H
 	other           Regularizer  // used instead of penalty unless nil
+	// nearLast says that one problem is like the next, so that while H stays the
+	// same, the last minimizer is a better guess than x.
+	nearLast bool
 
 	x, g, y []float64
 	nu      float64 // the ball is replaced by ν|y − Center|²/2
@@ -68,7 +72,11 @@ func (s *subproblem) solve(y, x, g []float64) bool {
 		vec.Sub(y, x, y)
 		return true
 	}
-	for i, v := range x {
+	guessed := x
+	if s.nearLast && s.face.valid && numeric.AllFinite(y...) {
+		guessed = y
+	}
+	for i, v := range guessed {
 		y[i] = r.clip(i, v)
 	}
 	distance := func(nu float64) float64 {
