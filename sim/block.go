@@ -109,28 +109,36 @@ func (p Problem) descents(width int) func(dst, x, g []float64, eta float64) {
 	}
 }
 
-// gradientSteps returns dst = prox_{ηr}(x − η∇ℓ(x, z)) for blocks of the given
-// width. dst may be x. For the commonest losses it never stores the gradient,
-// which saves a pass over the block.
-func (p Problem) gradientSteps(width int) func(dst, x, z []float64, eta float64) {
+// gradientSteps returns dst = prox_{ηr}(from − η∇ℓ(x, z)) for blocks of the given
+// width. dst may be from or x. For the commonest losses it never stores the
+// gradient, which saves a pass over the block.
+func (p Problem) gradientSteps(width int) func(dst, from, x, z []float64, eta float64) {
 	if r, ok := p.elasticNet(); ok {
 		if c, ok := isotropicCurvature(p.Loss); ok {
-			return func(dst, x, z []float64, eta float64) { vec.StepToward(dst, x, z, eta*c, eta*r.L1, r.shrink(eta)) }
-		}
-	}
-	if loss, ok := p.Loss.(Logistic); ok && !loss.FreeIntercept {
-		prox, moves := p.proxes(width), make([]float64, width)
-		return func(dst, x, z []float64, eta float64) {
-			logisticResiduals(moves, x, z)
-			vec.Scale(moves, -eta, moves)
-			vec.CombineColumns(dst, moves, z[:len(x)], math.FMA(-eta, loss.Ridge, 1), x)
-			prox(dst, eta)
+			return func(dst, from, x, z []float64, eta float64) {
+				vec.StepToward(dst, from, x, z, eta*c, eta*r.L1, r.shrink(eta))
+			}
 		}
 	}
 	gradients, descend, g := p.gradients(width), p.descents(width), make([]float64, p.Dim()*width)
-	return func(dst, x, z []float64, eta float64) {
+	general := func(dst, from, x, z []float64, eta float64) {
 		gradients(g, x, z)
-		descend(dst, x, g, eta)
+		descend(dst, from, g, eta)
+	}
+	loss, ok := p.Loss.(Logistic)
+	if !ok || loss.FreeIntercept {
+		return general
+	}
+	prox, moves := p.proxes(width), make([]float64, width)
+	return func(dst, from, x, z []float64, eta float64) {
+		if &from[0] != &x[0] {
+			general(dst, from, x, z, eta)
+			return
+		}
+		logisticResiduals(moves, x, z)
+		vec.Scale(moves, -eta, moves)
+		vec.CombineColumns(dst, moves, z[:len(x)], math.FMA(-eta, loss.Ridge, 1), x)
+		prox(dst, eta)
 	}
 }
 

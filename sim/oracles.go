@@ -13,7 +13,7 @@ import (
 // oracles answer a linear method's calls for blocks. Only those that it makes exist.
 type oracles struct {
 	gradients     func(g, x, z []float64)
-	gradientStep  func(dst, x, z []float64, eta float64)
+	gradientStep  func(dst, from, x, z []float64, eta float64)
 	meanGradients func(g, x, y []float64)
 	prox          func(x []float64, eta float64)
 	leader        func(g []float64)

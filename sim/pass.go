@@ -22,11 +22,10 @@ type pass struct {
 	buffers   [][]float64  // as in the form's layout
 	renaming  [][]float64
 
-	samples bool
-	begun   bool
-	err     error // of the coefficients, left for Update to return
-	next    int   // instruction
-	drawn   int   // samples of its batch
+	begun bool
+	err   error // of the coefficients, left for Update to return
+	next  int   // instruction
+	drawn int   // samples of its batch
 }
 
 // start returns a pass. If second is not nil, the state keeps the second register there.
@@ -34,7 +33,7 @@ func (m typed) start(p Problem, s *State, second *[]float64) (Stepper, error) {
 	if r, ok := p.Penalty(); !m.Regularizes() && !(ok && r.Linear() && r.Ridge == 0) {
 		return nil, theory.Require(false, "a problem with no regularizer, as the method calls neither prox nor retrain")
 	}
-	a := &pass{Evaluator: m.NewEvaluator(), state: s, samples: m.Draws() > 0, registers: append(make([]*[]float64, 0, len(m.Registers)), &s.X)}
+	a := &pass{Evaluator: m.NewEvaluator(), state: s, registers: append(make([]*[]float64, 0, len(m.Registers)), &s.X)}
 	if second != nil {
 		a.registers = append(a.registers, second)
 	}
@@ -78,24 +77,19 @@ func (a *pass) begin(eta float64) {
 	}
 }
 
-// Query runs up to the next call that draws a sample or needs a solver. Until the
-// first Update of a pass, it leaves the state as it was.
+// Query leaves the state as it was. If a solver must run before the first sample,
+// it asks for none, and Update comes back for it.
 func (a *pass) Query(eta float64) []float64 {
-	if !a.samples {
+	if a.state.Midway {
+		return a.vector(a.Code[a.next].Deployed)
+	}
+	if a.begin(eta); a.err != nil || a.Layout.Deployed == linear.None {
 		return nil
 	}
-	if !a.state.Midway {
-		a.begin(eta)
-	}
-	for ; a.next < len(a.Code) && a.err == nil; a.next++ {
-		if in := &a.Code[a.next]; in.Sampled {
-			return a.vector(in.Deployed)
-		} else if in.Op == linear.Retrain {
-			break
-		}
+	for ; a.next < a.Layout.LeadIn; a.next++ {
 		a.compute()
 	}
-	return nil
+	return a.vector(a.Layout.Deployed)
 }
 
 // Update runs on to the end of the pass, or until it needs another sample.
@@ -145,7 +139,9 @@ func (a *pass) deployed(in *linear.Instruction) []float64 {
 func (a *pass) compute() {
 	switch in, dst := &a.Code[a.next], a.result(a.next); in.Op {
 	case linear.Sum:
-		a.sum(dst, in.Terms)
+		if !a.extrapolate(in.Terms) {
+			a.sum(dst, in.Terms)
+		}
 	case linear.Gradient:
 		a.meanGradients(dst, a.vector(in.At), a.deployed(in))
 	case linear.Prox:
@@ -181,6 +177,29 @@ func (a *pass) sum(dst []float64, terms []linear.Term) {
 	for _, term := range terms[2:] {
 		vec.AddScaled(dst, dst, a.Values[term.Weight], a.vector(term.Vector))
 	}
+}
+
+// follows returns the instruction after i, if no other reads the
+// result of i.
+func (a *pass) follows(i int) *linear.Instruction {
+	if i+1 < len(a.Code) && a.Layout.LastUse[len(a.registers)+i] == i+1 {
+		return &a.Code[i+1]
+	}
+	return nil
+}
+
+// extrapolate runs a difference, and the step along it, as one kernel if the
+// instructions have that shape.
+func (a *pass) extrapolate(difference []linear.Term) bool {
+	step, d := a.follows(a.next), len(a.registers)+a.next
+	if step == nil || len(difference) != 2 || a.Values[difference[0].Weight] != 1 || a.Values[difference[1].Weight] != -1 ||
+		len(step.Terms) != 2 || a.Values[step.Terms[0].Weight] != 1 || step.Terms[0].Vector == d || step.Terms[1].Vector != d {
+		return false
+	}
+	a.next++
+	vec.StepToward(a.result(a.next), a.vector(step.Terms[0].Vector), a.vector(difference[0].Vector), a.vector(difference[1].Vector),
+		-a.Values[step.Terms[1].Weight], 0, 1)
+	return true
 }
 
 // absorb takes one sample of a call's batch, and reports whether the call is done.
@@ -221,21 +240,26 @@ func (a *pass) absorb(ctx context.Context, in *linear.Instruction, z []float64) 
 // descend runs a gradient, the step along it and any proximal map of that as one
 // kernel, if the instructions have that shape.
 func (a *pass) descend(gradient *linear.Instruction, z []float64) bool {
-	i, g := a.next+1, len(a.registers)+a.next
-	if a.Layout.LastUse[g] != i || i == len(a.Code) {
+	step, g := a.follows(a.next), len(a.registers)+a.next
+	if step == nil || len(step.Terms) < 2 {
 		return false
 	}
-	terms := a.Code[i].Terms
-	if len(terms) != 2 || terms[0].Vector != gradient.At || terms[1].Vector != g || a.Values[terms[0].Weight] != 1 {
+	others, last := step.Terms[:len(step.Terms)-1], step.Terms[len(step.Terms)-1]
+	if slices.IndexFunc(step.Terms, func(term linear.Term) bool { return term.Vector == g }) != len(others) {
 		return false
 	}
-	eta := -a.Values[terms[1].Weight]
-	if j := i + 1; a.Layout.LastUse[g+1] == j && j < len(a.Code) && a.Code[j].Op == linear.Prox && a.Values[a.Code[j].Step] == eta {
-		i = j
+	i, eta := a.next+1, -a.Values[last.Weight]
+	if prox := a.follows(i); prox != nil && prox.Op == linear.Prox && a.Values[prox.Step] == eta {
+		i++
 	} else if a.regularized {
 		return false
 	}
-	a.gradientStep(a.result(i), a.vector(gradient.At), z, eta)
+	from := a.vector(others[0].Vector)
+	if len(others) > 1 || a.Values[others[0].Weight] != 1 {
+		from = a.result(a.next) // free, as the gradient is not stored
+		a.sum(from, others)
+	}
+	a.gradientStep(a.result(i), from, a.vector(gradient.At), z, eta)
 	a.next = i
 	return true
 }

@@ -113,7 +113,7 @@ func diagonalProxPoint(loss Quadratic, r Penalty, s *State) blockUpdate {
 	return func(_ context.Context, z []float64, eta float64) error {
 		for i, h := range loss.Hessian {
 			x, length := row(s.X, s.Width, i), 1/(h[i]+1/eta)
-			vec.StepToward(x, x, row(z, s.Width, i), length*h[i], 0, 1)
+			vec.StepToward(x, x, x, row(z, s.Width, i), length*h[i], 0, 1)
 			r.coordinateProx(i, x, length)
 		}
 		return nil

@@ -4,22 +4,25 @@ import "github.com/mmcloughlin/avo/operand"
 
 const sliceHeaderSize = 3 * wordSize
 
-// proximalStep emits a kernel whose gradient is a function of x and its
-// argument y.
-func proximalStep(name string, gradient func(v *isa, x, y vector) vector) {
-	elementwise(name, "dst, x, y []float64, h, threshold, shrink float64", shortUnroll, func(v *isa) func(span) vector {
-		xs, ys, back := pointer("x"), pointer("y"), v.negate(v.parameter("h"))
+// proximalStep emits a kernel that steps from x along a gradient, which the
+// further arguments determine.
+func proximalStep(name, further string, setup func(v *isa) (gradient func(span) vector)) {
+	elementwise(name, "dst, x, "+further+" []float64, h, threshold, shrink float64", shortUnroll, func(v *isa) func(span) vector {
+		x, gradient, back := pointer("x"), setup(v), v.negate(v.parameter("h"))
 		soft, shrink := v.softThreshold(v.parameter("threshold")), v.parameter("shrink")
-		return func(s span) vector {
-			x := s.load(xs)
-			return v.mul(shrink, soft(v.addProduct(x, back, gradient(v, x, s.load(ys)))))
-		}
+		return func(s span) vector { return v.mul(shrink, soft(v.addProduct(s.load(x), back, gradient(s)))) }
 	})
 }
 
 func stepKernels() {
-	proximalStep("step", func(_ *isa, _, g vector) vector { return g })
-	proximalStep("stepToward", (*isa).sub)
+	proximalStep("step", "y", func(*isa) func(span) vector {
+		y := pointer("y")
+		return func(s span) vector { return s.load(y) }
+	})
+	proximalStep("stepToward", "a, b", func(v *isa) func(span) vector {
+		a, b := pointer("a"), pointer("b")
+		return func(s span) vector { return v.sub(s.load(a), s.load(b)) }
+	})
 	kernel("advance", "dst, base, scale, weights []float64, rows [][]float64", "", func(v *isa) {
 		dst, base, scale := pointer("dst"), pointer("base"), pointer("scale")
 		v.sweep(length("dst"), columnGroup, func(spans []span) {

@@ -5,10 +5,15 @@ import "slices"
 // A Layout shares few buffers among the vectors of a pass, so that a block of
 // replicas stays in the cache and nothing is copied that can be renamed.
 //
-// Register r begins the pass in buffer r. The registers keep their values until
-// the first batch is drawn. A result may share a buffer with At, with Deployed or
+// Register r begins the pass in buffer r. The registers keep their values
+// through the lead-in. A result may share a buffer with At, with Deployed or
 // with the first two terms, but a gradient shares none.
 type Layout struct {
+	// The LeadIn is the instructions that must run before the first batch can be
+	// drawn, from the decision Deployed. That is None if there is no batch, or if a
+	// solver must run first.
+	LeadIn, Deployed int
+
 	Buffers int
 	Of      []int // the buffer of each vector
 	LastUse []int // for each vector, the last instruction that reads it; len(Code) if a register keeps it
@@ -36,10 +41,14 @@ func newLayout(f *Form) Layout {
 	for _, vector := range f.Next {
 		l.LastUse[vector] = len(f.Code)
 	}
-	firstDraw := slices.IndexFunc(f.Code, func(in Instruction) bool { return in.Sampled })
+	first := slices.IndexFunc(f.Code, func(in Instruction) bool { return in.Sampled || in.Op == Retrain })
+	if l.Deployed = None; first >= 0 && f.Code[first].Sampled {
+		l.Deployed = f.Code[first].Deployed
+		l.LeadIn = max(l.Deployed-registers+1, 0)
+	}
 	var busyUntil []int // for each buffer
 	for r := range registers {
-		l.Of, busyUntil = append(l.Of, r), append(busyUntil, max(l.LastUse[r], firstDraw))
+		l.Of, busyUntil = append(l.Of, r), append(busyUntil, max(l.LastUse[r], l.LeadIn))
 	}
 	for i, in := range f.Code {
 		// A result is best placed where it ends the pass, and next best over an operand.

@@ -107,7 +107,7 @@ func productSIMD(wide bool, dst []float64, base []float64, offset []float64, a [
 func stepSIMD(wide bool, dst []float64, x []float64, y []float64, h float64, threshold float64, shrink float64)
 
 //go:noescape
-func stepTowardSIMD(wide bool, dst []float64, x []float64, y []float64, h float64, threshold float64, shrink float64)
+func stepTowardSIMD(wide bool, dst []float64, x []float64, a []float64, b []float64, h float64, threshold float64, shrink float64)
 
 //go:noescape
 func advanceSIMD(wide bool, dst []float64, base []float64, scale []float64, weights []float64, rows [][]float64)

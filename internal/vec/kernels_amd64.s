@@ -6985,87 +6985,93 @@ done368:
 	VZEROUPPER
 	RET
 
-// func stepTowardSIMD(wide bool, dst []float64, x []float64, y []float64, h float64, threshold float64, shrink float64)
+// func stepTowardSIMD(wide bool, dst []float64, x []float64, a []float64, b []float64, h float64, threshold float64, shrink float64)
 // Requires: AVX, AVX2, AVX512DQ, AVX512F, FMA3
-TEXT ·stepTowardSIMD(SB), NOSPLIT, $0-104
+TEXT ·stepTowardSIMD(SB), NOSPLIT, $0-128
 	CMPB         wide+0(FP), $0x00
 	JNE          avx512
 	MOVQ         dst_base+8(FP), AX
 	MOVQ         dst_len+16(FP), CX
 	MOVQ         x_base+32(FP), DX
-	MOVQ         y_base+56(FP), BX
-	VBROADCASTSD h+80(FP), Y0
+	MOVQ         a_base+56(FP), BX
+	MOVQ         b_base+80(FP), SI
+	VBROADCASTSD h+104(FP), Y0
 	VBROADCASTSD c8000000000000000<>+0(SB), Y1
 	VXORPD       Y1, Y0, Y0
-	VBROADCASTSD threshold+88(FP), Y1
+	VBROADCASTSD threshold+112(FP), Y1
 	VBROADCASTSD c8000000000000000<>+0(SB), Y2
 	VXORPD       Y2, Y1, Y2
-	VBROADCASTSD shrink+96(FP), Y3
-	MOVQ         $0x00000000, SI
+	VBROADCASTSD shrink+120(FP), Y3
+	MOVQ         $0x00000000, DI
 	JMP          test370
 
 loop369:
-	VMOVUPD     (DX)(SI*8), Y4
-	VMOVUPD     (BX)(SI*8), Y5
-	VSUBPD      Y5, Y4, Y5
+	VMOVUPD     (DX)(DI*8), Y4
+	VMOVUPD     (BX)(DI*8), Y5
+	VMOVUPD     (SI)(DI*8), Y6
+	VSUBPD      Y6, Y5, Y5
 	VFMADD231PD Y0, Y5, Y4
 	VMAXPD      Y4, Y2, Y5
 	VMINPD      Y5, Y1, Y5
 	VSUBPD      Y5, Y4, Y4
 	VMULPD      Y4, Y3, Y4
-	VMOVUPD     Y4, (AX)(SI*8)
-	VMOVUPD     32(DX)(SI*8), Y4
-	VMOVUPD     32(BX)(SI*8), Y5
-	VSUBPD      Y5, Y4, Y5
+	VMOVUPD     Y4, (AX)(DI*8)
+	VMOVUPD     32(DX)(DI*8), Y4
+	VMOVUPD     32(BX)(DI*8), Y5
+	VMOVUPD     32(SI)(DI*8), Y6
+	VSUBPD      Y6, Y5, Y5
 	VFMADD231PD Y0, Y5, Y4
 	VMAXPD      Y4, Y2, Y5
 	VMINPD      Y5, Y1, Y5
 	VSUBPD      Y5, Y4, Y4
 	VMULPD      Y4, Y3, Y4
-	VMOVUPD     Y4, 32(AX)(SI*8)
-	VMOVUPD     64(DX)(SI*8), Y4
-	VMOVUPD     64(BX)(SI*8), Y5
-	VSUBPD      Y5, Y4, Y5
+	VMOVUPD     Y4, 32(AX)(DI*8)
+	VMOVUPD     64(DX)(DI*8), Y4
+	VMOVUPD     64(BX)(DI*8), Y5
+	VMOVUPD     64(SI)(DI*8), Y6
+	VSUBPD      Y6, Y5, Y5
 	VFMADD231PD Y0, Y5, Y4
 	VMAXPD      Y4, Y2, Y5
 	VMINPD      Y5, Y1, Y5
 	VSUBPD      Y5, Y4, Y4
 	VMULPD      Y4, Y3, Y4
-	VMOVUPD     Y4, 64(AX)(SI*8)
-	VMOVUPD     96(DX)(SI*8), Y4
-	VMOVUPD     96(BX)(SI*8), Y5
-	VSUBPD      Y5, Y4, Y5
+	VMOVUPD     Y4, 64(AX)(DI*8)
+	VMOVUPD     96(DX)(DI*8), Y4
+	VMOVUPD     96(BX)(DI*8), Y5
+	VMOVUPD     96(SI)(DI*8), Y6
+	VSUBPD      Y6, Y5, Y5
 	VFMADD231PD Y0, Y5, Y4
 	VMAXPD      Y4, Y2, Y5
 	VMINPD      Y5, Y1, Y5
 	VSUBPD      Y5, Y4, Y4
 	VMULPD      Y4, Y3, Y4
-	VMOVUPD     Y4, 96(AX)(SI*8)
-	ADDQ        $0x00000010, SI
+	VMOVUPD     Y4, 96(AX)(DI*8)
+	ADDQ        $0x00000010, DI
 
 test370:
-	LEAQ 16(SI), DI
-	CMPQ DI, CX
+	LEAQ 16(DI), R8
+	CMPQ R8, CX
 	JLE  loop369
 
 rest371:
-	MOVQ         CX, DI
-	SUBQ         SI, DI
+	MOVQ         CX, R8
+	SUBQ         DI, R8
 	JLE          done372
-	VMOVQ        DI, X4
+	VMOVQ        R8, X4
 	VMOVUPD      positions<>+0(SB), Y5
 	VPBROADCASTQ X4, Y4
 	VPCMPGTQ     Y5, Y4, Y4
-	VMASKMOVPD   (DX)(SI*8), Y4, Y5
-	VMASKMOVPD   (BX)(SI*8), Y4, Y6
-	VSUBPD       Y6, Y5, Y6
+	VMASKMOVPD   (DX)(DI*8), Y4, Y5
+	VMASKMOVPD   (BX)(DI*8), Y4, Y6
+	VMASKMOVPD   (SI)(DI*8), Y4, Y7
+	VSUBPD       Y7, Y6, Y6
 	VFMADD231PD  Y0, Y6, Y5
 	VMAXPD       Y5, Y2, Y6
 	VMINPD       Y6, Y1, Y6
 	VSUBPD       Y6, Y5, Y5
 	VMULPD       Y5, Y3, Y5
-	VMASKMOVPD   Y5, Y4, (AX)(SI*8)
-	ADDQ         $0x00000004, SI
+	VMASKMOVPD   Y5, Y4, (AX)(DI*8)
+	ADDQ         $0x00000004, DI
 	JMP          rest371
 
 done372:
@@ -7076,72 +7082,78 @@ avx512:
 	MOVQ         dst_base+8(FP), AX
 	MOVQ         dst_len+16(FP), CX
 	MOVQ         x_base+32(FP), DX
-	MOVQ         y_base+56(FP), BX
-	VBROADCASTSD h+80(FP), Z0
+	MOVQ         a_base+56(FP), BX
+	MOVQ         b_base+80(FP), SI
+	VBROADCASTSD h+104(FP), Z0
 	VBROADCASTSD c8000000000000000<>+0(SB), Z1
 	VXORPD       Z1, Z0, Z0
-	VBROADCASTSD threshold+88(FP), Z1
-	VBROADCASTSD shrink+96(FP), Z2
-	MOVQ         $0x00000000, SI
+	VBROADCASTSD threshold+112(FP), Z1
+	VBROADCASTSD shrink+120(FP), Z2
+	MOVQ         $0x00000000, DI
 	JMP          test374
 
 loop373:
-	VMOVUPD     (DX)(SI*8), Z3
-	VMOVUPD     (BX)(SI*8), Z4
-	VSUBPD      Z4, Z3, Z4
+	VMOVUPD     (DX)(DI*8), Z3
+	VMOVUPD     (BX)(DI*8), Z4
+	VMOVUPD     (SI)(DI*8), Z5
+	VSUBPD      Z5, Z4, Z4
 	VFMADD231PD Z0, Z4, Z3
 	VRANGEPD    $0x02, Z1, Z3, Z4
 	VSUBPD      Z4, Z3, Z3
 	VMULPD      Z3, Z2, Z3
-	VMOVUPD     Z3, (AX)(SI*8)
-	VMOVUPD     64(DX)(SI*8), Z3
-	VMOVUPD     64(BX)(SI*8), Z4
-	VSUBPD      Z4, Z3, Z4
+	VMOVUPD     Z3, (AX)(DI*8)
+	VMOVUPD     64(DX)(DI*8), Z3
+	VMOVUPD     64(BX)(DI*8), Z4
+	VMOVUPD     64(SI)(DI*8), Z5
+	VSUBPD      Z5, Z4, Z4
 	VFMADD231PD Z0, Z4, Z3
 	VRANGEPD    $0x02, Z1, Z3, Z4
 	VSUBPD      Z4, Z3, Z3
 	VMULPD      Z3, Z2, Z3
-	VMOVUPD     Z3, 64(AX)(SI*8)
-	VMOVUPD     128(DX)(SI*8), Z3
-	VMOVUPD     128(BX)(SI*8), Z4
-	VSUBPD      Z4, Z3, Z4
+	VMOVUPD     Z3, 64(AX)(DI*8)
+	VMOVUPD     128(DX)(DI*8), Z3
+	VMOVUPD     128(BX)(DI*8), Z4
+	VMOVUPD     128(SI)(DI*8), Z5
+	VSUBPD      Z5, Z4, Z4
 	VFMADD231PD Z0, Z4, Z3
 	VRANGEPD    $0x02, Z1, Z3, Z4
 	VSUBPD      Z4, Z3, Z3
 	VMULPD      Z3, Z2, Z3
-	VMOVUPD     Z3, 128(AX)(SI*8)
-	VMOVUPD     192(DX)(SI*8), Z3
-	VMOVUPD     192(BX)(SI*8), Z4
-	VSUBPD      Z4, Z3, Z4
+	VMOVUPD     Z3, 128(AX)(DI*8)
+	VMOVUPD     192(DX)(DI*8), Z3
+	VMOVUPD     192(BX)(DI*8), Z4
+	VMOVUPD     192(SI)(DI*8), Z5
+	VSUBPD      Z5, Z4, Z4
 	VFMADD231PD Z0, Z4, Z3
 	VRANGEPD    $0x02, Z1, Z3, Z4
 	VSUBPD      Z4, Z3, Z3
 	VMULPD      Z3, Z2, Z3
-	VMOVUPD     Z3, 192(AX)(SI*8)
-	ADDQ        $0x00000020, SI
+	VMOVUPD     Z3, 192(AX)(DI*8)
+	ADDQ        $0x00000020, DI
 
 test374:
-	LEAQ 32(SI), DI
-	CMPQ DI, CX
+	LEAQ 32(DI), R8
+	CMPQ R8, CX
 	JLE  loop373
 
 rest375:
-	MOVQ         CX, DI
-	SUBQ         SI, DI
+	MOVQ         CX, R8
+	SUBQ         DI, R8
 	JLE          done376
-	VMOVQ        DI, X3
+	VMOVQ        R8, X3
 	VMOVUPD      positions<>+0(SB), Z4
 	VPBROADCASTQ X3, Z3
 	VPCMPGTQ     Z4, Z3, K1
-	VMOVUPD.Z    (DX)(SI*8), K1, Z3
-	VMOVUPD.Z    (BX)(SI*8), K1, Z4
-	VSUBPD       Z4, Z3, Z4
+	VMOVUPD.Z    (DX)(DI*8), K1, Z3
+	VMOVUPD.Z    (BX)(DI*8), K1, Z4
+	VMOVUPD.Z    (SI)(DI*8), K1, Z5
+	VSUBPD       Z5, Z4, Z4
 	VFMADD231PD  Z0, Z4, Z3
 	VRANGEPD     $0x02, Z1, Z3, Z4
 	VSUBPD       Z4, Z3, Z3
 	VMULPD       Z3, Z2, Z3
-	VMOVUPD      Z3, K1, (AX)(SI*8)
-	ADDQ         $0x00000008, SI
+	VMOVUPD      Z3, K1, (AX)(DI*8)
+	ADDQ         $0x00000008, DI
 	JMP          rest375
 
 done376:

@@ -140,7 +140,7 @@ func stepSIMD(wide bool, dst []float64, x []float64, y []float64, h float64, thr
 	panic("unreachable")
 }
 
-func stepTowardSIMD(wide bool, dst []float64, x []float64, y []float64, h float64, threshold float64, shrink float64) {
+func stepTowardSIMD(wide bool, dst []float64, x []float64, a []float64, b []float64, h float64, threshold float64, shrink float64) {
 	panic("unreachable")
 }
 

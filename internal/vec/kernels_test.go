@@ -125,7 +125,7 @@ var elementwiseCases = []kernelCase{
 	binaryCase("Step", func(dst, x, y []float64) { Step(dst, x, y, 0.3, 0.2, 0.9) },
 		func(x, y float64) float64 { return 0.9 * shrunk(x-0.3*y, 0.2) }),
 	binaryCase("PlainStep", func(dst, x, y []float64) { Step(dst, x, y, 0.3, 0, 1) }, func(x, y float64) float64 { return x - 0.3*y }),
-	binaryCase("StepToward", func(dst, x, y []float64) { StepToward(dst, x, y, 0.3, 0.2, 0.9) },
+	binaryCase("StepToward", func(dst, x, y []float64) { StepToward(dst, x, x, y, 0.3, 0.2, 0.9) },
 		func(x, y float64) float64 { return 0.9 * shrunk(x-0.3*(x-y), 0.2) }),
 	elementwiseCase("Advance", func(dst, x, y, z []float64) { Advance(dst, x, y, []float64{0.3, 7}, [][]float64{z, x}) },
 		func(x, y, z float64) float64 { return x + y*(0.3*z+7*x) }),

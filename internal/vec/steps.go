@@ -23,15 +23,15 @@ func Step(dst, x, g []float64, h, threshold, shrink float64) {
 	}
 }
 
-// StepToward is [Step] with the gradient g = x - z.
-func StepToward(dst, x, z []float64, h, threshold, shrink float64) {
-	mustMatch(len(x) == len(dst) && len(z) == len(dst))
+// StepToward is [Step] with the gradient g = a - b.
+func StepToward(dst, x, a, b []float64, h, threshold, shrink float64) {
+	mustMatch(len(x) == len(dst) && len(a) == len(dst) && len(b) == len(dst))
 	if useSIMD(len(dst)) && threshold >= 0 {
-		stepTowardSIMD(simd.Wide, dst, x, z, h, threshold, shrink)
+		stepTowardSIMD(simd.Wide, dst, x, a, b, h, threshold, shrink)
 		return
 	}
 	for i := range dst {
-		dst[i] = shrink * SoftThresholdOf(math.FMA(-h, x[i]-z[i], x[i]), threshold)
+		dst[i] = shrink * SoftThresholdOf(math.FMA(-h, a[i]-b[i], x[i]), threshold)
 	}
 }
 
