@@ -1,6 +1,8 @@
 package reports
 
 import (
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/loopcheck/loopcheck/check"
@@ -18,6 +20,9 @@ func Audit(a *audit.Result) Document {
 	if a.Step.Defined() {
 		method += ", step " + doc.Number(a.Step) + ", " + a.Sizes
 	}
+	for _, name := range slices.Sorted(maps.Keys(a.Set)) {
+		method += ", " + name + " = " + a.Set[name]
+	}
 	if a.Batch > 1 {
 		method += ", batches of " + doc.Count(a.Batch)
 	}
@@ -28,6 +33,9 @@ func Audit(a *audit.Result) Document {
 	facts := doc.Facts{{"Problem", a.Problem}, {"Method", method}, {"Trace", trace}}
 	if a.Data != nil {
 		facts = append(facts, datasetFacts(a.Data)...)
+	}
+	if a.Sensitivity != nil {
+		facts = append(facts, doc.Fact{"Sensitivity", doc.Number(*a.Sensitivity)})
 	}
 	table := doc.Table{Columns: []doc.Column{
 		{Title: "Check", Kind: doc.Names}, {Title: "Status"}, {Title: "Evidence", Detail: true}, {Title: "Step", Kind: doc.Numbers}, {Title: "Worst ratio", Kind: doc.Numbers}, {Title: "Finding"},

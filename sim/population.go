@@ -74,3 +74,17 @@ func (h *past) end() {
 	copy(h.lagged, h.seen)
 	h.deployments++
 }
+
+// Recall sets what the data responded to in the latest of the deployments so far,
+// the last one first, for every replica. It lets a [Runner] resume a run with a
+// memory or a window.
+func (s *State) Recall(responses [][]float64, deployments int) {
+	h := &s.history
+	if h.lagged != nil {
+		vec.Broadcast(h.lagged, responses[0])
+	}
+	h.pool, h.deployments = h.pool[:0], min(deployments, max(h.window-1, 0))
+	for _, response := range slices.Backward(responses[:h.deployments]) {
+		h.pool = append(h.pool, broadcast(response, s.Width)...)
+	}
+}

@@ -108,8 +108,11 @@ func newAuditor(ctx context.Context, p *problem.Problem, t *trace, options Optio
 
 func (a *auditor) describe(options Options) *Result {
 	r := &Result{
-		Format: 1, Problem: a.problem.Name, Data: a.problem.Data, Trace: a.path, Method: options.Method,
+		Format: 1, Problem: a.problem.Name, Data: a.problem.Data, Trace: a.path, Method: options.Method, Set: options.Set,
 		Step: number.Undefined(), Batch: a.Run.Batch, Stored: a.narrow.Name, Runs: len(a.runs), Steps: a.longest().steps(),
+	}
+	if r.Data != nil {
+		r.Sensitivity = &a.problem.Sensitivity
 	}
 	if stage, err := a.stage(a.longest(), 1); err == nil && a.traits.UsesStepSize {
 		r.Step, r.Sizes = number.Float(stage.Step), string(a.Schedule)

@@ -89,17 +89,19 @@ func statusOf(checks []Check) Status {
 
 // A Result is the verdict on a trace.
 type Result struct {
-	Format  int              `json:"format"`
-	Problem string           `json:"problem"`
-	Data    *problem.Dataset `json:"data,omitempty"`
-	Trace   string           `json:"trace"`
-	Method  string           `json:"method"`
-	Step    number.Float     `json:"eta"`                // the first
-	Sizes   string           `json:"schedule,omitempty"` // where the step sizes come from
-	Batch   int              `json:"batch,omitempty"`
-	Stored  string           `json:"stored_as,omitempty"` // a format narrower than float32
-	Runs    int              `json:"runs"`
-	Steps   int              `json:"steps"` // of the longest run
+	Format      int               `json:"format"`
+	Problem     string            `json:"problem"`
+	Data        *problem.Dataset  `json:"data,omitempty"`
+	Sensitivity *float64          `json:"sensitivity,omitempty"` // of the data
+	Trace       string            `json:"trace"`
+	Method      string            `json:"method"`
+	Set         map[string]string `json:"set,omitempty"`
+	Step        number.Float      `json:"eta"`                // the first
+	Sizes       string            `json:"schedule,omitempty"` // where the step sizes come from
+	Batch       int               `json:"batch,omitempty"`
+	Stored      string            `json:"stored_as,omitempty"` // a format narrower than float32
+	Runs        int               `json:"runs"`
+	Steps       int               `json:"steps"` // of the longest run
 
 	Status Status  `json:"status"`
 	Why    string  `json:"why"`

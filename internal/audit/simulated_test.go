@@ -183,3 +183,24 @@ func TestALongSimulationKeepsEnoughRunsForAVerdict(t *testing.T) {
 	assert.Equal(t, 600, trace.runs[0].steps())
 	assert.Equal(t, 499, trace.runs[1].steps())
 }
+
+func TestMemoryAndWindowsAreFollowed(t *testing.T) {
+	const loop = "[quadratic]\nhessian = 1\nmean = 1\nfeedback = -0.8\ncovariance = 0.01\n[population]\nmemory = "
+	for _, setup := range []analysis.Setup{
+		{Method: "repeated-minimization"}, {Method: "repeated-minimization", Window: 3}, {Method: "prox-point", Window: 100},
+		{Method: "sg"}, {Method: "nesterov", Set: map[string]string{"beta": "0.5"}}, {Method: "extragradient"}, {Method: "inexact-rm"},
+	} {
+		p := parse(t, loop+"0.7")
+		trace := traceOf(t, simulate(t, p, analysis.SimulateOptions{Setup: setup, Steps: 8, Start: []float64{5}, Seed: *seed}))
+		for _, format := range []string{"%v", "%.4f"} {
+			result := audit(t, p, reprint(trace, format), setup)
+			assert.Equal(t, Held, result.Status, "%+v %s: %s", setup, format, result.Why)
+		}
+		setup.Step = 0.5 // the default, which a violation would otherwise ask for
+		assert.Equal(t, Violated, audit(t, parse(t, loop+"0.6"), trace, setup).Status, "%+v", setup)
+		if setup.Window == 3 {
+			setup.Window = 4
+			assert.InDelta(t, 4, float64(audit(t, p, trace, setup).First.Step), 0)
+		}
+	}
+}

@@ -7,11 +7,14 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/loopcheck/loopcheck/internal/dense"
 	"github.com/loopcheck/loopcheck/internal/linear"
 	"github.com/loopcheck/loopcheck/internal/numeric"
 )
 
 // A state holds a method's registers, as far as the iterates up to t reveal them.
+// With a memory or a window, they are followed by what the data responded to in the
+// last deployments, the latest first.
 type state struct {
 	t, passes int         // inexact retraining has several passes to a step
 	registers [][]float64 // the first is the iterate
@@ -20,7 +23,11 @@ type state struct {
 
 func (a *auditor) startOf(r *run) state {
 	var s state
-	for _, kept := range a.form.Registers {
+	past := max(min(a.traits.Window-1, r.steps()), 0)
+	if a.problem.Memory > 0 {
+		past = max(past, 1)
+	}
+	for _, kept := range append(slices.Clip(a.form.Registers), make([]linear.Register, past)...) {
 		register, doubt := slices.Clone(a.at(r, 0)), a.doubt(r, 0)
 		if kept.Zero {
 			clear(register)
@@ -41,62 +48,6 @@ func (s *state) copy(from *state) {
 	}
 }
 
-// A recovery gives the registers after a pass from what a trace shows of it. Its
-// sources are the registers before the pass, the new iterate, and the point whose
-// proximal point that is.
-type recovery struct {
-	weights [][]float64           // of the sources, for each register; nil for one that they do not determine
-	last    *linear.Call[float64] // the proximal call whose answer is the iterate, if there is one
-}
-
-// newRecovery eliminates the answers of the pass's calls, which are not logged.
-func newRecovery(pass linear.Tableau[float64]) recovery {
-	var rec recovery
-	n, seen := len(pass.Next), [][]float64{pass.Next[0]}
-	for j, call := range pass.Calls {
-		if (call.Op == linear.Prox || call.Op == linear.Leader) && seen[0][n+j] == 1 && floats.Norm(seen[0], 1) == 1 {
-			rec.last, seen = &pass.Calls[j], append(seen, call.At)
-		}
-	}
-	for _, next := range pass.Next {
-		row, shares := slices.Clone(next), make([]float64, 2)
-		for k, observed := range seen {
-			if j := slices.IndexFunc(observed[n:], isNonzero); j >= 0 {
-				shares[k] = row[n+j] / observed[n+j]
-				eliminate(row, shares[k], observed)
-			}
-		}
-		if slices.ContainsFunc(row[n:], isNonzero) {
-			rec.weights = append(rec.weights, nil)
-		} else {
-			rec.weights = append(rec.weights, append(row[:n], shares...))
-		}
-	}
-	return rec
-}
-
-func isNonzero(v float64) bool { return v != 0 }
-
-// eliminate subtracts a multiple of another row. What cancels up to rounding
-// becomes zero, so that a hidden register with no weight hides nothing.
-func eliminate(row []float64, multiple float64, other []float64) {
-	for i, v := range row {
-		if row[i] -= multiple * other[i]; math.Abs(row[i]) <= 1e-14*math.Abs(v) {
-			row[i] = 0
-		}
-	}
-}
-
-// weigh returns the error in a combination of vectors with the given errors.
-func weigh(weights, doubts []float64) (sum float64) {
-	for i, doubt := range doubts[:min(len(doubts), len(weights))] {
-		if weights[i] != 0 {
-			sum += math.Abs(weights[i]) * doubt
-		}
-	}
-	return sum
-}
-
 // An observer follows the states of a trace's runs.
 type observer struct {
 	*auditor
@@ -105,8 +56,9 @@ type observer struct {
 	recovery recovery
 	passOf   passKey
 
-	sources state
-	scratch []float64
+	sources  state // of the recovery
+	deployed []float64
+	scratch  []float64
 }
 
 type passKey struct {
@@ -115,10 +67,11 @@ type passKey struct {
 }
 
 func (a *auditor) newObserver() *observer {
-	o := &observer{auditor: a, passOf: passKey{t: -1}, sources: a.startOf(a.runs[0])}
-	o.sources.registers = append(o.sources.registers, nil, make([]float64, a.dim))
-	o.sources.doubts = append(o.sources.doubts, 0, 0)
-	return o
+	n := len(a.form.Registers)
+	return &observer{
+		auditor: a, passOf: passKey{t: -1}, deployed: make([]float64, a.dim),
+		sources: state{registers: dense.New(n+2, a.dim).ToRows(), doubts: make([]float64, n+2)},
+	}
 }
 
 // prepare sets the pass to the one of the given number, at a step size.
@@ -145,12 +98,12 @@ func (o *observer) advance(r *run, s *state) error {
 		return err
 	}
 	passes := cmp.Or(stage.Inner, o.traits.InnerSteps, 1)
-	o.sources.copy(s)
+	n := len(o.form.Registers)
+	o.sources.copy(&state{registers: s.registers[:n], doubts: s.doubts[:n]})
 	s.t, s.passes = s.t+1, s.passes+passes
 	copy(s.registers[0], o.at(r, s.t))
 	s.doubts[0] = o.doubt(r, s.t)
-	n := len(s.registers)
-	if n == 1 {
+	if len(s.registers) == 1 {
 		return nil
 	}
 	if err := o.prepare(s.passes, stage.Step); err != nil {
@@ -161,65 +114,56 @@ func (o *observer) advance(r *run, s *state) error {
 	if last := o.recovery.last; last != nil {
 		doubts[n+1] = o.undo(*last, sources[n+1], sources[n], doubts[n])
 	}
+	weights := o.recovery.weights
+	if passes > 1 {
+		weights = make([][]float64, n+1)
+	}
 	for i := 1; i < n; i++ {
-		weights := o.recovery.weights[i]
-		clear(s.registers[i])
-		if s.doubts[i] = math.Inf(1); weights != nil && passes == 1 {
-			s.doubts[i] = weigh(weights, doubts)
-			for j, weight := range weights {
-				floats.AddScaled(s.registers[i], weight, sources[j])
-			}
-		}
+		s.doubts[i] = o.combine(s.registers[i], weights[i])
+	}
+	if len(s.registers) > n {
+		o.remember(s.registers[n:], s.doubts[n:], weights[n])
 	}
 	return nil
 }
 
-// undo sets v to the argument for which a proximal call gave x, and returns its
-// error. That is +Inf at an edge or a corner, which forgets how hard it was hit.
-func (a *auditor) undo(call linear.Call[float64], v, x []float64, doubt float64) float64 {
-	r, margin := a.penalty, 2*doubt
-	if !a.inside(x, margin) {
+// combine sets v to a combination of the sources, and returns its error.
+func (o *observer) combine(v, weights []float64) float64 {
+	if clear(v); weights == nil {
 		return math.Inf(1)
 	}
-	keep, step := 1.0, call.Step
-	if call.Op == linear.Leader {
-		keep, step = 0, -1
+	for j, weight := range weights {
+		floats.AddScaled(v, weight, o.sources.registers[j])
 	}
-	for i, offset := range x {
-		if r.Origin != nil {
-			offset -= r.Origin[i]
-		}
-		if r.L1 > 0 && math.Abs(offset) <= margin {
-			return math.Inf(1)
-		}
-		v[i] = keep*x[i] + step*(r.Ridge*offset+math.Copysign(r.L1, offset))
-	}
-	return doubt * (keep + math.Abs(step)*r.Ridge)
+	return weigh(weights, o.sources.doubts)
 }
 
-// inside reports whether x lies deeper than margin within the box and ball.
-func (a *auditor) inside(x []float64, margin float64) bool {
-	if !a.penalty.Constrained() {
-		return true
-	}
-	margin *= math.Sqrt(float64(len(x))) // as the way out of a ball may follow no axis
-	moved := slices.Clone(x)
-	for i, v := range x {
-		for _, end := range []float64{v - margin, v + margin} {
-			if moved[i] = end; !slices.Equal(a.problem.Project(moved), moved) {
-				return false
-			}
+// remember puts the response to the step's deployment at the head of the past ones.
+func (o *observer) remember(past [][]float64, doubts, weights []float64) {
+	if o.traits.InnerSteps > 0 { // the deployment came before the passes
+		if weights = []float64{1}; o.traits.Midpoint {
+			weights = []float64{0.5, 0.5}
 		}
-		moved[i] = v
 	}
-	return true
+	response, memory := o.deployed, o.problem.Memory
+	doubt := o.combine(response, weights)
+	floats.Scale(1-memory, response)
+	floats.AddScaled(response, memory, past[0])
+	doubt = weigh([]float64{1 - memory, memory}, []float64{doubt, doubts[0]})
+	o.deployed = past[len(past)-1]
+	copy(past[1:], past)
+	copy(doubts[1:], doubts)
+	past[0], doubts[0] = response, doubt
 }
 
 // inherited bounds, as far as the problem's constants do, how much the errors in
 // a state can move the iterate at a later step.
 func (o *observer) inherited(r *run, s *state, to int) (float64, error) {
-	c, n := o.Constants(), len(s.doubts)
-	doubts := append(o.scratch[:0], s.doubts...)
+	c, n := o.Constants(), len(o.form.Registers)
+	doubts, past := append(o.scratch[:0], s.doubts[:n]...), 0.0
+	for _, doubt := range s.doubts[n:] {
+		past = max(past, doubt)
+	}
 	for t := s.t + 1; t <= to; t++ {
 		stage, err := o.stage(r, t)
 		if err == nil {
@@ -229,7 +173,7 @@ func (o *observer) inherited(r *run, s *state, to int) (float64, error) {
 			return 0, err
 		}
 		for _, call := range o.pass.Calls {
-			doubt, response := weigh(call.At, doubts), c.GammaBeta*weigh(call.Deployed, doubts)
+			doubt, response := weigh(call.At, doubts), c.GammaBeta*max(weigh(call.Deployed, doubts), past)
 			switch call.Op {
 			case linear.Gradient:
 				doubt = c.L*doubt + response

@@ -36,9 +36,10 @@ func (a *auditor) newStepper(width int) (*stepper, error) {
 }
 
 func (s *stepper) set(from *state) {
-	for i, register := range from.registers {
-		vec.Broadcast(*s.registers[i], register)
+	for i, register := range s.registers {
+		vec.Broadcast(*register, from.registers[i])
 	}
+	s.state.Recall(from.registers[len(s.registers):], from.t)
 	s.state.Steps = from.passes
 }
 
