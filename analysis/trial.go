@@ -21,15 +21,18 @@ type Trial struct {
 	Rounds    int          `json:"rounds"`
 	Remaining number.Float `json:"remaining"` // the last distance to the equilibrium, over the first
 
-	// Risk is the performative risk at that equilibrium, and ExcessRisk what it
-	// gives up against the optimum.
-	Risk       number.Float `json:"risk"`
-	ExcessRisk number.Float `json:"excess_risk"`
+	Cost *Cost `json:"cost,omitempty"` // of that equilibrium
 
 	Moves []float64 `json:"-"` // the length of each round's step
 
 	end     []float64
 	nearest []float64 // that equilibrium, or nil
+}
+
+// A Cost is a performative risk, and what it gives up against the optimum.
+type Cost struct {
+	Risk       number.Float `json:"risk"`
+	ExcessRisk number.Float `json:"excess_risk"`
 }
 
 // The most rounds of a trial.
@@ -99,10 +102,10 @@ func (s *subject) try(ctx context.Context, p *procedure, start []float64, rounds
 
 // describe completes a trial of a procedure, once the equilibria have been judged.
 func (s *subject) describe(ctx context.Context, t *Trial, p *procedure, found *survey) (err error) {
-	t.Risk, t.ExcessRisk = number.Undefined(), number.Undefined()
 	if i := found.index(s, t.nearest); i >= 0 {
 		e := &found.equilibria[i]
-		if t.Risk, t.ExcessRisk, t.Stability = e.Risk, e.ExcessRisk, e.retraining; p != s.retrainer {
+		t.Cost, t.Stability = &Cost{e.Risk, e.ExcessRisk}, e.retraining
+		if p != s.retrainer {
 			t.Stability, err = s.stability(ctx, p, e)
 		}
 	}

@@ -116,7 +116,7 @@ func TestARemedySaysWhatItCosts(t *testing.T) {
 	remedies := analyze(t, p, analysis.AnalyzeOptions{}).Retraining.Remedies
 	require.Len(t, remedies, 2)
 	for _, remedy := range remedies {
-		assert.InDeltaSlice(t, []float64{-592, -1114}, []float64{float64(remedy.Risk), float64(remedy.Risk - remedy.ExcessRisk)}, 0.5)
+		assert.InDeltaSlice(t, []float64{-592, -1114}, []float64{float64(remedy.Cost.Risk), float64(remedy.Cost.Risk - remedy.Cost.ExcessRisk)}, 0.5)
 	}
 	assert.Greater(t, remedies[1].Window, 3)
 }

@@ -85,18 +85,18 @@ func trialName(t *analysis.Trial) string {
 // cost is a sentence on what the equilibrium of a trial gives up.
 func cost(a *analysis.Analysis, t *analysis.Trial) string {
 	switch {
-	case !t.Risk.Defined():
+	case t.Cost == nil:
 		return ""
 	case a.Optimum == nil:
-		return " It settles at a risk of " + doc.Digits(t.Risk, 4) + "; no optimum was found to compare with."
-	case t.ExcessRisk == 0:
+		return " It settles at a risk of " + doc.Digits(t.Cost.Risk, 4) + "; no optimum was found to compare with."
+	case t.Cost.ExcessRisk == 0:
 		return " It gives up nothing against the optimum."
 	}
 	digits := 4
-	for digits < 12 && doc.Digits(t.Risk, digits-1) == doc.Digits(a.Optimum.Risk, digits-1) {
+	for digits < 12 && doc.Digits(t.Cost.Risk, digits-1) == doc.Digits(a.Optimum.Risk, digits-1) {
 		digits++
 	}
-	return " It settles at a risk of " + doc.Digits(t.Risk, digits) + ", where the optimum has " + doc.Digits(a.Optimum.Risk, digits) + "."
+	return " It settles at a risk of " + doc.Digits(t.Cost.Risk, digits) + ", where the optimum has " + doc.Digits(a.Optimum.Risk, digits) + "."
 }
 
 func trialSummary(t *analysis.Trial) string {
@@ -146,7 +146,7 @@ func retrainingVerdict(a *analysis.Analysis) doc.Verdict {
 	switch {
 	case r.Instead != nil:
 		v.Text += " Run " + trialName(r.Instead) + " instead." + pace(" With it, each", r.Instead)
-		if r.Instead.ExcessRisk > 0 {
+		if r.Instead.Cost != nil && r.Instead.Cost.ExcessRisk > 0 {
 			v.Text += cost(a, r.Instead)
 		}
 	case r.Converges == analysis.No && !slices.ContainsFunc(a.Equilibria, func(e analysis.Equilibrium) bool { return e.Attracting || !e.Evidence.Decides() }):
