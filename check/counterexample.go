@@ -80,7 +80,7 @@ func (c *Claim[I]) replay(stored Counterexample) (Replayed, error) {
 	if len(stored.Instance) == 0 || string(stored.Instance) == "null" {
 		return Replayed{}, errors.New("it holds no instance")
 	}
-	instance, err := decodeInstance[I](stored.Instance)
+	instance, err := DecodeInstance[I](stored.Instance)
 	if err != nil {
 		return Replayed{}, fmt.Errorf("its instance does not fit claim %q: %w", c.ID, err)
 	}

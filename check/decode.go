@@ -9,10 +9,10 @@ import (
 	"strings"
 )
 
-// decodeInstance reads a stored instance, which may have been edited by hand.
+// DecodeInstance reads a stored instance, which may have been edited by hand.
 // encoding/json reads a null or absent value as zero, which would replay another
 // case than the one meant, so the text must hold all that the instance would store.
-func decodeInstance[I any](stored json.RawMessage) (instance I, err error) {
+func DecodeInstance[I any](stored json.RawMessage) (instance I, err error) {
 	decoder := json.NewDecoder(bytes.NewReader(stored))
 	decoder.DisallowUnknownFields()
 	if err := decoder.Decode(&instance); err != nil {

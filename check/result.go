@@ -21,6 +21,19 @@ type Result struct {
 	Incomplete bool          `json:"incomplete,omitempty"` // the run was interrupted
 	Claims     []ClaimResult `json:"claims"`
 	Faults     []FaultResult `json:"faults,omitzero"` // nil unless they were asked for
+	Best       *Best         `json:"best,omitempty"`  // nil unless it was asked for
+}
+
+// Best says where a claim stops holding as one of its parameters moves.
+type Best struct {
+	Name     string `json:"name"`
+	Greatest bool   `json:"greatest"` // otherwise the least value was sought
+	// The nearest values on either side. One is undefined if none was found.
+	Holds number.Float `json:"holds"`
+	Fails number.Float `json:"fails"`
+
+	Failure *Counterexample `json:"failure,omitempty"` // at Fails
+	Path    Optional        `json:"counterexample"`
 }
 
 // A ClaimResult is the outcome of one claim.

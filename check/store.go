@@ -17,18 +17,23 @@ const Format = 1
 // SaveCounterexamples writes the counterexamples under a run's folder, and
 // records the path of each.
 func (r *Result) SaveCounterexamples(dir string) error {
-	for i := range r.Claims {
-		c := &r.Claims[i]
-		if c.Failure == nil {
-			continue
+	save := func(failure *Counterexample, path *Optional) error {
+		if failure == nil {
+			return nil
 		}
-		path, err := c.Failure.Save(filepath.Join(dir, "counterexamples"))
-		if err != nil {
+		saved, err := failure.Save(filepath.Join(dir, "counterexamples"))
+		*path = Optional(saved)
+		return err
+	}
+	for i := range r.Claims {
+		if err := save(r.Claims[i].Failure, &r.Claims[i].Path); err != nil {
 			return err
 		}
-		c.Path = Optional(path)
 	}
-	return nil
+	if r.Best == nil {
+		return nil
+	}
+	return save(r.Best.Failure, &r.Best.Path)
 }
 
 // Save writes the counterexample into a folder and returns its path. The name

@@ -10,17 +10,18 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/loopcheck/loopcheck/analysis"
+	"github.com/loopcheck/loopcheck/conjecture"
 	"github.com/loopcheck/loopcheck/problem"
 )
 
 // problemFlags are shared by analyze, simulate and audit.
 type problemFlags struct {
-	Problem     string   `arg:"" help:"A problem file, or example:NAME."`
+	Problem     string   `arg:"" help:"A problem file, example:NAME, a counterexample or a witness."`
 	Sensitivity *float64 `placeholder:"S" help:"Use this sensitivity in place of a strategic problem's own."`
 }
 
 func (f problemFlags) load(s *session) (*problem.Problem, error) {
-	p, err := problem.Load(f.Problem)
+	p, err := conjecture.LoadProblem(f.Problem)
 	if err == nil && p.Data != nil {
 		err = s.out.Protect(p.Data.Path)
 	}

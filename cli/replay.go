@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/loopcheck/loopcheck/check"
 	"github.com/loopcheck/loopcheck/conjecture"
@@ -65,7 +66,7 @@ func (c *replayCommand) claim(catalog []check.Checker, stored *check.Counterexam
 	case c.Claim != "":
 		return claimOf(conjecture.Load(c.Claim))
 	case stored.Definition != "":
-		return claimOf(conjecture.Parse(c.File+": definition", stored.Definition))
+		return claimOf(conjecture.Restore(c.File+": definition", *stored))
 	}
 	claim, err := check.Find(catalog, stored.Claim)
 	if err != nil {
@@ -79,10 +80,19 @@ func (c *replayCommand) writeProblem(stored *check.Counterexample) (doc.Command,
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", c.File, err)
 	}
-	const heading = "# Written by loopcheck replay.\n"
-	if existing, err := text.Read(c.Problem, text.MiB); !errors.Is(err, fs.ErrNotExist) && !bytes.HasPrefix(existing, []byte(heading)) {
-		return nil, fmt.Errorf("will not replace %s, which replay did not write", c.Problem)
+	path, err := writeOwn(c.Problem, reproduction.Problem)
+	method := reproduction.Method
+	if err == nil && reproduction.MethodFile != "" {
+		method, err = writeOwn(strings.TrimSuffix(c.Problem, ".toml")+"-method.toml", []byte(reproduction.MethodFile))
 	}
-	path, err := outdir.Write(filepath.Dir(c.Problem), filepath.Base(c.Problem), outdir.Bytes(append([]byte(heading), reproduction.Problem...)))
-	return slices.Concat(program(), doc.Command{"simulate", path}, reproduction.Arguments), err
+	return slices.Concat(program(), doc.Command{"simulate", path, "--method", method}, reproduction.Arguments), err
+}
+
+// writeOwn writes a file, unless there is one that replay did not write.
+func writeOwn(path string, content []byte) (string, error) {
+	const heading = "# Written by loopcheck replay.\n"
+	if existing, err := text.Read(path, text.MiB); !errors.Is(err, fs.ErrNotExist) && !bytes.HasPrefix(existing, []byte(heading)) {
+		return "", fmt.Errorf("will not replace %s, which replay did not write", path)
+	}
+	return outdir.Write(filepath.Dir(path), filepath.Base(path), outdir.Bytes(append([]byte(heading), content...)))
 }

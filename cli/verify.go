@@ -29,6 +29,9 @@ type verifyCommand struct {
 	Tighten float64        `default:"1" placeholder:"0.9" help:"Multiply every bound by this factor, to see which are tight."`
 	Faults  bool           `help:"Also check that each claim catches its planted faults."`
 	Corpus  string         `placeholder:"DIR" help:"Replay the counterexamples in this folder first (default: corpus, if it exists)."`
+
+	Least    string `xor:"best" placeholder:"NAME" help:"Find the least value of this parameter of a claim file at which the claim holds."`
+	Greatest string `xor:"best" placeholder:"NAME" help:"Find the greatest such value."`
 	runReportFlags
 }
 
@@ -39,6 +42,7 @@ Examples:
     loopcheck verify
     loopcheck verify 'thm1-*' --tighten 0.9
     loopcheck verify --claim my-rate.toml
+    loopcheck verify my-rate.toml --least c
     loopcheck verify --budget 10m --faults`
 }
 
@@ -46,6 +50,9 @@ func (c *verifyCommand) Run(s *session) error {
 	config, err := c.config()
 	if err != nil {
 		return err
+	}
+	if c.Least != "" || c.Greatest != "" {
+		return c.findBest(s, config)
 	}
 	selected, known, err := c.claims(s.claims)
 	if err != nil {
@@ -67,6 +74,27 @@ func (c *verifyCommand) Run(s *session) error {
 	}
 	return c.publish(s, result)
 }
+
+func (c *verifyCommand) findBest(s *session, config check.Config) error {
+	paths := slices.Concat(c.Claim, c.Patterns)
+	switch {
+	case len(paths) != 1 || len(c.Claim) == 0 && !isClaimFile(paths[0]):
+		return errors.New("--least and --greatest need exactly one claim file")
+	case c.Faults || c.Budget != nil || c.Shard != "" || c.Corpus != "" || c.History != "":
+		return errors.New("--least and --greatest make several searches, and take none of --faults, --budget, --shard, --corpus and --history")
+	}
+	claim, err := conjecture.Load(paths[0])
+	if err != nil {
+		return err
+	}
+	result, err := claim.Best(s.ctx, c.Least+c.Greatest, c.Greatest != "", config)
+	if err != nil {
+		return fmt.Errorf("%s: %w", paths[0], err)
+	}
+	return c.publish(s, result)
+}
+
+func isClaimFile(argument string) bool { return strings.EqualFold(filepath.Ext(argument), ".toml") }
 
 func (c *verifyCommand) config() (config check.Config, err error) {
 	config = check.Config{Seed: check.NewSeed(), Workers: c.Workers, Tighten: c.Tighten, Faults: c.Faults}
@@ -101,7 +129,7 @@ func (c *verifyCommand) claims(catalog []check.Checker) (selected, known []check
 	var patterns []string
 	paths := slices.Clone(c.Claim)
 	for _, argument := range c.Patterns {
-		if strings.EqualFold(filepath.Ext(argument), ".toml") {
+		if isClaimFile(argument) {
 			paths = append(paths, argument)
 		} else {
 			patterns = append(patterns, argument)

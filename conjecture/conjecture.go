@@ -1,5 +1,6 @@
-// Package conjecture turns a bound that is typed as a formula into an ordinary
-// claim, which package check then fuzzes, climbs, simplifies and replays.
+// Package conjecture turns a claim file, in which a bound is typed as a formula,
+// into an ordinary claim, which package check then fuzzes, climbs, simplifies and
+// replays.
 //
 // The assumptions are solved, not filtered: instances are drawn from the region
 // that they allow, up to its edges. A comparison fails only if it still fails in
@@ -9,105 +10,130 @@ package conjecture
 
 import (
 	"cmp"
+	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/loopcheck/loopcheck/check"
+	"github.com/loopcheck/loopcheck/internal/linear"
+	"github.com/loopcheck/loopcheck/props/gen"
 )
 
-// Limits on a [Definition].
+// Limits on a definition.
 const (
-	MaxAssumptions = 32 // conditions, counting each side of an "and"
-	MaxComparisons = 8  // in the bound
-	MaxParameters  = 16
+	maxAssumptions = 32 // conditions, counting each side of an "and"
+	maxComparisons = 8  // in the bound
+	maxParameters  = 16
+	longestID      = 200
 )
 
-// A Definition is a conjecture as typed.
-type Definition struct {
-	ID    string
-	Title string // optional
+// A definition is a conjecture as typed; docs/conjectures.md describes the keys.
+type definition struct {
+	ID, Title, Family string
 
-	// Family is "quadratic", "non-quadratic", "reweighted" or "logistic", as in
-	// package gen, or "flow".
-	Family string
-	// Method is one of [sim.MethodNames], or for flows "rgd" (the default) or "prm".
-	Method string
-	// Average measures the average of the iterates in place of the last.
-	Average bool
-	// Regularizers lists the terms that an instance may have: "ridge", "l1",
-	// "box" and "ball". Instances without them are searched too.
+	Method  string       // a built-in one, unless there is a Form
+	Form    *linear.Form // of the user's own
+	Average string       // "", theoryAverage or plainMean
+
+	Schedule, Batch, InnerSteps string
+
 	Regularizers []string
+	Parameters   map[string][2]float64 // closed ranges
+	Assume       []string
+	Bound        string
 
-	// Parameters holds further names for the formulas, each with its closed range.
-	// One that is more than a single number is searched, and cannot be negative.
-	Parameters map[string][2]float64
-
-	Assume []string // conditions on the constants, and on the step t
-	Bound  string   // comparisons that are to hold at every step
-
-	// Text is the file that all this was read from. Counterexamples carry it.
-	Text string
+	Text   string // the file, with its method; counterexamples carry it
+	Stored bool   // it comes from a counterexample, so an earlier release may have accepted it
 }
 
-// A FieldError is a fault in one field of a [Definition].
-type FieldError struct {
-	Field string // in lower case; "parameters.NAME" for a parameter
-	Err   error
+// The averages.
+const (
+	theoryAverage = "true"
+	plainMean     = "mean"
+)
+
+// A fieldError is a fault in one key of a definition.
+type fieldError struct {
+	field string // "parameters.NAME" for a parameter
+	err   error
 }
 
-func (e *FieldError) Error() string { return e.Field + ": " + e.Err.Error() }
+func (e *fieldError) Error() string { return e.field + ": " + e.err.Error() }
+func (e *fieldError) Unwrap() error { return e.err }
 
-// Unwrap returns the cause.
-func (e *FieldError) Unwrap() error { return e.Err }
+func faultIn(field, format string, args ...any) error {
+	return &fieldError{field, fmt.Errorf(format, args...)}
+}
 
-// A Conjecture is a compiled [Definition].
+// A Conjecture is a compiled claim file.
 type Conjecture struct {
-	claim    check.Checker
+	subject
+	space    *space
 	iterates *iterates // nil for a flow
+}
+
+// A subject is what a conjecture is about: iterates, or a flow.
+type subject interface {
+	// claim returns the claim that searches a space.
+	claim(*space) check.Checker
+	// moved returns an instance with another value of a parameter, and with its
+	// constants as near to the given ones as the assumptions then allow.
+	moved(instance json.RawMessage, name string, value float64) (json.RawMessage, error)
 }
 
 const flowFamily = "flow"
 
-var families = []string{"quadratic", "non-quadratic", "reweighted", "logistic", flowFamily}
+var families = []string{string(gen.NonQuadratic), string(gen.Quadratic), string(gen.General), string(gen.Reweighted), string(gen.Logistic), flowFamily}
 
-const longestID = 200
-
-// New compiles a definition. Every error is a [*FieldError].
-func New(d Definition) (*Conjecture, error) {
+// compile returns only errors of the type [*fieldError].
+func compile(d definition) (*Conjecture, error) {
 	if strings.TrimSpace(d.ID) == "" || utf8.RuneCountInString(d.ID) > longestID {
-		return nil, &FieldError{"id", fmt.Errorf("give a name of 1 to %d characters", longestID)}
+		return nil, faultIn("id", "give a name of 1 to %d characters", longestID)
 	}
 	var err error
-	if d.Family, err = choose("family", d.Family, families); err != nil {
-		return nil, err
+	if d.Family != "" {
+		if d.Family, err = choose("family", d.Family, families); err != nil {
+			return nil, err
+		}
 	}
 	if d.Family == flowFamily {
 		f, err := newFlows(d)
 		if err != nil {
 			return nil, err
 		}
-		return &Conjecture{claim: newClaim(f.info(), f.space, f.draw, f.run)}, nil
+		return &Conjecture{subject: f, space: f.space}, nil
 	}
 	it, err := newIterates(d)
 	if err != nil {
 		return nil, err
 	}
-	return &Conjecture{newClaim(it.info(), it.space, it.draw, it.run), it}, nil
+	return &Conjecture{it, it.space, it}, nil
 }
 
-func newClaim[I any](info check.Info, s *space, draw check.Family[I], run func(*check.Pass, I) error) check.Checker {
-	return &check.Claim[I]{Info: info, Family: draw, Run: func(p *check.Pass, instance I) error { return s.explain(run(p, instance)) }}
+func newClaim[I any](info check.Info, s *space, draw func(*check.Draw, *space) I, run func(*check.Pass, I) error) *check.Claim[I] {
+	return &check.Claim[I]{
+		Info:   info,
+		Family: func(d *check.Draw) I { return draw(d, s) },
+		Run:    func(p *check.Pass, instance I) error { return s.explain(run(p, instance)) },
+	}
 }
 
 // Claim returns the claim that the conjecture holds.
-func (c *Conjecture) Claim() check.Checker { return c.claim }
+func (c *Conjecture) Claim() check.Checker { return c.claim(c.space) }
 
 // info describes a conjecture about the given subject.
-func (d Definition) info(subject string, evidence check.Evidence, note string) check.Info {
+func (d definition) info(subject string, evidence check.Evidence, note string) check.Info {
+	hypotheses := []string{subject}
+	for _, key := range [][2]string{{"eta", d.Schedule}, {"batch", d.Batch}, {"inner_steps", d.InnerSteps}} {
+		if key[1] != "" {
+			hypotheses = append(hypotheses, key[0]+" == "+key[1])
+		}
+	}
 	return check.Info{
-		ID: d.ID, Title: cmp.Or(d.Title, subject), Statement: d.Bound, Hypotheses: append([]string{subject}, d.Assume...),
+		ID: d.ID, Title: cmp.Or(d.Title, subject), Statement: d.Bound, Hypotheses: append(hypotheses, d.Assume...),
 		Note: note, Origin: check.Conjectured, Evidence: evidence, Definition: d.Text,
 	}
 }
@@ -119,9 +145,9 @@ func choose(field, typed string, choices []string) (string, error) {
 		return choices[i], nil
 	}
 	// The list is short, and the nearest spelling often means something else, as rgd does for sgd.
-	fault := fmt.Sprintf("%.80q is not known", typed)
+	fault := fmt.Errorf("%.80q is not known", typed)
 	if typed == "" {
-		fault = "a value is required"
+		fault = errors.New("a value is required")
 	}
-	return "", &FieldError{field, fmt.Errorf("%s; expected one of %s", fault, strings.Join(choices, ", "))}
+	return "", faultIn(field, "%w; expected one of %s", fault, strings.Join(choices, ", "))
 }

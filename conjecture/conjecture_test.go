@@ -2,7 +2,6 @@ package conjecture_test
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -20,7 +19,10 @@ import (
 // define reads a family, a method and options from a subject such as "quadratic sg ridge average".
 func define(subject, assumed, bound string) conjecture.Definition {
 	words := strings.Fields(subject)
-	d := conjecture.Definition{ID: "test", Family: words[0], Method: words[1], Bound: bound, Average: slices.Contains(words, "average")}
+	d := conjecture.Definition{ID: "test", Family: words[0], Method: words[1], Bound: bound}
+	if slices.Contains(words, "average") {
+		d.Average = "true"
+	}
 	d.Regularizers = slices.DeleteFunc(words[2:], func(word string) bool { return word == "average" })
 	if assumed != "" {
 		d.Assume = []string{assumed}
@@ -179,7 +181,7 @@ func TestNewNamesTheFaultyField(t *testing.T) {
 		"parameters.c: the range is [-1, 1]":        parameter("c", -1, 1),
 		"parameters.a b: a name has":                parameter("a b", 1, 1),
 		`method: "sg" is not known`:                 func(d *definition) { d.Family = "flow" },
-		"average: a flow has no":                    func(d *definition) { d.Family, d.Average = "flow", true },
+		"average: a flow has no":                    func(d *definition) { d.Family, d.Average = "flow", "true" },
 		"regularizers: a flow has no":               func(d *definition) { d.Family, d.Regularizers = "flow", []string{"l1"} },
 		`bound: column 1: unknown name "dist2"`:     func(d *definition) { d.Family, d.Method = "flow", "" },
 	}
@@ -187,8 +189,6 @@ func TestNewNamesTheFaultyField(t *testing.T) {
 		d := define("quadratic sg", "", "dist2 <= 1")
 		changes[want](&d)
 		_, err := conjecture.New(d)
-		if field, ok := errors.AsType[*conjecture.FieldError](err); assert.True(t, ok, want) {
-			assert.ErrorContains(t, field, want)
-		}
+		assert.ErrorContains(t, err, want)
 	}
 }

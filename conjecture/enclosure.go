@@ -10,7 +10,7 @@ import (
 
 // scrutinize sets the floor of an apparent violation from enclosures of its sides.
 func (j *judge) scrutinize(c *course, r reading) reading {
-	sides, defined := enclose.Outputs(c.sides, j.box()), true
+	sides, defined := j.enclose(c, j.box()), true
 	if !sides.Defined() {
 		sides, defined = j.encloseNearby(c, 1e-6)
 	}
@@ -25,6 +25,12 @@ func (j *judge) scrutinize(c *course, r reading) reading {
 	r.floor = max(r.left-least, 0) + max(most-r.right, 0)
 	r.usable = r.floor <= math.MaxFloat64
 	return r
+}
+
+// enclose returns the ranges of a comparison's sides over a box of the inputs.
+func (j *judge) enclose(c *course, box interval.Box) interval.Box {
+	j.adder.update(c.sums, box)
+	return enclose.Outputs(c.sides, box)
 }
 
 // box encloses the inputs, none of which can be negative.
@@ -55,7 +61,7 @@ func (j *judge) encloseNearby(c *course, widest float64) (sides interval.Box, de
 				box[i].Lo = side.Hi
 			}
 		}
-		corner := enclose.Outputs(c.sides, box)
+		corner := j.enclose(c, box)
 		switch {
 		case !corner.Defined():
 		case defined:

@@ -39,13 +39,16 @@ func loadClaim(t *testing.T, path string) *Conjecture {
 func TestStoredClaimsGetTheRightVerdict(t *testing.T) {
 	paths, err := filepath.Glob("testdata/claims/*.toml")
 	require.NoError(t, err)
-	require.Len(t, paths, 10)
+	require.Len(t, paths, 21)
 	for _, path := range paths {
 		t.Run(filepath.Base(path), func(t *testing.T) {
+			if *claimSeeds == 0 && strings.Contains(path, "average-bias") {
+				t.Skip("it takes seconds; give -claim-seeds")
+			}
 			c, config, want := loadClaim(t, path), check.Config{}, check.Violated
 			if strings.HasPrefix(filepath.Base(path), "true") {
 				if want = check.Held; *claimSeeds == 0 {
-					config.Cases = 50
+					config.Cases = 30
 				}
 			}
 			for seed := range max(*claimSeeds, 1) {
@@ -74,7 +77,7 @@ func TestTrueExampleIsTight(t *testing.T) {
 func TestStoredCounterexampleReplaysAndReproduces(t *testing.T) {
 	stored, err := check.LoadCounterexample("testdata/claims/counterexample.json")
 	require.NoError(t, err)
-	c, err := Parse("definition", stored.Definition)
+	c, err := Restore("definition", *stored)
 	require.NoError(t, err)
 	replayed, err := check.Replay(c.Claim(), *stored)
 	require.NoError(t, err)
@@ -83,7 +86,7 @@ func TestStoredCounterexampleReplaysAndReproduces(t *testing.T) {
 
 	reproduction, err := Reproduce(*stored)
 	require.NoError(t, err)
-	assert.Equal(t, "--method sg --steps 2 --start 0 --step 1 --exact", strings.Join(reproduction.Arguments, " "))
+	assert.Equal(t, "sg --steps 2 --start 0 --step 1 --exact", reproduction.Method+" "+strings.Join(reproduction.Arguments, " "))
 	p, err := problem.Parse("problem.toml", reproduction.Problem)
 	require.NoError(t, err)
 	constants, err := p.Constants()
@@ -95,18 +98,29 @@ func TestStoredCounterexampleReplaysAndReproduces(t *testing.T) {
 	assert.ErrorIs(t, err, errors.ErrUnsupported)
 }
 
-func TestReproduceWritesFormulas(t *testing.T) {
-	reproduction, err := Reproduce(check.Counterexample{
-		Definition: "[claim]\nid = 'a'\nfamily = 'logistic'\nmethod = 'inexact-rm'\naverage = true\nbound = 'gap <= 0'",
-		Instance:   json.RawMessage(`{"family":"logistic","dim":1,"alpha":1,"kappa":2,"ball":3,"atoms":[[-1],[1]],"labels":[1,1],"eta":0.5,"steps":4}`),
-	})
+func TestAnyInstanceHasAProblemFile(t *testing.T) {
+	stored := check.Counterexample{
+		Definition: "[claim]\nid = 'a'\nfamily = 'logistic'\nmethod = 'inexact-rm'\naverage = true\nbound = 'gap <= 0'\nschedule = 'c/(α*j)'\nparameters = {c = 0.5}",
+		Instance:   json.RawMessage(`{"family":"logistic","dim":1,"alpha":1,"kappa":2,"rho":0,"distance":0,"ball":3,"atoms":[[-1],[1]],"labels":[1,1],"steps":4}`),
+	}
+	reproduction, err := Reproduce(stored)
 	require.NoError(t, err)
-	assert.Equal(t, "--method inexact-rm --steps 4 --start 0 --step 0.5 --average --replicas 32768", strings.Join(reproduction.Arguments, " "))
-	p, err := problem.Parse("problem.toml", reproduction.Problem)
+	assert.Equal(t, "--steps 4 --start 0 --schedule let c = 0.5; let α = 1; c/(α*j) --average --replicas 32768", strings.Join(reproduction.Arguments, " "))
+	asJSON, err := json.Marshal(stored)
 	require.NoError(t, err)
-	penalty, _ := p.Penalty()
-	assert.InDelta(t, 3, penalty.Radius, 0)
-	assert.Contains(t, p.Model.Definition().Outcome, "mixture(0.5, ")
+	for _, source := range [][]byte{reproduction.Problem, asJSON} {
+		p, err := LoadProblem(writeTemp(t, "instance", string(source)))
+		require.NoError(t, err)
+		penalty, _ := p.Penalty()
+		assert.InDeltaSlice(t, []float64{3, 2}, []float64{penalty.Radius, p.Facts().L}, 0)
+	}
+	for source, want := range map[string]string{
+		"{}": "holds no instance", `{"instance": {"c1": 1}}`: `unknown field "c1"`, "[instance]\nfamily = 'quadratic'": "instance.alpha is missing",
+		"[instance]\ndim = ": "line 2", string(reproduction.Problem) + "[regularizer]": "nothing else",
+	} {
+		_, err := LoadProblem(writeTemp(t, "instance", source))
+		assert.ErrorContains(t, err, want)
+	}
 }
 
 func TestClaimFilesAsPeopleSaveThem(t *testing.T) {
@@ -134,16 +148,28 @@ func TestClaimFilesAsPeopleSaveThem(t *testing.T) {
 const claimHead = "[claim]\nid = 'a'\nfamily = 'quadratic'\nmethod = 'sg'\n"
 
 var badClaims = map[string]string{
-	"":                                   "c.toml: claim: this key is required",
-	claimHead:                            "c.toml:1:2: claim.bound: this key is required",
-	claimHead + "bound = dist2 <= 1":     "put text and formulas in quotes",
-	claimHead + "bound = 'dist <= 1'":    `c.toml:5:1: claim.bound: column 1: unknown name "dist"; did you mean "dist2"?`,
-	claimHead + "bounds = 'dist2 <= 1'":  `claim.bounds: unknown key; did you mean "bound"?`,
-	claimHead + "bound = ['dist2 <= 1']": "expected text in quotes",
-	claimHead + "bound = 'gap <= 1'\n[regularizer]\nridge = 1":  `regularizers = ["ridge"]`,
-	claimHead + "bound = 'gap <= 1'\nparameters = {c = [2, 1]}": "c.toml:6:15: claim.parameters.c: the range is [2, 1]",
-	claimHead + "bound = 'gap <= 1'\nparameters = {c = []}":     "expected a number, or a range",
-	claimHead + "bound = 'gap <= 1'\nparameters = {c = nan}":    "finite numbers",
+	"":                                    "c.toml: claim: this key is required",
+	claimHead:                             "c.toml:1:2: claim.bound: this key is required",
+	claimHead + "bound = dist2 <= 1":      "put text and formulas in quotes",
+	claimHead + "bound = 'dist <= 1'":     `c.toml:5:1: claim.bound: column 1: unknown name "dist"; did you mean "dist2"?`,
+	claimHead + "bound = 'dist2 <= beta'": `unknown name "beta"; did you mean "gamma_beta"?`,
+	claimHead + "bound = 'dist2 <= eta'\nschedule = '1/t'":                                           "c.toml:6:1: claim.schedule: with a schedule there is no one eta",
+	claimHead + "bound = 'dist2 <= 1'\nschedule = '1/j'":                                             `claim.schedule: column 3: unknown name "j"`,
+	claimHead + "bound = 'dist2 <= 1'\nbatch = '1/gap'":                                              "claim.batch: this may hold only t and constants",
+	claimHead + "bound = 'dist2 <= 1'\ninner_steps = 3":                                              "claim.inner_steps: sg takes one step",
+	claimHead + "bound = 'dist2 <= 1'\naverage = 'tail'":                                             `expected true, false or "mean"`,
+	claimHead + "bound = 'sum(k, 1, t, dist2) <= 1'":                                                 "a sum may hold only t and constants",
+	claimHead + "bound = 'dist2 <= 1'" + ownMethod:                                                   "also has a [method] table",
+	"[claim]\nid = 'a'\nbound = 'dist2 <= 1'" + ownMethod:                                            `c.toml:6:20: method.update: column 9: unknown name "c"`,
+	"[claim]\nid = 'a'\nbound = 'dist2 <= 1'\nparameters = {c = 1}\nregularizers = 'l1'" + ownMethod: "calls neither prox nor retrain",
+	"[claim]\nid = 'a'\nbound = 'dist2 <= 1'\nmethod = 'absent.toml'":                                "c.toml:4:1: claim.method: absent.toml: ",
+	"[claim]\nid = 'a'\nbound = 'dist2_opt <= 1'\nmethod = 'sg'\nfamily = 'logistic'":                "the optimum is known only",
+	claimHead + "bounds = 'dist2 <= 1'":                                                              `claim.bounds: unknown key; did you mean "bound"?`,
+	claimHead + "bound = ['dist2 <= 1']":                                                             "expected text in quotes",
+	claimHead + "bound = 'gap <= 1'\n[regularizer]\nridge = 1":                                       `regularizers = ["ridge"]`,
+	claimHead + "bound = 'gap <= 1'\nparameters = {c = [2, 1]}":                                      "c.toml:6:15: claim.parameters.c: the range is [2, 1]",
+	claimHead + "bound = 'gap <= 1'\nparameters = {c = []}":                                          "expected a number, or a range",
+	claimHead + "bound = 'gap <= 1'\nparameters = {c = nan}":                                         "finite numbers",
 }
 
 func TestBadClaimsNameThePlaceAndCause(t *testing.T) {

@@ -2,6 +2,7 @@ package conjecture
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"math"
 	"strings"
@@ -16,12 +17,15 @@ import (
 var flowNames = vocabulary{
 	measured:  []string{"s"},
 	constants: []string{"s0", "c1", "c2", "c3", "c4", "eps", "delta", "r"},
+	initial:   map[string]string{"s": "s0"},
+	noise:     "delta",
+	reserved:  []string{"s", "s0", "c1", "c2", "c3", "c4", "eps", "delta", "r"},
 	aliases:   map[string]string{"epsilon": "eps", "ε": "eps", "δ": "delta", "s_0": "s0"},
 }
 
 // flows is a conjecture about the distance of a flow from a minimizer.
 type flows struct {
-	Definition
+	definition
 	kind      flow.Kind
 	statement *statement
 	space     *space
@@ -39,30 +43,46 @@ type flowCase struct {
 	Parameters map[string]float64 `json:"parameters,omitempty"`
 }
 
-func newFlows(d Definition) (*flows, error) {
+func newFlows(d definition) (*flows, error) {
 	switch {
-	case d.Average:
-		return nil, &FieldError{"average", errors.New("a flow has no average")}
+	case d.Average != "":
+		return nil, faultIn("average", "a flow has no average")
 	case len(d.Regularizers) > 0:
-		return nil, &FieldError{"regularizers", errors.New("a flow has no regularizer")}
+		return nil, faultIn("regularizers", "a flow has no regularizer")
+	case d.Form != nil || d.Schedule+d.Batch+d.InnerSteps != "":
+		return nil, faultIn("family", "a flow takes no steps, so it has no method of your own, schedule, batch or inner_steps")
 	}
 	method, err := choose("method", cmp.Or(d.Method, flow.RGD.String()), []string{flow.RGD.String(), flow.PRM.String()})
 	if err != nil {
 		return nil, err
 	}
-	f := &flows{Definition: d}
+	f := &flows{definition: d}
 	if method == flow.PRM.String() {
 		f.kind = flow.PRM
 	}
-	if f.statement, err = newStatement(d, flowNames); err != nil {
+	if f.statement, err = newStatement(d.Parameters, flowNames); err != nil {
+		return nil, err
+	}
+	if err := f.statement.read(d); err != nil {
 		return nil, err
 	}
 	f.space = newSpace(f.statement, f.plan())
 	return f, nil
 }
 
+func (f *flows) claim(s *space) check.Checker { return newClaim(f.info(), s, f.draw, f.run) }
+
+func (*flows) moved(instance json.RawMessage, name string, value float64) (json.RawMessage, error) {
+	var c flowCase
+	if err := json.Unmarshal(instance, &c); err != nil {
+		return nil, err
+	}
+	c.Parameters[name] = value
+	return json.Marshal(c)
+}
+
 func (f *flows) info() check.Info {
-	return f.Definition.info("the "+strings.ToUpper(f.kind.String())+" flow from a start in the ball", check.Numeric,
+	return f.definition.info("the "+strings.ToUpper(f.kind.String())+" flow from a start in the ball", check.Numeric,
 		"The flow is integrated on landscapes for which the constants of Assumption 1 and equation 12 are valid.")
 }
 
@@ -95,8 +115,9 @@ func (f *flows) plan() plan {
 	return p
 }
 
-func (f *flows) draw(d *check.Draw) flowCase {
-	v, free := f.space.draw(d)
+func (f *flows) draw(d *check.Draw, s *space) flowCase {
+	all := s.draw(d)
+	v, free := s.own(all)
 	c := flowCase{C1: v["c1"], C2: v["c2"], C3: v["c3"], C4: v["c4"], Delta: v["delta"], Parameters: free}
 	c.Radius, c.Epsilon, c.Slack = v["r"], v["eps"], c.Delta
 	if v[spiral] == 0 || !c.fitSpiral(d) {
@@ -114,7 +135,7 @@ func (f *flows) draw(d *check.Draw) flowCase {
 	}
 	slowest := 2 * c.Surface.Constants().C1
 	longest := check.Pick(d, "long run", 20.0, 20, 20, 20, 20, 3000)
-	c.Horizon = f.space.horizon(d, v, d.Log("horizon", 5/slowest, longest/slowest))
+	c.Horizon = s.horizon(all, d.Log("horizon", 5/slowest, longest/slowest), d.Bool("run on"))
 	return c
 }
 
@@ -168,6 +189,17 @@ func (c *flowCase) valid() error {
 	)
 }
 
+// kind names the landscape, for a reader.
+func (c *flowCase) kind() string {
+	switch {
+	case c.Spiral != nil:
+		return "spiral"
+	case len(c.Ripples) > 0:
+		return "rippled"
+	}
+	return "quadratic"
+}
+
 // regime sets apart the cases in which one term of an ultimate bound stands alone.
 func (c *flowCase) regime() string {
 	switch {
@@ -193,6 +225,7 @@ func (f *flows) run(p *check.Pass, c flowCase) error {
 		return err
 	}
 	p.Regime(c.regime())
+	p.Reached(len(c.Center), 0, c.kind(), "")
 	if err := c.follow(j, f.kind); err != nil {
 		return err
 	}

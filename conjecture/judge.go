@@ -23,36 +23,57 @@ type judge struct {
 	values, errors, shifted []float64 // by input; errors are absolute
 	assumed                 []*formula.Evaluator
 	courses                 []course
+	adder                   adder
 
-	decided bool  // some step after the start has been compared
-	err     error // the bound is undefined
+	decided float64 // the last step after the start that has been compared, or 0
+	err     error   // the bound is undefined
 }
 
 // A course is the progress of one comparison.
 type course struct {
 	*comparison
 	evaluator    *formula.Evaluator
+	sums         []int
 	start, limit float64 // of the right side, if it is a schedule
+	identity     bool    // without noise, the sides are equal at the start by construction
 	begun        bool    // a step after the start has been compared
 	undecided    int     // steps since then that could not be
 }
 
 func (s *statement) newJudge(pass *check.Pass) *judge {
 	n := len(s.inputs)
-	j := &judge{statement: s, pass: pass, values: make([]float64, n), errors: make([]float64, n), shifted: make([]float64, n)}
+	numbers := make([]float64, 3*n)
+	j := &judge{statement: s, pass: pass, values: numbers[:n], errors: numbers[n : 2*n], shifted: numbers[2*n:]}
+	j.adder = newAdder(s.sums, j.values)
 	for _, a := range s.assumptions {
 		j.assumed = append(j.assumed, a.program.NewEvaluator())
 	}
 	for i := range s.comparisons {
-		j.courses = append(j.courses, course{comparison: &s.comparisons[i], evaluator: s.comparisons[i].sides.NewEvaluator()})
+		c := course{comparison: &s.comparisons[i], evaluator: s.comparisons[i].sides.NewEvaluator()}
+		if len(s.sums) > 0 {
+			c.sums = s.sumsIn(c.excess)
+		}
+		j.courses = append(j.courses, c)
 	}
 	return j
 }
 
-// set gives a name its value, which the instance may miss by an absolute error.
-func (j *judge) set(name string, value, err float64) {
-	i := j.index[name]
-	j.values[i], j.errors[i] = value, err
+// slot returns the place among the inputs of a name of the vocabulary, or −1 if
+// a parameter hides it.
+func (s *statement) slot(name string) int {
+	if i, ok := s.index[name]; ok && i <= len(s.measured)+len(s.constants) {
+		return i
+	}
+	return -1
+}
+
+// set gives a name of the vocabulary its value, which the instance may miss by an absolute error.
+func (j *judge) set(name string, value, err float64) { j.setSlot(j.slot(name), value, err) }
+
+func (j *judge) setSlot(i int, value, err float64) {
+	if i >= 0 {
+		j.values[i], j.errors[i] = value, err
+	}
 }
 
 // admit takes the values of the statement's own parameters, once the constants
@@ -63,7 +84,7 @@ func (j *judge) admit(parameters map[string]float64) error {
 		if !ok || !(p.Min <= value && value <= p.Max) {
 			return theory.Require(false, fmt.Sprintf("%s in [%g, %g]", p.Name, p.Min, p.Max))
 		}
-		j.set(p.Name, value, 0x1p-52*value)
+		j.setSlot(j.index[p.Name], value, 0x1p-52*value)
 	}
 	for i, a := range j.assumptions {
 		if !a.stepwise && !j.meets(i) {
@@ -75,18 +96,37 @@ func (j *judge) admit(parameters map[string]float64) error {
 		}
 	}
 	for i := range j.courses {
-		c := &j.courses[i]
-		c.start, c.limit = math.Inf(1), 0
-		j.set(step, 0, 0)
-		if _, start := c.at(j.values); c.schedule && start > 0 {
-			c.start = start
-		}
-		j.set(step, 1e300, 0)
-		if _, limit := c.at(j.values); limit > 0 {
-			c.limit = limit
-		}
+		j.survey(&j.courses[i])
 	}
 	return nil
+}
+
+// survey finds how a comparison begins and ends.
+func (j *judge) survey(c *course) {
+	given := slices.Clone(j.values)
+	defer copy(j.values, given)
+	sidesAt := func(t float64) (left, right float64) {
+		j.values[0] = t
+		j.adder.update(c.sums, nil)
+		return c.at(j.values)
+	}
+	c.start, c.limit = math.Inf(1), 0
+	if _, start := sidesAt(0); c.schedule && start > 0 {
+		c.start = start
+	}
+	if _, limit := sidesAt(1e300); limit > 0 {
+		c.limit = limit
+	}
+	// Unrelated numbers for the start show what holds whatever the instance.
+	for i, name := range j.measured {
+		if initial := j.slot(j.initial[name]); initial >= 0 {
+			j.values[1+i] = math.Pi + math.Sqrt2*float64(i)
+			j.values[initial] = j.values[1+i]
+		}
+	}
+	j.values[j.slot(j.noise)] = 0
+	left, right := sidesAt(0)
+	c.identity = math.Abs(left-right) <= 1e-9*math.Abs(left)
 }
 
 func (j *judge) meets(assumption int) bool {
@@ -126,6 +166,9 @@ func (j *judge) compare() {
 			continue
 		}
 		r := j.read(c)
+		if r.usable && c.Strict && r.tied(!c.begun) {
+			j.pass.Undecided(fmt.Sprintf("%s is equal to its strict bound, to within rounding; if equality is allowed, write <= or >=", c.name))
+		}
 		switch {
 		case r.undefined && t > 0:
 			j.err = fmt.Errorf("the bound takes a root, logarithm or power of a negative number at t = %g; exclude such instances with assume", t)
@@ -133,11 +176,15 @@ func (j *judge) compare() {
 			if c.begun { // a bound may be infinite at first, as C/max(t - 100, 0) is
 				c.undecided++
 			}
-		case t == 0:
-			j.pass.Bound(c.name, r.floor).Identity(t, r.left, r.right)
+		case t == 0 && c.identity:
+			j.bound(c, t, r.floor).Identity(t, r.left, r.right)
 		default:
-			c.begun = true
-			j.bound(c, r.floor).AtMost(t, r.left, r.right)
+			c.begun = t > 0
+			j.bound(c, t, r.floor).AtMost(t, r.left, r.right)
+			if !c.identity && r.right <= c.start/2 && r.right > 1.001*c.limit && c.start < math.Inf(1) {
+				// A constant that is attained at the start must not hide the rate from the climb.
+				j.pass.Bound(c.name+", once its bound has halved", r.floor).AtMost(t, r.left, r.right)
+			}
 		}
 	}
 }
@@ -147,10 +194,18 @@ func (j *judge) fails() bool {
 	return j.applies() && slices.ContainsFunc(j.courses, func(c course) bool { return c.undecided < maxUndecided && j.read(&c).violated() })
 }
 
-// bound returns the record of a comparison, for a step after the start.
-func (j *judge) bound(c *course, floor float64) *check.Bound {
-	j.decided = true
-	return j.pass.Decaying(c.name, floor, c.start, c.limit)
+// bound returns the record of a comparison at step t. One that begins as an
+// identity says nothing of its slack until it has decayed.
+func (j *judge) bound(c *course, t, floor float64) *check.Bound {
+	j.decided = max(j.decided, t)
+	start := math.Inf(1)
+	if c.identity {
+		start = c.start
+	}
+	if c.lower {
+		return j.pass.Bound(c.name, floor).Lower()
+	}
+	return j.pass.Decaying(c.name, floor, start, c.limit)
 }
 
 // outcome returns what a claim's Run should, after a run of the given length.
@@ -158,7 +213,7 @@ func (j *judge) outcome(length float64) error {
 	if j.done() {
 		return j.err
 	}
-	return theory.Require(j.decided || length == 0, "a step after the start at which the assumptions hold and the bound is finite")
+	return theory.Require(j.decided > 0 || length == 0, "a step after the start at which the assumptions hold and the bound is finite")
 }
 
 // A reading is the two sides of a comparison at one step.
@@ -171,8 +226,15 @@ type reading struct {
 
 func (r reading) violated() bool { return r.usable && check.Exceeds(r.left, r.right, 0, r.floor) }
 
+// tied reports whether the sides cannot be told apart. After the first step, it
+// is no tie that both have decayed to the floor.
+func (r reading) tied(first bool) bool {
+	return r.right-r.left <= r.floor+0x1p-40*math.Abs(r.right) && (first || !math.IsNaN(check.Ratio(r.left, math.Abs(r.right), r.floor)))
+}
+
 // read evaluates a comparison in floating point, and in interval arithmetic if it seems to fail.
 func (j *judge) read(c *course) reading {
+	j.adder.update(c.sums, nil)
 	copy(j.shifted, j.values)
 	for i := range j.measured {
 		j.shifted[1+i] += j.errors[1+i]

@@ -1,26 +1,30 @@
 package conjecture
 
 import (
-	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 
 	"github.com/loopcheck/loopcheck/check"
+	"github.com/loopcheck/loopcheck/internal/expect"
 	"github.com/loopcheck/loopcheck/props/gen"
 	"github.com/loopcheck/loopcheck/sim"
-	"github.com/loopcheck/loopcheck/sim/exact"
 	"github.com/loopcheck/loopcheck/theory"
 )
 
-// A trial is a case of a conjecture about iterates, ready to run.
+// A trial is a case of a conjecture about iterates, ready to run. It is an [expect.Claim].
 type trial struct {
 	*judge
 	conjecture *iterates
 	instance   iterateCase
 	setup      *gen.Setup
 	run        sim.Run
-	initial    theory.Start
+	names      map[string]float64 // the values of the constants and parameters
+	start      expect.Point
+
+	known    int          // the last step whose expectations have been compared
+	previous expect.Point // the one there
 
 	precision float64 // the relative error of the constants, and of one step
 	drift     float64 // the absolute error that one step adds to the iterate
@@ -35,17 +39,16 @@ func (it *iterates) run(p *check.Pass, c iterateCase) error {
 		return err
 	}
 	p.Regime(it.regime(c))
-	switch {
-	case it.linear(c):
-		err = tr.follow(exact.Simulate)
-	case it.sampled(c):
-		var known int
-		if known, err = tr.enumerate(); err == nil {
-			err = tr.sample(known)
-		}
-	default:
-		err = tr.follow(sim.Simulate)
+	route := it.route(c)
+	judged := expect.Trial{Pass: p, Setup: tr.setup, Run: tr.run, Of: it.quantities, Work: 10 * maxWork / it.stepCost(c)}
+	if route == expect.Sampled {
+		tr.known, err = judged.Sum(tr)
 	}
+	if err == nil && !tr.done() {
+		err = judged.Judge(route, tr)
+	}
+	loss, response := c.Kinds()
+	p.Reached(c.Dim, int(tr.decided), loss, response)
 	switch {
 	case err == nil || tr.done():
 		return tr.outcome(float64(c.Steps))
@@ -60,174 +63,176 @@ func unjudged(need string, cause error) error {
 	return fmt.Errorf("%w: %w", theory.Require(false, need), cause)
 }
 
-// prepare builds a case, and refuses one that the conjecture does not speak of.
-func (it *iterates) prepare(c iterateCase) (*gen.Setup, sim.Run, error) {
+// build builds a case, and refuses one that the conjecture does not speak of.
+func (it *iterates) build(c iterateCase) (*gen.Setup, error) {
 	allowed := func(term string, size float64) bool { return size == 0 || it.allows(term) }
 	longest := it.maxSteps(it.linear(c))
-	err := errors.Join(
+	if err := errors.Join(
 		c.Validate(),
-		theory.Require(it.is(c.Family) || it.is(gen.NonQuadratic) && c.Family == gen.Quadratic, "the "+it.Family+" family"),
+		theory.Require(it.covers(c.Family), "the "+it.Family+" family"),
 		theory.Require(0 <= c.Steps && c.Steps <= longest, fmt.Sprint("steps from 0 to ", longest)),
 		theory.Require(allowed("ridge", c.Ridge) && allowed("l1", c.L1) && allowed("box", c.Box) && (allowed("ball", c.Ball) || it.is(gen.Logistic)),
 			"only the regularizers that the claim lists"),
-	)
-	if err != nil {
-		return nil, sim.Run{}, err
+		theory.Require(c.NoiseGrowth == 0 || it.statement.mentions("noise_growth"), "noise that does not grow"),
+	); err != nil {
+		return nil, err
 	}
 	setup, err := c.Build()
 	if err != nil {
-		return nil, sim.Run{}, unjudged("an instance with a known equilibrium", err)
+		return nil, unjudged("an instance with a known equilibrium", err)
 	}
-	method, err := sim.NewMethod(it.Method, setup.Problem, sim.Options{Average: it.Average, Constants: &setup.Constants})
-	run := setup.Run(method, sim.Constant(c.Eta), c.Steps)
-	run.At, run.Gap = it.checkpoints(c.Steps), it.statement.mentions(gap)
-	return setup, run, err
+	return setup, nil
 }
 
-// checkpoints returns the steps at which a run is compared: all the early ones,
-// then one in every 6%.
-func (it *iterates) checkpoints(steps int) []int {
-	dense := shortRun
-	if it.statement.jumps { // such a bound may fail at a single step, like the first of a stage
-		dense = longRun
+// describe sets the values of the constants that a case states, and of the parameters.
+func (it *iterates) describe(c iterateCase, values map[string]float64) {
+	k := c.Constants()
+	values["eta"], values["alpha"], values["L"], values["kappa"], values["gamma_beta"], values["rho"] = c.Eta, k.Alpha, k.L, c.Kappa, k.GammaBeta, c.Rho
+	values["sigma2"], values["noise_growth"], values["ridge"], values["l1"] = k.Sigma2, c.NoiseGrowth, c.Ridge, c.L1
+	values["dist2_0"], values["dim"], values[horizon] = c.Distance*c.Distance, float64(c.Dim), float64(c.Steps)
+	maps.Copy(values, it.statement.fixed)
+	for _, p := range it.statement.free {
+		values[p.Name] = c.Parameters[p.Name]
 	}
-	at := make([]int, 0, min(steps, 256))
-	for t := 1; t < steps; t++ {
-		at = append(at, t)
-		if t >= dense {
-			t += t / 16
-		}
-	}
-	return at
 }
 
 func (it *iterates) newTrial(p *check.Pass, c iterateCase) (*trial, error) {
-	setup, run, err := it.prepare(c)
+	setup, err := it.build(c)
 	if err != nil {
 		return nil, err
 	}
-	tr := &trial{
-		judge: it.statement.newJudge(p), conjecture: it, instance: c, setup: setup, run: run, initial: setup.Initial(),
-		precision: 1e-14,
+	tr := &trial{judge: it.statement.newJudge(p), conjecture: it, instance: c, setup: setup, names: make(map[string]float64, 24), precision: 1e-14}
+	if err := tr.setConstants(); err != nil {
+		return nil, err
 	}
+	if err := tr.admit(c.Parameters); err != nil {
+		return nil, err
+	}
+	if tr.run, err = it.newRun(setup, c, tr.names); err != nil {
+		return nil, err
+	}
+	if steps := float64(c.Steps); it.affordable(c, tr.names, steps, 2*maxWork) < steps {
+		return nil, theory.Require(false, fmt.Sprintf("a run of at most %d samples", 2*maxWork))
+	}
+	tr.run.At = it.checkpoints(c.Steps)
+	tr.setDrift()
+	return tr, nil
+}
+
+// setConstants gives the judge, and names, all that is known before the run.
+func (tr *trial) setConstants() error {
+	it, c := tr.conjecture, tr.instance
 	// A turned Hessian has its small eigenvalues only to within rounding of the large.
-	conditioning, k := 1.0, setup.Constants
+	conditioning := 1.0
 	if len(c.Axes) > 0 {
 		conditioning = c.Kappa
 	}
 	tr.precision *= conditioning
-	if !it.linear(c) {
-		tr.drift = setup.DistanceFloor()
-		if it.takesSteps() && !it.solves(c) {
-			tr.drift = setup.GradientFloor() * (c.Eta + 1/k.L)
+	it.describe(c, tr.names)
+	for name, value := range tr.names {
+		if name == "dim" || name == horizon {
+			tr.set(name, value, 0)
+		} else {
+			tr.set(name, value, tr.precision*value)
 		}
 	}
-	if tr.drift > 0 && !it.sampled(c) && math.Sqrt(tr.initial.Distance2) <= tr.drift {
+	tr.set("sigma2", tr.names["sigma2"], tr.precision*conditioning*tr.names["sigma2"])
+	if it.optimum {
+		o, err := tr.setup.Optimum()
+		if err != nil {
+			return unjudged("a known optimum", err)
+		}
+		blur := 1e-11 * max(o.Most, tr.setup.Constants.L)
+		tr.set("Lz_gamma", o.LzGamma, (1e-11*o.LzGamma+100*tr.setup.GradientFloor()*(1+c.Rho))*max(o.Most, tr.setup.Constants.L)/o.Least)
+		tr.set("risk_alpha", o.Least, blur)
+		tr.set("risk_L", o.Most, blur)
+	}
+	tr.start.Dist2 = tr.setup.Distance2(tr.setup.Start)
+	for _, q := range it.quantities {
+		tr.start.Values = append(tr.start.Values, q.At(tr.setup)(tr.setup.Start))
+	}
+	tr.move(tr.start, 0)
+	for _, name := range tr.constants {
+		tr.names[name] = tr.values[tr.slot(name)]
+	}
+	return nil
+}
+
+// setDrift bounds the absolute error of a step. Exact moments have none, unless
+// they must subtract a point other than the origin.
+func (tr *trial) setDrift() {
+	it, c := tr.conjecture, tr.instance
+	if it.linear(c) && len(c.Anchor) == 0 && !it.optimum {
+		return
+	}
+	tr.drift = tr.setup.DistanceFloor()
+	if it.traits.UsesStepSize && (!it.traits.Solves || !it.isLinear) {
+		first, _ := tr.run.StageFrom(0)
+		last, _ := tr.run.StageFrom(max(c.Steps-1, 0))
+		if longest := max(first.Step, last.Step); longest > 0 {
+			tr.drift = tr.setup.GradientFloor() * (longest + 1/tr.setup.Constants.L)
+		}
+	}
+	if it.route(c) != expect.Sampled && math.Sqrt(tr.start.Dist2) <= tr.drift && (it.noiseless(c) && !it.seesOrigin() && !it.optimum) {
 		// An unstable method would leave the equilibrium on rounding errors alone.
 		tr.run.Steps = min(tr.run.Steps, 1)
 	}
-	for name, value := range map[string]float64{
-		"eta": c.Eta, "alpha": k.Alpha, "L": k.L, "kappa": c.Kappa, "gamma_beta": k.GammaBeta, "rho": c.Rho, "ridge": c.Ridge, "l1": c.L1,
-	} {
-		tr.set(name, value, tr.precision*value)
-	}
-	tr.set("sigma2", k.Sigma2, tr.precision*conditioning*k.Sigma2)
-	tr.move(sim.Point{Dist2: tr.initial.Distance2, Gap: tr.initial.Gap}, 0)
-	return tr, tr.admit(c.Parameters)
 }
 
-// follow compares a run whose points are the expectations themselves. A run
-// that diverges is compared for as long as its numbers fit.
-func (tr *trial) follow(simulate func(context.Context, sim.Run) (*sim.Result, error)) error {
-	result, err := simulate(context.Background(), tr.run)
-	if err != nil {
-		return err
+// Compare implements [expect.Claim].
+func (tr *trial) Compare(point expect.Point) {
+	if tr.done() {
+		return
 	}
-	previous := 0.0
-	for _, point := range result.Points {
-		if tr.done() {
-			break
-		}
-		if tr.conjecture.online() {
-			// The long first steps swell a steep direction, which later shrinks again.
-			// Its rounding errors stay behind in the flat ones.
-			tr.peak = max(tr.peak, point.Dist2)
-		}
-		tr.move(point, previous)
+	if tr.conjecture.varies {
+		// Long first steps swell a steep direction, which later shrinks again.
+		// Its rounding errors stay behind in the flat ones.
+		tr.peak = max(tr.peak, point.Dist2)
+	}
+	if tr.visit(point, tr.previous.Dist2) {
 		tr.compare()
-		previous = point.Dist2
 	}
-	return nil
+}
+
+// Diverged implements [expect.Claim]. A run is compared for as long as its numbers fit.
+func (*trial) Diverged(int) {}
+
+// visit moves to the next point, and reports whether the bound speaks of it.
+func (tr *trial) visit(point expect.Point, cancelled float64) bool {
+	it, follows := tr.conjecture, point.T == tr.previous.T+1
+	tr.move(point, cancelled)
+	tr.previous = point
+	return (follows || !it.looksBack) && (point.T == tr.instance.Steps || !it.atEnd)
 }
 
 // move sets the measured names, given the squared distance at the point before.
 // Errors made along the way grow or shrink as the start's distance does, so they
 // are charged to that too.
-func (tr *trial) move(point sim.Point, previous float64) {
-	if !tr.run.Gap {
-		point.Gap = 0
-	}
-	steps := float64(max(point.T, point.Samples))
-	tr.set(step, float64(point.T), 0)
-	tr.measure("dist2_0", "gap_0", tr.initial, 0, steps*tr.drift)
+func (tr *trial) move(point expect.Point, previous float64) {
+	steps, distance := float64(max(point.T, point.Samples/max(tr.run.Batch, 1))), math.Sqrt(point.Dist2)
 	cancellation := tr.precision * (1 + tr.instance.Rho) * math.Sqrt(previous)
-	distance := math.Sqrt(point.Dist2)
-	tr.measure(dist2, gap, theory.Start{Distance2: point.Dist2, Gap: point.Gap}, steps, steps*tr.drift+cancellation+tr.lost*distance)
+	tr.setSlot(0, float64(point.T), 0)
+	for i, slot := range tr.conjecture.slots {
+		if slot.now >= 0 {
+			tr.setSlot(slot.earlier, tr.values[slot.now], tr.errors[slot.now])
+		}
+		tr.setSlot(slot.start, tr.start.Values[i], tr.errorOf(i, tr.start, 0, steps*tr.drift))
+		tr.setSlot(slot.now, point.Values[i], tr.errorOf(i, point, steps, steps*tr.drift+cancellation+tr.lost*distance))
+	}
 	if cancellation > 0 {
 		tr.lost = min(tr.lost+cancellation/distance, 1)
 	}
 }
 
-// measure sets a squared distance and a gap, reached in so many steps by an
-// iterate that may be off by the given distance.
-func (tr *trial) measure(distanceName, gapName string, at theory.Start, steps, off float64) {
+// errorOf returns the absolute error of a quantity at a point, reached in so many
+// steps by an iterate that may be off by the given distance.
+func (tr *trial) errorOf(quantity int, at expect.Point, steps, off float64) float64 {
 	const underflow = 1e-290
-	k, relative := tr.setup.Constants, 10*tr.precision*(1+steps)
-	squared := off*(2*math.Sqrt(at.Distance2)+off) + tr.precision*steps*tr.peak + underflow
-	tr.set(distanceName, at.Distance2, relative*at.Distance2+squared)
-	gapError := relative*at.Gap + (k.L+k.Lambda)*squared + underflow
-	if tr.drift > 0 { // the equilibrium may sit on a kink, where the gap has a slope
-		gapError += tr.setup.GapFloor(at.Distance2) * (1 + off/tr.setup.DistanceFloor())
+	q := tr.conjecture.quantities[quantity]
+	squared := off*(2*math.Sqrt(at.Dist2)+off) + tr.precision*steps*tr.peak + underflow
+	err := 10*tr.precision*(1+steps)*at.Values[quantity] + q.Change(tr.setup, off, squared) + underflow
+	if tr.drift > 0 {
+		err += q.Floor(tr.setup, at.Dist2)
 	}
-	tr.set(gapName, at.Gap, gapError)
-}
-
-// maxBranches bounds the states of one step of a finite sum.
-const maxBranches = 64
-
-// enumerate compares the first steps by summing over every sequence of samples,
-// and returns the last step that it covered.
-func (tr *trial) enumerate() (int, error) {
-	tr.move(sim.Point{Dist2: tr.initial.Distance2, Gap: tr.initial.Gap}, 0)
-	tr.compare()
-	if _, deploys := tr.run.Method.(sim.Inexact); deploys || tr.instance.Noise == gen.Gaussian {
-		return 0, nil
-	}
-	level, previous := []sim.Outcome{{State: sim.State{X: tr.setup.Start}, Probability: 1}}, tr.initial.Distance2
-	t := 0
-	for branching := 1; t < min(tr.run.Steps, maxBranches) && len(level)*branching <= maxBranches && !tr.done(); {
-		var next []sim.Outcome
-		for _, from := range level {
-			outcomes, err := sim.Outcomes(tr.run.Problem, tr.run.Method, from.State, tr.instance.Eta)
-			if err != nil {
-				return t, err
-			}
-			for _, to := range outcomes {
-				to.Probability *= from.Probability
-				next = append(next, to)
-			}
-		}
-		point := sim.Point{
-			T:     t + 1,
-			Dist2: sim.Expect(next, func(s sim.State) float64 { return tr.setup.Distance2(s.Output()) }),
-			Gap:   sim.Expect(next, func(s sim.State) float64 { return tr.setup.Gap(s.Output()) }),
-		}
-		if !(point.Dist2 <= sim.DivergenceLimit*sim.DivergenceLimit) {
-			return tr.run.Steps, nil
-		}
-		tr.move(point, previous)
-		tr.compare()
-		t, branching, level, previous = t+1, len(next)/len(level), next, point.Dist2
-	}
-	return t, nil
+	return err
 }

@@ -43,28 +43,11 @@ func newSpace(s *statement, p plan) *space {
 // explore returns the regions to draw from, each as often as it is listed: the
 // whole, and then its corners.
 func (s *space) explore() []*region.Region {
-	scope := formula.Scope{}
-	for _, parameter := range s.parameters {
-		scope[parameter.Name] = formula.Variable(parameter.Name)
-	}
-	for _, d := range s.plan.derived {
-		scope[d.name] = must(formula.Parse(d.formula, scope))
-	}
-	parse := func(texts []string) (conditions []*formula.Expr) {
-		for _, text := range texts {
-			conditions = append(conditions, must(formula.ParseCondition(text, scope)))
-		}
-		return conditions
-	}
-	conditions, corners := parse(s.plan.conditions), parse(s.plan.corners)
-	for _, a := range s.statement.assumptions {
-		if !s.statement.measures(a.condition) {
-			conditions = append(conditions, a.condition.Substitute(scope))
-		}
-	}
+	conditions, scope := s.conditions()
+	corners := parseConditions(s.plan.corners, scope)
 	// Each piece of a piecewise bound gets its share, however narrow it is.
 	for _, branch := range s.statement.branches() {
-		if !slices.ContainsFunc(branch.Variables(), func(name string) bool { return scope[name] == nil || name == step }) {
+		if covers(scope, branch) && !slices.Contains(branch.Variables(), step) {
 			branch = branch.Substitute(scope)
 			corners = append(corners, branch, formula.Apply(formula.Not, branch))
 		}
@@ -79,6 +62,35 @@ func (s *space) explore() []*region.Region {
 	return regions
 }
 
+// conditions returns those that can be solved, and what each name is in the parameters.
+func (s *space) conditions() ([]*formula.Expr, formula.Scope) {
+	scope := formula.Scope{}
+	for _, parameter := range s.parameters {
+		scope[parameter.Name] = formula.Variable(parameter.Name)
+	}
+	for _, d := range s.plan.derived {
+		scope[d.name] = must(formula.Parse(d.formula, scope))
+	}
+	conditions := parseConditions(s.plan.conditions, scope)
+	for _, a := range s.statement.assumptions {
+		if covers(scope, a.condition) {
+			conditions = append(conditions, a.condition.Substitute(scope))
+		}
+	}
+	return conditions, scope
+}
+
+func covers(scope formula.Scope, e *formula.Expr) bool {
+	return !slices.ContainsFunc(e.Variables(), func(name string) bool { return scope[name] == nil })
+}
+
+func parseConditions(texts []string, scope formula.Scope) (conditions []*formula.Expr) {
+	for _, text := range texts {
+		conditions = append(conditions, must(formula.ParseCondition(text, scope)))
+	}
+	return conditions
+}
+
 func must(e *formula.Expr, err error) *formula.Expr {
 	if err != nil {
 		panic(err)
@@ -86,32 +98,69 @@ func must(e *formula.Expr, err error) *formula.Expr {
 	return e
 }
 
-// draw returns the values of all parameters and, apart, of the statement's own.
-func (s *space) draw(d *check.Draw) (values, free map[string]float64) {
-	values, free = map[string]float64{}, map[string]float64{}
+// draw returns the values of all parameters.
+func (s *space) draw(d *check.Draw) map[string]float64 {
+	values := make(map[string]float64, len(s.parameters))
 	for i, value := range check.Pick(d, "region", s.regions()...).Draw(d) {
 		values[s.parameters[i].Name] = value
-		if i >= len(s.plan.parameters) {
-			free[s.parameters[i].Name] = value
+	}
+	return values
+}
+
+// own splits values into those of the plan's parameters and of the statement's.
+func (s *space) own(all map[string]float64) (values, free map[string]float64) {
+	values, free = make(map[string]float64, len(all)), map[string]float64{}
+	for i, p := range s.parameters {
+		if i < len(s.plan.parameters) {
+			values[p.Name] = all[p.Name]
+		} else {
+			free[p.Name] = all[p.Name]
 		}
 	}
 	return values, free
 }
 
+func (s *space) point(values map[string]float64) []float64 {
+	point := make([]float64, len(s.parameters))
+	for i, p := range s.parameters {
+		point[i] = values[p.Name]
+	}
+	return point
+}
+
+// pinned returns the part of the space where one of the statement's parameters has the given value.
+func (s *space) pinned(name string, value float64) *space {
+	pinned := newSpace(s.statement, s.plan)
+	for i, p := range pinned.parameters {
+		if p.Name == name {
+			pinned.parameters[i].Min, pinned.parameters[i].Max = value, value
+		}
+	}
+	return pinned
+}
+
+// settle moves values, all but the one named, as little as the conditions allow.
+// Where that is not enough, it leaves values that a judge will refuse.
+func (s *space) settle(values map[string]float64, kept string) {
+	conditions, _ := s.conditions()
+	point := s.point(values)
+	region.Settle(s.parameters, conditions, point, kept)
+	for i, p := range s.parameters {
+		values[p.Name] = point[i]
+	}
+}
+
 // horizon returns where a run ends. If the assumptions select steps, that is the
-// step drawn with the values, or the usual horizon if it is later and selected too.
-func (s *space) horizon(d *check.Draw, values map[string]float64, usual float64) float64 {
+// step drawn with the values or, if the run may go on, the usual horizon if it is
+// later and selected too.
+func (s *space) horizon(values map[string]float64, usual float64, goOn bool) float64 {
 	drawn, selected := values[step]
 	if !selected {
 		return usual
 	}
-	point := make([]float64, len(s.parameters))
-	for i, p := range s.parameters {
-		if point[i] = values[p.Name]; p.Name == step {
-			point[i] = usual
-		}
-	}
-	if d.Bool("run on") && usual > drawn && s.regions()[0].Contains(point) {
+	point := s.point(values)
+	point[slices.IndexFunc(s.parameters, func(p region.Parameter) bool { return p.Name == step })] = usual
+	if goOn && usual > drawn && s.regions()[0].Contains(point) {
 		return usual
 	}
 	return drawn

@@ -29,6 +29,7 @@ func TestTrueConjecturesHold(t *testing.T) {
 		{"sampled", "non-quadratic sg l1 ball", stable, unrolled},
 		{"finite sums", "reweighted sg", stable, unrolled},
 		{"lower bound with noise", "non-quadratic sg", "sigma2 > 0 and t >= 10", "dist2 >= eta^2*sigma2"},
+		{"lower bound on every path", "reweighted sg", stable + " and t >= 20", "gap >= alpha/2*dist2"},
 		{"two measured names", "quadratic asg average", "", "alpha/2*dist2 <= gap <= L/2*dist2"},
 		{"gap at the start", "quadratic rgd", "gap_0 == 1 and rho == 0 and eta == 1/L", "gap <= (1 - 1/kappa)^(2*t)"},
 		{"deployments", "quadratic inexact-rm", stable + " and sigma2 == 0", "let q = (1 - eta*alpha)^10; dist2 <= (q + (1 - q)*rho)^(2*t)*dist2_0"},
@@ -91,7 +92,6 @@ func TestWhatCannotBeJudgedIsInconclusive(t *testing.T) {
 		{"method needs: rho < 1/2", "quadratic asg", "rho > 0.6", "dist2 >= 0"},
 		{"c1 <= c2", "flow rgd", "c1 > c2", "s >= 0"},
 		{"the bound is finite", "quadratic sg", "rho == 1", "dist2 <= 1/(1 - rho)"},
-		{"sampling can test", "reweighted sg", stable + " and t >= 20", "dist2 >= eta^2*sigma2*1e-9"},
 		{"sampling can test", "reweighted sg", stable + " and t >= 20", "dist2*gap <= 1e30"},
 		{"sampling can test", "reweighted sg", stable + " and dist2 > 1", "gap >= 0"},
 	} {
@@ -99,4 +99,10 @@ func TestWhatCannotBeJudgedIsInconclusive(t *testing.T) {
 		assert.Equal(t, check.Inconclusive, result.Status, c.bound)
 		assert.Contains(t, result.DiscardReason, c.name)
 	}
+}
+
+func TestABoundThatFailsOnAverageIsNotHeldByItsOtherCases(t *testing.T) {
+	result := verify(t, compile(t, define("reweighted sg", stable+" and t >= 20", "gap >= 0.6*alpha*dist2")), check.Config{Cases: 20})
+	assert.Equal(t, check.Inconclusive, result.Status)
+	assert.Contains(t, result.WhyInconclusive(), "seems to fail")
 }

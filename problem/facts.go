@@ -31,6 +31,8 @@ func (p *Problem) Facts() Facts {
 	f := Facts{How: "Nothing is proved of this problem. The constants were measured at one point."}
 	if kind, ok := kindNamed(p.Kind); ok && isPenalty {
 		f = kind.facts(p, r)
+	} else if p.Construction != nil {
+		f = Facts{p.Construction.Facts, "The instance was built to have these constants."}
 	}
 	f.Lambda, f.L1, f.Memory = r.Ridge, r.L1, p.Memory
 	return f

@@ -4,9 +4,7 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/pelletier/go-toml/v2"
 	"github.com/loopcheck/loopcheck/internal/tomlfile"
-	"github.com/loopcheck/loopcheck/sim"
 	"github.com/loopcheck/loopcheck/sim/symbolic"
 )
 
@@ -37,25 +35,4 @@ func (p *Problem) readFormula(top tomlfile.Section) error {
 	}
 	p.Model, p.Problem = model, model.Problem()
 	return nil
-}
-
-// FormatFormula returns the problem file of d, with the regularizer of p.
-func FormatFormula(d symbolic.Definition, p sim.Problem) ([]byte, error) {
-	var file struct {
-		Formula struct {
-			Risk    string       `toml:"risk,omitempty"`
-			Loss    string       `toml:"loss,omitempty"`
-			Outcome string       `toml:"outcome,omitempty"`
-			Domain  [][2]float64 `toml:"domain"`
-		} `toml:"formula"`
-		Regularizer *regularizerTable `toml:"regularizer"`
-	}
-	f := &file.Formula
-	f.Risk, f.Loss, f.Outcome, f.Domain = d.Risk, d.Loss, d.Outcome, d.Domain
-	penalty, _ := p.Penalty()
-	var err error
-	if file.Regularizer, err = formatRegularizer(penalty, p.Dim()); err != nil {
-		return nil, err
-	}
-	return toml.Marshal(file)
 }

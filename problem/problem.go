@@ -41,7 +41,8 @@ type Problem struct {
 	// which depends on it is an estimate.
 	Estimated bool
 
-	Model *symbolic.Model // of a formula problem
+	Construction *Construction   // of an instance
+	Model        *symbolic.Model // of a formula problem
 
 	Data        *Dataset // of a strategic problem
 	Sensitivity float64
@@ -150,6 +151,9 @@ func (p *Problem) Coordinates() []string {
 // unmoved data, the middle of a formula's domain, or else the origin, in each
 // case within the regularizer's box and ball.
 func (p *Problem) DefaultStart(ctx context.Context) ([]float64, error) {
+	if p.Construction != nil {
+		return slices.Clone(p.Construction.Start), nil
+	}
 	start := make([]float64, p.Dim())
 	if p.Data != nil {
 		return p.fitUnmoved(ctx)

@@ -20,7 +20,7 @@ func Verify(result *check.Result, program doc.Command) Document {
 	if result.Shard.Count > 1 {
 		d.Title += ", shard " + result.Shard.String()
 	}
-	d.Attention = slices.Concat([]doc.Block{doc.Detail{v.settings()}, doc.Detail(v.findings(v.fullEntry)), doc.Brief(v.findings(v.briefEntry))}, v.survivors(), v.caveats())
+	d.Attention = slices.Concat([]doc.Block{doc.Detail{v.settings()}, doc.Detail(v.findings(v.fullEntry)), doc.Brief(v.findings(v.briefEntry))}, v.best(), v.survivors(), v.caveats())
 	d.Add(doc.Brief{v.table()})
 	d.Add(v.refutations()...)
 	d.Add(v.loosest()...)

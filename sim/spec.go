@@ -80,9 +80,11 @@ func (s Spec) Form() *linear.Form {
 // HasInner reports whether the method runs [Options.Inner].
 func (s Spec) HasInner() bool { return s.form == nil && s.build == nil }
 
-// DefaultInnerSteps is how many steps "inexact-rm" takes in a deployment unless
-// told otherwise.
-const DefaultInnerSteps = 10
+// Unless told otherwise, "inexact-rm" takes this many steps of this method in a deployment.
+const (
+	DefaultInnerSteps = 10
+	DefaultInner      = "sg"
+)
 
 // Options adjust a method that is chosen by name.
 type Options struct {
@@ -121,7 +123,7 @@ func (s Spec) New(p Problem, o Options) (Method, error) {
 	err := p.Validate()
 	t := tuner{Options: o, problem: p, inexact: s.HasInner()}
 	if err == nil && t.inexact {
-		if s, err = FindMethod(cmp.Or(o.Inner, "sg")); err == nil && s.HasInner() {
+		if s, err = FindMethod(cmp.Or(o.Inner, DefaultInner)); err == nil && s.HasInner() {
 			err = fmt.Errorf("%s cannot be its own inner method", s.Name)
 		}
 	}

@@ -8,6 +8,7 @@ package expect
 import (
 	"context"
 	"math"
+	"slices"
 
 	"github.com/loopcheck/loopcheck/check"
 	"github.com/loopcheck/loopcheck/props/gen"
@@ -48,8 +49,8 @@ type Claim interface {
 type Trial struct {
 	Pass  *check.Pass
 	Setup *gen.Setup
-	Run   sim.Run // with its At or Every, the steps to compare
-	Of    []*Quantity
+	Run   sim.Run     // with its At or Every, the steps to compare
+	Of    []*Quantity // any that is of the optimum needs the setup to have one
 
 	// Work limits the samples that one test draws, over all its replicas. 0 is no limit.
 	Work float64
@@ -59,15 +60,10 @@ type Trial struct {
 
 // Judge holds a claim against the run.
 func (t Trial) Judge(route Route, c Claim) error {
-	simulate := sim.Simulate
-	switch route {
-	case Sampled:
+	if route == Sampled {
 		return t.sample(c)
-	case Exact:
-		simulate = exact.Simulate
-	case Noiseless:
 	}
-	points, diverged, err := t.follow(simulate, t.Run)
+	points, diverged, err := t.follow(route, t.Run)
 	for i := 0; i < len(points) && !t.Pass.Failed(); i++ {
 		c.Compare(points[i])
 	}
@@ -78,9 +74,15 @@ func (t Trial) Judge(route Route, c Claim) error {
 }
 
 // follow returns the means of a run's quantities, for as long as they fit.
-func (t Trial) follow(simulate func(context.Context, sim.Run) (*sim.Result, error), run sim.Run) (points []Point, diverged bool, err error) {
+func (t Trial) follow(route Route, run sim.Run) (points []Point, diverged bool, err error) {
 	for _, q := range t.Of {
-		run.Gap = run.Gap || q == Gap
+		if run.Gap = run.Gap || q == Gap; q.recorded == nil {
+			run.Metrics = append(slices.Clip(run.Metrics), q.metric(t.Setup, route))
+		}
+	}
+	simulate := sim.Simulate
+	if route == Exact {
+		simulate = exact.Simulate
 	}
 	result, err := simulate(context.Background(), run)
 	if err != nil {
@@ -90,7 +92,11 @@ func (t Trial) follow(simulate func(context.Context, sim.Run) (*sim.Result, erro
 	values := make([]float64, 0, len(points)*len(t.Of))
 	for i, p := range result.Points {
 		for _, q := range t.Of {
-			values = append(values, q.read(p))
+			if q.recorded != nil {
+				values = append(values, q.recorded(p))
+			} else {
+				values, p.Values = append(values, p.Values[0]), p.Values[1:]
+			}
 		}
 		points[i] = Point{T: p.T, Samples: p.Samples, Dist2: p.Dist2, Values: values[i*len(t.Of):]}
 	}

@@ -3,6 +3,7 @@ package expect
 import (
 	"cmp"
 	"context"
+	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -49,7 +50,7 @@ func (t Trial) sample(c Claim) error {
 	tests, err := c.Tests(t.Run.Steps, func() ([]Point, error) {
 		run := t.Run
 		run.Replicas, run.Seed = pilotReplicas, random.Derive(t.Pass.Seed(), t.Stream)
-		points, _, err := t.follow(sim.Simulate, run)
+		points, _, err := t.follow(Sampled, run)
 		return points, err
 	})
 	for i := 0; i < len(tests) && !t.Pass.Failed(); i++ {
@@ -100,17 +101,33 @@ func (s *sampler) judge() error {
 	return nil
 }
 
-// judgePaths accepts a sum that no test can judge if it holds on each path.
+// judgePaths takes a sum that no betting test can judge. It needs none if it holds
+// on each path. If instead it plainly fails on average, the claim must not be
+// held on the strength of its other cases.
 func (s *sampler) judgePaths() error {
-	if err := s.drawWhile(func(int) bool { return false }); err != nil || s.diverged {
+	const enough, plainly = 1024, 6 // replicas, and standard errors
+	var mean, noise float64
+	var excesses []float64
+	measure := func(from int) bool {
+		for i := from; i < len(s.gains); i++ {
+			excesses = append(excesses, s.gains[i]-s.losses[i]-s.Limit-s.Floor-check.Exact.Tolerance()*s.gains[i])
+		}
+		mean, noise = stat.MeanStdDev(excesses, nil)
+		noise /= math.Sqrt(float64(len(excesses)))
+		return mean > 0 && len(excesses) < enough
+	}
+	if err := s.drawWhile(measure); err != nil || s.diverged {
 		return err
 	}
-	for i, gain := range s.gains {
-		if check.Exceeds(gain, s.Limit+s.losses[i], check.Exact.Tolerance(), s.Floor) {
-			return ErrUntestable
-		}
+	switch {
+	case slices.Max(excesses) <= 0:
+		s.Bound(s.Floor).Identity(float64(s.T), stat.Mean(s.gains, nil), s.Limit+stat.Mean(s.losses, nil))
+	case len(excesses) >= enough && mean > plainly*noise:
+		s.Bound(s.Floor).Identity(float64(s.T), 0, 0)
+		s.Pass.Undecided("the bound seems to fail in some noisy runs, but no test of a mean can confirm that; try the quadratic family, or the first steps")
+	default:
+		return ErrUntestable
 	}
-	s.Bound(s.Floor).Identity(float64(s.T), stat.Mean(s.gains, nil), s.Limit+stat.Mean(s.losses, nil))
 	return nil
 }
 
@@ -133,7 +150,7 @@ func (s *sampler) drawWhile(suspect func(from int) bool) error {
 		if err := s.draw(max(from, fewestReplicas)); err != nil || s.diverged {
 			return err
 		}
-		if len(s.gains) >= MostReplicas || s.Work > 0 && 2*s.samples > s.Work || !suspect(from) {
+		if !suspect(from) || len(s.gains) >= MostReplicas || s.Work > 0 && 2*s.samples > s.Work {
 			return nil
 		}
 	}

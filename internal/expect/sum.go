@@ -1,6 +1,7 @@
 package expect
 
 import (
+	"cmp"
 	"errors"
 
 	"github.com/loopcheck/loopcheck/sim"
@@ -16,7 +17,7 @@ const maxBranches = 64
 func (t Trial) Sum(c Claim) (int, error) {
 	level := []sim.Outcome{{State: sim.State{X: t.Run.Start}, Probability: 1}}
 	c.Compare(t.summed(0, level))
-	if _, deploys := t.Run.Method.(sim.Inexact); deploys {
+	if sim.Describe(t.Run.Method).InnerSteps > 0 {
 		return 0, nil
 	}
 	step := 0
@@ -41,7 +42,7 @@ func (t Trial) Sum(c Claim) (int, error) {
 // branch returns every way in which the given step can end.
 func (t Trial) branch(level []sim.Outcome, step int) (next []sim.Outcome, err error) {
 	stage, err := t.Run.StageFrom(step)
-	if err != nil {
+	if err = cmp.Or(err, theory.Require(stage.Batch == 1, "one sample a step")); err != nil {
 		return nil, err
 	}
 	for _, from := range level {

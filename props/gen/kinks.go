@@ -95,3 +95,26 @@ func (m folded) Sampler(width int) func(z, y []float64, random *sim.Stream) {
 		sample(z, seen, random)
 	}
 }
+
+// Kinds names the instance's loss and feedback, for a reader.
+func (in Instance) Kinds() (loss, feedback string) {
+	loss, feedback = string(in.Family), "linear"
+	switch {
+	case in.Family == Reweighted:
+		loss, feedback = string(Quadratic), "reweighted"
+	case in.Family != NonQuadratic:
+	case in.Kappa == 1:
+		loss = string(Quadratic)
+	case in.Huber || len(in.Knots) > 0:
+		loss = "piecewise quadratic"
+	default:
+		loss = "ln cosh"
+	}
+	switch {
+	case in.Rho == 0:
+		feedback = "none"
+	case len(in.Folds) > 0:
+		feedback = "piecewise linear"
+	}
+	return loss, feedback
+}

@@ -23,7 +23,9 @@ type Optimum struct {
 // Optimum solves for the performative optimum of a quadratic or general quadratic
 // instance. Unless the performative risk is strongly convex, which makes the
 // result the global minimizer, the error matches [theory.ErrHypothesis].
-func (s *Setup) Optimum() (Optimum, error) {
+func (s *Setup) Optimum() (Optimum, error) { return s.optimum() }
+
+func (s *Setup) solveOptimum() (Optimum, error) {
 	hessian, ok := s.Problem.RiskHessian()
 	if !ok {
 		return Optimum{}, theory.Require(false, "a quadratic loss with linear feedback for the optimum")

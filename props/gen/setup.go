@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"math"
+	"sync"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -25,6 +26,7 @@ type Setup struct {
 	Risk sim.Risk
 	Gap  func(x []float64) float64
 
+	optimum  func() (Optimum, error)
 	domain   sim.Penalty
 	size     float64 // the magnitude of decisions and of outcomes on their scale
 	slope    float64 // of the risk and the regularizer at the equilibrium
@@ -39,6 +41,7 @@ func (in Instance) Build() (*Setup, error) {
 		return nil, err
 	}
 	s := &Setup{Constants: in.Constants(), domain: in.domain()}
+	s.optimum = sync.OnceValues(s.solveOptimum)
 	penalty := s.domain
 	penalty.L1, penalty.Ridge, penalty.Origin = in.L1, in.Ridge, in.Origin
 	build := in.plant

@@ -66,7 +66,7 @@ type recursion struct {
 	samples            int
 
 	// The last deployment's transition serves again while its key is the same.
-	round    transition
+	round    squares
 	roundKey roundKey
 }
 
@@ -106,12 +106,13 @@ func (r *recursion) advance(ctx context.Context, until int) error {
 			return err
 		}
 		if key := (roundKey{stage.Step, inner, stage.Batch, r.steps + alike}); key != r.roundKey || alike < inner || stage.Within != nil {
-			if r.round, err = r.deployment(ctx, r.steps, stage); err != nil {
+			round, err := r.deployment(ctx, r.steps, stage)
+			if err != nil {
 				return err
 			}
-			r.roundKey = key
+			r.round, r.roundKey = append(r.round[:0], round), key
 		}
-		if r.state, err = r.state.thenRepeat(ctx, r.round, n); err != nil {
+		if r.state, err = r.state.thenRepeat(ctx, &r.round, n); err != nil {
 			return err
 		}
 		r.deployments += n
@@ -155,7 +156,7 @@ func (s *system) deployment(ctx context.Context, t int, stage sim.Stage) (transi
 		if err != nil {
 			return round, err
 		}
-		if round, err = round.thenRepeat(ctx, step, n); err != nil {
+		if round, err = round.thenRepeat(ctx, &squares{step}, n); err != nil {
 			return round, err
 		}
 		j += n

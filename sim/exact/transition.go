@@ -41,17 +41,20 @@ func (t transition) then(next transition) transition {
 	return result
 }
 
-// thenRepeat returns the transition that applies t and then next n times, by
-// repeated squaring.
-func (t transition) thenRepeat(ctx context.Context, next transition, n int) (transition, error) {
-	for n > 0 {
+// squares holds a transition repeated 1, 2, 4, … times, as far as that has been needed.
+type squares []transition
+
+// thenRepeat returns the transition that applies t and then the first of next n times.
+func (t transition) thenRepeat(ctx context.Context, next *squares, n int) (transition, error) {
+	for k := 0; n > 0; k, n = k+1, n/2 {
 		if err := ctx.Err(); err != nil {
 			return t, err
 		}
-		if n%2 == 1 || n <= 2 {
-			t, n = t.then(next), n-1
-		} else {
-			next, n = next.then(next), n/2
+		if k == len(*next) {
+			*next = append(*next, (*next)[k-1].then((*next)[k-1]))
+		}
+		if n%2 == 1 {
+			t = t.then((*next)[k])
 		}
 	}
 	return t, nil

@@ -104,6 +104,20 @@ func Conjuncts(condition *formula.Expr) []*formula.Expr {
 	return parts
 }
 
+// Comparisons returns those that a condition joins with "and", "or" and "not".
+func Comparisons(condition *formula.Expr) []*formula.Expr {
+	var parts []*formula.Expr
+	joins := func(e *formula.Expr) bool {
+		return e.Op() == formula.And || e.Op() == formula.Or || e.Op() == formula.Not
+	}
+	walk(condition, joins, func(e *formula.Expr) {
+		if !joins(e) {
+			parts = append(parts, e)
+		}
+	})
+	return parts
+}
+
 // Branches returns the conditions that choose among the pieces of a formula.
 func Branches(e *formula.Expr) []*formula.Expr {
 	var conditions []*formula.Expr

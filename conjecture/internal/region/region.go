@@ -55,6 +55,20 @@ func New(parameters []Parameter, conditions []*formula.Expr) *Region {
 	return r
 }
 
+// Settle moves a point's parameters, except the one named, to the nearest values
+// that the conditions allow, as far as moving one at a time can.
+func Settle(parameters []Parameter, conditions []*formula.Expr, point []float64, kept string) {
+	var order []int
+	for i, p := range parameters {
+		if p.Name == kept {
+			order = slices.Insert(order, 0, i)
+		} else {
+			order = append(order, i)
+		}
+	}
+	newSolver(newStages(parameters, order, conditions))[1:].settle(point)
+}
+
 // Empty reports whether no point of the region was found.
 func (r *Region) Empty() bool { return len(r.anchors) == 0 }
 

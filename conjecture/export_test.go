@@ -1,0 +1,11 @@
+package conjecture
+
+// The tests state most conjectures as values.
+type Definition = definition
+
+var New = compile
+
+const (
+	MaxParameters  = maxParameters
+	MaxComparisons = maxComparisons
+)
