@@ -63,8 +63,3 @@ func (s *subject) bounds(p *procedure) (bounds []bound) {
 	}
 	return bounds
 }
-
-// clipInactive returns nil if clipped takes the steps of sg.
-func (s *subject) clipInactive(eta float64) error {
-	return theory.Setting{Facts: s.facts.Facts, Step: eta}.ClipInactive()
-}

@@ -13,7 +13,7 @@ import (
 // advise looks for a slip in how the audit was asked for. It names a flag's value
 // only after the trace has passed with it.
 func (a *auditor) advise(ctx context.Context, checks []Check) (string, error) {
-	for _, try := range []func(context.Context, []Check) (string, error){a.tryLaterSizes, a.tryBatch, a.tryTolerance} {
+	for _, try := range []func(context.Context, []Check) (string, error){a.tryLateRows, a.tryBatch, a.tryTolerance} {
 		if advice, err := try(ctx, checks); advice != "" || err != nil {
 			return advice, err
 		}
@@ -24,22 +24,31 @@ func (a *auditor) advise(ctx context.Context, checks []Check) (string, error) {
 	return "", nil
 }
 
-// tryLaterSizes reads each row's step size as that of the step that reached it.
-func (a *auditor) tryLaterSizes(ctx context.Context, _ []Check) (string, error) {
-	if sizes := a.longest().sizes; sizes == nil || slices.Min(sizes) == slices.Max(sizes) {
-		return "", nil
+// tryLateRows supposes that each row was logged after its step. The start is then
+// missing, and a row may have the size of the step that reached it.
+func (a *auditor) tryLateRows(ctx context.Context, _ []Check) (string, error) {
+	var trials []*auditor
+	if len(a.startOf(a.runs[0]).registers) > 1 {
+		trials = append(trials, a.withRuns(func(r run) *run { return &r }))
 	}
-	trial := a.withRuns(func(r run) *run {
-		if r.steps() < 2 {
-			return nil
+	if sizes := a.longest().sizes; sizes != nil && slices.Min(sizes) < slices.Max(sizes) {
+		trials = append(trials, a.withRuns(func(r run) *run {
+			if r.steps() < 2 {
+				return nil
+			}
+			r.sizes, r.rounding = r.sizes[1:], r.rounding[:r.steps()]
+			return &r
+		}))
+	}
+	for _, trial := range trials {
+		trial.underWay = true
+		if checks, err := trial.checkSteps(ctx); err != nil {
+			return "", err
+		} else if statusOf(checks) == Held {
+			return "The steps hold if each row was logged after its step. Log a row before each step, so that the first is the start and each has the size of the step that leaves the row.", nil
 		}
-		r.sizes, r.rounding = r.sizes[1:], r.rounding[:r.steps()]
-		return &r
-	})
-	if checks, err := trial.checkSteps(ctx); err != nil || statusOf(checks) != Held {
-		return "", err
 	}
-	return "The steps hold if each row has the size of the step that reached it. Log the size of the step that leaves the row.", nil
+	return "", nil
 }
 
 // withRuns returns an auditor of edited runs, without those that become nil.

@@ -36,6 +36,15 @@ type Options struct {
 	Tolerance float64
 }
 
+// guessesStep reports whether the first step size is left to its default.
+func (o Options) guessesStep() bool {
+	if o.Schedule == analysis.Constant || o.Schedule == analysis.Decaying {
+		o.Schedule = ""
+	}
+	open, _ := o.LeavesStepOpen()
+	return open
+}
+
 // An auditor holds a trace against what is expected of it.
 type auditor struct {
 	*trace
@@ -49,6 +58,7 @@ type auditor struct {
 
 	tolerance float64
 	allowed   allowance
+	underWay  bool // the first rows come after the start, so only the iterate is known
 
 	lastStage sim.Stage // which holds from stageFrom on
 	stageFrom int
@@ -59,11 +69,12 @@ func Run(ctx context.Context, p *problem.Problem, path string, options Options) 
 	if !(options.Tolerance >= 0 && numeric.Finite(options.Tolerance)) {
 		return nil, fmt.Errorf("the tolerance is %g, but must be a finite number, 0 or more", options.Tolerance)
 	}
-	open, err := options.LeavesStepOpen()
-	if err != nil {
+	open, invalid := options.LeavesStepOpen()
+	spec, err := sim.FindMethod(options.Method)
+	if err := cmp.Or(invalid, err); err != nil {
 		return nil, err
 	}
-	t, err := readTrace(path, p.Coordinates(), open)
+	t, err := readTrace(path, p.Coordinates(), open && (spec.HasInner() || spec.Traits().UsesStepSize))
 	if err != nil {
 		return nil, err
 	}
@@ -76,7 +87,7 @@ func Run(ctx context.Context, p *problem.Problem, path string, options Options) 
 	if err != nil {
 		return nil, err
 	}
-	if open && a.traits.UsesStepSize && t.runs[0].sizes == nil && statusOf(steps) == Violated {
+	if a.traits.UsesStepSize && t.runs[0].sizes == nil && options.guessesStep() && statusOf(steps) == Violated {
 		return nil, fmt.Errorf("%s does not follow %s at the default step size, %.6g; give the step size that it used", path, options.Method, result.Step)
 	}
 	others, err := a.checkPromises(ctx)

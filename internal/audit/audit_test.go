@@ -3,6 +3,7 @@ package audit
 import (
 	"fmt"
 	"math"
+	"regexp"
 	"strconv"
 	"strings"
 	"testing"
@@ -165,6 +166,12 @@ func TestAdviceNamesTheFlagThatWouldExplainIt(t *testing.T) {
 	meant = descent().with(func(p *program) { p.cosine = true })
 	assert.Contains(t, meant.audit(t, meant.with(func(p *program) { p.lateSizes = true })).Advice, "the step that leaves the row")
 
+	for _, meant := range []program{meant, chasing().with(func(p *program) { p.runs = 200 })} {
+		meant.momentum = 0.9
+		withoutStart := regexp.MustCompile(`(?m)^\d+,0,.*\n`).ReplaceAllString(meant.trace(*seed), "")
+		assert.Contains(t, auditText(t, meant.problem(t), withoutStart, meant.options()).Advice, "the first is the start")
+	}
+
 	loose, options := "x\n0\n1.00012345\n1.50001234\n1.74912345\n", Options{Setup: analysis.Setup{Method: "repeated-minimization"}}
 	result := auditText(t, parse(t, halving), loose, options)
 	require.Equal(t, Violated, result.Status)
@@ -199,11 +206,12 @@ func TestWarmUpFromZero(t *testing.T) {
 }
 
 func TestRefusals(t *testing.T) {
-	rgd := Options{Setup: analysis.Setup{Method: "rgd"}}
-	_, err := Run(t.Context(), parse(t, halving), writeTemp(t, "x\n0.0000\n0.1000\n"), rgd)
-	require.ErrorContains(t, err, "give the step size")
+	for _, schedule := range []analysis.Schedule{"", analysis.Decaying} {
+		_, err := Run(t.Context(), parse(t, halving), writeTemp(t, "x\n0.0000\n0.1000\n"), Options{Setup: analysis.Setup{Method: "rgd", Schedule: schedule}})
+		require.ErrorContains(t, err, "give the step size")
+	}
 
-	rgd.Step = 0.1
-	_, err = Run(t.Context(), load(t, "testdata/epoch-restart.toml"), "testdata/epoch-restart.csv", rgd)
+	rgd := Options{Setup: analysis.Setup{Method: "rgd", Step: 0.1}}
+	_, err := Run(t.Context(), load(t, "testdata/epoch-restart.toml"), "testdata/epoch-restart.csv", rgd)
 	assert.ErrorContains(t, err, "epoch-restart.csv:12: epoch starts again at 0")
 }

@@ -87,7 +87,7 @@ func (p *replayer) follow(ctx context.Context, c *Check, multiple float64) error
 			}
 			gathered += p.computing(r, to.t)
 			p.carried = append(p.carried, from.doubts[0]+gathered)
-			if to.t < r.steps() && (!to.known() || gathered < multiple*r.rounding[to.t]) {
+			if to.t < r.steps() && from.known() && (!to.known() || gathered < multiple*r.rounding[to.t]) {
 				continue
 			}
 			share, err := p.compare(ctx, c, r, &from)
@@ -113,6 +113,9 @@ func (p *replayer) follow(ctx context.Context, c *Check, multiple float64) error
 // compare judges one stretch, and returns the least share of the distance covered
 // that the doubt about an iterate amounts to.
 func (p *replayer) compare(ctx context.Context, c *Check, r *run, from *state) (share float64, err error) {
+	if !from.known() {
+		return math.Inf(1), nil
+	}
 	p.path, p.misses, p.shifts = p.path[:0], p.misses[:0], p.shifts[:0]
 	p.stepper.set(from)
 	for i := range p.carried {

@@ -33,6 +33,9 @@ func (a *auditor) startOf(r *run) state {
 			clear(register)
 			doubt = 0
 		}
+		if a.underWay && len(s.registers) > 0 {
+			doubt = math.Inf(1)
+		}
 		s.registers, s.doubts = append(s.registers, register), append(s.doubts, doubt)
 	}
 	return s
@@ -160,7 +163,8 @@ func (o *observer) remember(past [][]float64, doubts, weights []float64) {
 // a state can move the iterate at a later step.
 func (o *observer) inherited(r *run, s *state, to int) (float64, error) {
 	c, n := o.Constants(), len(o.form.Registers)
-	doubts, past := append(o.scratch[:0], s.doubts[:n]...), 0.0
+	o.scratch = append(o.scratch[:0], s.doubts[:n]...)
+	doubts, past := o.scratch, 0.0
 	for _, doubt := range s.doubts[n:] {
 		past = max(past, doubt)
 	}
