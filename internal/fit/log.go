@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/loopcheck/loopcheck/internal/dense"
+	"github.com/loopcheck/loopcheck/internal/numeric"
 	"github.com/loopcheck/loopcheck/internal/table"
 )
 
@@ -108,7 +109,11 @@ type reader struct {
 
 func (r *reader) group() error {
 	r.deploymentOf = slices.Repeat([]int32{-1}, r.Rows())
-	labeled := map[float64][]int{} // the deployments of each label or, without labels, of each pair
+	key := cmp.Or(r.labels, r.pairs)
+	var labeled [][]int // the deployments of each label or, without labels, of each pair
+	if key != nil {
+		labeled = make([][]int, len(key.Levels))
+	}
 	for row := range r.Rows() {
 		used, err := r.uses(row)
 		if err != nil {
@@ -117,10 +122,9 @@ func (r *reader) group() error {
 		if !used {
 			continue
 		}
-		key := cmp.Or(r.labels, r.pairs)
 		candidates := []int{len(r.firstRows) - 1}[:min(len(r.firstRows), 1)]
 		if key != nil {
-			candidates = labeled[key.Values[row]]
+			candidates = labeled[int(key.Values[row])]
 		}
 		i := slices.IndexFunc(candidates, func(d int) bool { return r.sameDecision(row, r.firstRows[d]) })
 		deployment := len(r.firstRows)
@@ -134,7 +138,7 @@ func (r *reader) group() error {
 		default:
 			r.firstRows = append(r.firstRows, row)
 			if key != nil {
-				labeled[key.Values[row]] = append(slices.Clone(candidates), deployment)
+				labeled[int(key.Values[row])] = append(labeled[int(key.Values[row])], deployment)
 			}
 		}
 		r.deploymentOf[row] = int32(deployment)
@@ -145,6 +149,11 @@ func (r *reader) group() error {
 		return nil
 	case r.log.unpaired > 0:
 		return fmt.Errorf("%s: no complete row has a label in column %q", r.log.name, r.log.columns.Pair)
+	}
+	for _, column := range r.Columns {
+		if !slices.ContainsFunc(column.Values, numeric.Finite) {
+			return fmt.Errorf("%s: column %q is empty", r.log.name, column.Name)
+		}
 	}
 	return fmt.Errorf("%s: every row lacks a decision or an outcome", r.log.name)
 }

@@ -54,7 +54,8 @@ func TestBadLogsAreRefusedWithTheirPlace(t *testing.T) {
 	for _, c := range []struct{ rows, deployment, pair, want string }{
 		{"1,2,a,x\n1,inf,a,x", "", "", `log.csv:3: column "q": +Inf is beyond the limit`},
 		{"1,2,a,x\n1,many,a,x", "", "", `log.csv:3: column "q": "many" is text`},
-		{"1,,a,x", "", "", "every row lacks a decision or an outcome"},
+		{"1,,a,x", "", "", `column "q" is empty`},
+		{"1,,a,x\n,1,a,x", "", "", "every row lacks a decision or an outcome"},
 		{"1,2,a,x\n2,2,a,x", "d", "", `log.csv:3: deployment "a" had another decision`},
 		{"1,2,a,x\n2,2,,x", "d", "", "log.csv:3: column \"d\" is empty"},
 		{"1,2,a,x\n2,2,b,x\n3,2,c,x", "", "k", `log.csv:4: pair "x" has a third decision`},
