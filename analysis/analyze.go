@@ -43,7 +43,8 @@ type Analysis struct {
 	Constants  Constants     `json:"constants"`
 	Equilibria []Equilibrium `json:"equilibria"`
 	Search     Search        `json:"search"`
-	Optimum    *Optimum      `json:"optimum"` // nil if none was found
+	Optimum    *Optimum      `json:"optimum"`          // nil if none was found
+	Better     *Seeking      `json:"better,omitempty"` // than any stable equilibrium
 	Retraining Retraining    `json:"retraining"`
 	Method     *Trial        `json:"method,omitempty"` // of the one that was asked for
 	Theorems   []Theorem     `json:"theorems"`
@@ -154,6 +155,9 @@ func (a *Analysis) judge(ctx context.Context, s *subject, chosen *procedure, fou
 		if e.Risk, e.ExcessRisk = number.Float(s.totalRisk(e.X)), number.Undefined(); a.Optimum != nil {
 			e.ExcessRisk = a.Optimum.excess(e.Risk)
 		}
+	}
+	if a.Better, err = s.seekBetter(ctx, a); err != nil {
+		return err
 	}
 	r := &a.Retraining
 	if err := s.judgeEquilibria(ctx, a.Equilibria, s.tabulated(chosen, float64(a.Step))); err != nil {

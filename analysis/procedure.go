@@ -35,6 +35,7 @@ func (s *subject) newProcedure(setup Setup, start []float64) (*procedure, error)
 	if err != nil {
 		return nil, err
 	}
+	schedulesItself := setup.Schedule == ""
 	setup.Method, setup.Schedule, setup.Average = parsed.spec.Name, setup.rule(), setup.Average || setup.Mean
 	p := &procedure{Setup: setup}
 	if err := s.chooseMethod(p, parsed); err != nil {
@@ -48,6 +49,8 @@ func (s *subject) newProcedure(setup Setup, start []float64) (*procedure, error)
 		err = s.followPlan(p, start)
 	case !traits.UsesStepSize:
 		p.Step, p.Schedule, p.schedule, parsed.steps = 0, Constant, sim.Constant(1), nil
+	case p.seeks() && p.Step == 0 && parsed.steps == nil:
+		err = s.chooseSeekingSteps(p, start, schedulesItself)
 	case parsed.steps == nil:
 		err = s.chooseSteps(p)
 	}
@@ -93,6 +96,9 @@ func (s *subject) chooseMethod(p *procedure, parsed parsedSetup) (err error) {
 	}
 	if p.plain, err = parsed.spec.New(s.Problem.Problem, options); err != nil {
 		return err
+	}
+	if seeker, ok := p.plain.(sim.Seeker); ok {
+		p.parameters["delta"] = seeker.Probe()
 	}
 	if options.Average = p.Average; p.Mean {
 		options.Weight = sim.RunningMean{From: 1}

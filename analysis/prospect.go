@@ -57,7 +57,7 @@ func (u Setup) Prospect(ctx context.Context, p *problem.Problem, start, sizes []
 	if err != nil {
 		return nil, err
 	}
-	if _, seeks := procedure.plain.(sim.Seeker); seeks {
+	if procedure.seeks() {
 		return nil, theory.Require(false, "a method whose iterates determine its steps; those of "+procedure.Method+" depend on probes, which a trace does not hold")
 	}
 	if sizes != nil && slices.Min(sizes) < slices.Max(sizes) {

@@ -48,7 +48,7 @@ type Simulation struct {
 	Sensitivity *float64         `json:"sensitivity,omitempty"` // of the data
 
 	Method     string             `json:"method"`
-	Parameters map[string]float64 `json:"parameters,omitempty"` // those that were set
+	Parameters map[string]float64 `json:"parameters,omitempty"` // those that were set, and a probe's length
 	Batch      string             `json:"batch,omitempty"`
 	Window     int                `json:"window,omitempty"`
 	Memory     float64            `json:"memory,omitempty"`
@@ -70,6 +70,10 @@ type Simulation struct {
 	// Equilibrium is where distances and gaps are measured from: where there are
 	// several, the one found nearest to the run's end. It is nil if none was found.
 	Equilibrium []float64 `json:"equilibrium"`
+	// Optimum is where dist2_opt and excess_risk are measured from. It is nil if
+	// none was found, and on data unless the run is compared or SeeksOptimum.
+	Optimum      *Optimum `json:"optimum"`
+	SeeksOptimum bool     `json:"seeks_optimum"` // so Stop is about the optimum
 	// Bounds are the theorems about the method. Steps holds the least that applies.
 	Bounds []Theorem `json:"bounds"`
 	Trace  string    `json:"trace,omitempty"` // where the caller has stored [Simulation.WriteTrace]
@@ -98,7 +102,7 @@ func (o SimulateOptions) Validate() error {
 }
 
 // Simulate runs a method on a problem. Divergence is a result, not an error.
-func Simulate(ctx context.Context, p *problem.Problem, options SimulateOptions) (_ *Simulation, err error) {
+func Simulate(ctx context.Context, p *problem.Problem, options SimulateOptions) (*Simulation, error) {
 	if err := options.Validate(); err != nil {
 		return nil, err
 	}
@@ -106,6 +110,11 @@ func Simulate(ctx context.Context, p *problem.Problem, options SimulateOptions) 
 	if err != nil {
 		return nil, err
 	}
+	return s.simulate(ctx, options, false)
+}
+
+func (s *subject) simulate(ctx context.Context, options SimulateOptions, compared bool) (_ *Simulation, err error) {
+	p := s.Problem
 	start, err := s.chooseStart(options.Start)
 	if err != nil {
 		return nil, err
@@ -115,6 +124,10 @@ func Simulate(ctx context.Context, p *problem.Problem, options SimulateOptions) 
 		return nil, err
 	}
 	run, err := s.newRun(procedure, start, options)
+	if err != nil {
+		return nil, err
+	}
+	optimum, err := s.measureOptimum(&run, compared || procedure.seeks())
 	if err != nil {
 		return nil, err
 	}
@@ -151,6 +164,7 @@ func Simulate(ctx context.Context, p *problem.Problem, options SimulateOptions) 
 		Method: procedure.Method, Parameters: procedure.parameters, Batch: options.Batch, Window: options.Window, Memory: p.Memory, InnerSteps: options.InnerSteps,
 		Step: procedure.firstStep(), Schedule: procedure.Schedule, Plan: procedure.plan, Average: procedure.Average,
 		Sampled: noisy && !exactMoments, Replicas: run.Replicas, Seed: options.Seed,
+		Optimum: optimum, SeeksOptimum: procedure.seeks(),
 		Equilibrium: run.Equilibrium, log: log, logged: run.Replicas == 1 && !procedure.Average && !exactMoments,
 		iterates: sim.Run{Problem: run.Problem, Method: procedure.plain, Schedule: run.Schedule, Batch: run.Batch, Start: start, Steps: log.count - 1, Replicas: run.Replicas, Seed: run.Seed},
 	}
@@ -164,11 +178,21 @@ func Simulate(ctx context.Context, p *problem.Problem, options SimulateOptions) 
 	if simulation.Steps, err = log.sample(); err != nil {
 		return nil, err
 	}
+	goal, dist2 := simulation.Goal()
 	for _, step := range simulation.Steps {
-		result.Points = append(result.Points, sim.Point{T: step.T, Mean: step.Mean, Dist2: float64(step.Dist2)})
+		result.Points = append(result.Points, sim.Point{T: step.T, Mean: step.Mean, Dist2: float64(dist2(step))})
 	}
-	simulation.Stop, simulation.Period = s.stop(procedure, result, run.Equilibrium)
+	simulation.Stop, simulation.Period = s.stop(procedure, result, goal)
 	return simulation, nil
+}
+
+// Goal returns the point that the method seeks, or nil if none was found, and a
+// step's squared distance to it.
+func (r *Simulation) Goal() (goal []float64, dist2 func(Step) number.Float) {
+	if !r.SeeksOptimum {
+		return r.Equilibrium, func(s Step) number.Float { return s.Dist2 }
+	}
+	return cmp.Or(r.Optimum, &Optimum{}).X, func(s Step) number.Float { return s.Dist2Opt }
 }
 
 func simulateExactly(ctx context.Context, run sim.Run) (*sim.Result, error) {

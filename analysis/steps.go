@@ -24,6 +24,10 @@ type Step struct {
 
 	Dist2Bound number.Float `json:"dist2_bound"`
 	GapBound   number.Float `json:"gap_bound"`
+
+	Dist2Opt   number.Float `json:"dist2_opt"`
+	ExcessRisk number.Float `json:"excess_risk"`
+	Samples    int          `json:"samples"` // drawn so far by one run
 }
 
 // tighten lowers the step's bound on a quantity.
@@ -75,7 +79,9 @@ func (l *stepLog) add(points []sim.Point) (err error) {
 		}
 	}
 	for _, p := range points {
-		put(p.Dist2, p.Gap)
+		optimal := [2]float64{math.NaN(), math.NaN()}
+		copy(optimal[:], p.Values)
+		put(p.Dist2, p.Gap, optimal[0], optimal[1], float64(p.Samples))
 		put(p.Mean...)
 		l.count, l.last = l.count+1, p.Mean
 	}
@@ -88,7 +94,7 @@ func (l *stepLog) each(wanted func(t int) bool, f func(Step)) error {
 	if l.file != nil {
 		stored = bufio.NewReader(io.MultiReader(io.NewSectionReader(l.file, 0, math.MaxInt64), stored))
 	}
-	values := make([]float64, 2+len(l.last))
+	values := make([]float64, 5+len(l.last))
 	encoded := make([]byte, 8*len(values))
 	for t := range l.count {
 		if _, err := io.ReadFull(stored, encoded); err != nil {
@@ -100,7 +106,10 @@ func (l *stepLog) each(wanted func(t int) bool, f func(Step)) error {
 		for i := range values {
 			values[i] = math.Float64frombits(binary.LittleEndian.Uint64(encoded[8*i:]))
 		}
-		step := Step{t, values[2:], number.Float(values[0]), number.Float(values[1]), number.Undefined(), number.Undefined()}
+		step := Step{
+			T: t, Mean: values[5:], Dist2: number.Float(values[0]), Gap: number.Float(values[1]), Dist2Bound: number.Undefined(), GapBound: number.Undefined(),
+			Dist2Opt: number.Float(values[2]), ExcessRisk: number.Float(values[3]), Samples: int(values[4]),
+		}
 		for _, c := range l.curves {
 			step.tighten(c.of, c.at(t))
 		}

@@ -12,7 +12,7 @@ type Stop string
 
 // The ways that a run can end.
 const (
-	Converged Stop = "converged" // at an equilibrium
+	Converged Stop = "converged" // at an equilibrium, or at the optimum if the method seeks that
 	Budget    Stop = "budget"    // out of steps, and none of the others
 	Cycle     Stop = "cycle"     // repeating itself
 	Diverged  Stop = "diverged"

@@ -30,6 +30,8 @@ type subject struct {
 	// constants are those of facts where it has them, and otherwise estimates.
 	// Retraining on a large data set needs none, so they are computed on demand.
 	constants func() theory.Constants
+	// findOptimum searches once, on demand. It returns nil if it finds none.
+	findOptimum func() (*Optimum, error)
 }
 
 func newSubject(ctx context.Context, p *problem.Problem) (*subject, error) {
@@ -54,6 +56,7 @@ func newSubject(ctx context.Context, p *problem.Problem) (*subject, error) {
 	}
 	s.facts = p.Facts()
 	s.constants = sync.OnceValue(s.completeConstants)
+	s.findOptimum = sync.OnceValues(func() (*Optimum, error) { return s.optimum(ctx, survey{}) })
 	return s, nil
 }
 
@@ -138,7 +141,8 @@ func (s *subject) bounded() bool { return numeric.Finite(s.penalty.Reach(s.Dim()
 
 // noiseless reports whether a method takes the same steps in every run.
 func (s *subject) noiseless(m sim.Method) bool {
-	return sim.Deterministic(m) || s.facts.BasisOf("sigma2") != theory.Estimate && s.facts.Sigma2 == 0
+	traits := sim.Describe(m)
+	return traits.Deterministic || !traits.Random && s.facts.BasisOf("sigma2") != theory.Estimate && s.facts.Sigma2 == 0
 }
 
 func square(v float64) float64 { return v * v }

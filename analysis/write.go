@@ -50,7 +50,10 @@ func (s *Step) appendJSON(line []byte) []byte {
 	line = s.Dist2.Append(append(line[:len(line)-1], `],"dist2":`...))
 	line = s.Gap.Append(append(line, `,"gap":`...))
 	line = s.Dist2Bound.Append(append(line, `,"dist2_bound":`...))
-	return append(s.GapBound.Append(append(line, `,"gap_bound":`...)), '}')
+	line = s.GapBound.Append(append(line, `,"gap_bound":`...))
+	line = s.Dist2Opt.Append(append(line, `,"dist2_opt":`...))
+	line = s.ExcessRisk.Append(append(line, `,"excess_risk":`...))
+	return append(strconv.AppendInt(append(line, `,"samples":`...), int64(s.Samples), 10), '}')
 }
 
 // maxTraced is about the most numbers that a trace holds beyond its first run.

@@ -3,6 +3,8 @@ package cli
 import (
 	"errors"
 	"io"
+	"os"
+	"strings"
 
 	"github.com/loopcheck/loopcheck/analysis"
 	"github.com/loopcheck/loopcheck/check"
@@ -35,6 +37,9 @@ func (c *simulateCommand) Run(s *session) error {
 	} else if c.Target == 0 {
 		return errors.New("missing flag: --steps=T")
 	}
+	if _, err := os.Stat(c.Method); err != nil && strings.Contains(c.Method, ",") { // a file's name may hold a comma
+		return c.compare(s, options)
+	}
 	if err := options.Validate(); err != nil {
 		return err
 	}
@@ -52,4 +57,20 @@ func (c *simulateCommand) Run(s *session) error {
 		return err
 	}
 	return publish(s, c.reportFlags, result, reports.Simulation(result))
+}
+
+func (c *simulateCommand) compare(s *session, options analysis.SimulateOptions) error {
+	p, err := c.load(s)
+	if err != nil {
+		return err
+	}
+	methods := strings.Split(c.Method, ",")
+	for i, method := range methods {
+		methods[i] = strings.TrimSpace(method)
+	}
+	result, err := analysis.Compare(s.ctx, p, methods, options)
+	if err != nil {
+		return err
+	}
+	return publish(s, c.reportFlags, result, reports.Methods(result))
 }

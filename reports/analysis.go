@@ -1,7 +1,9 @@
 package reports
 
 import (
+	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/loopcheck/loopcheck/analysis"
@@ -12,6 +14,9 @@ import (
 // Analysis reports what theory says of a problem.
 func Analysis(a *analysis.Analysis) Document {
 	d := Document{Title: "Analysis of " + a.Problem, Verdict: retrainingVerdict(a)}
+	if a.Better != nil {
+		d.Verdict.Text += " An equilibrium is not the best decision here: " + a.Better.Method + " reaches a lower risk."
+	}
 	if figure, ok := retrainingFigure(a); ok {
 		d.Add(figure)
 	}
@@ -21,7 +26,7 @@ func Analysis(a *analysis.Analysis) Document {
 	if a.Data != nil {
 		d.Add(append(datasetFacts(a.Data), doc.Fact{"Sensitivity", doc.Number(a.Sensitivity)}))
 	}
-	d.Add(problemConstantsSection(a.Constants), equilibriaSection(a), optimumSection(a.Data, a.Optimum), doc.Section{Title: "Theorems", Blocks: theoremBlocks(a)})
+	d.Add(problemConstantsSection(a.Constants), equilibriaSection(a), optimumSection(a), doc.Section{Title: "Theorems", Blocks: theoremBlocks(a)})
 	if a.Target.Defined() {
 		d.Add(plansSection(a))
 	}
@@ -61,7 +66,8 @@ func equilibriaSection(a *analysis.Analysis) doc.Section {
 	return section
 }
 
-func optimumSection(data *problem.Dataset, optimum *analysis.Optimum) doc.Section {
+func optimumSection(a *analysis.Analysis) doc.Section {
+	data, optimum := a.Data, a.Optimum
 	section := doc.Section{Title: "Performative optimum", Summary: "no minimizer was found"}
 	if optimum == nil {
 		return section
@@ -71,6 +77,11 @@ func optimumSection(data *problem.Dataset, optimum *analysis.Optimum) doc.Sectio
 		section.Summary = "exact"
 	}
 	section.Add(doc.Facts{{"At", decision(data, optimum.X)}, {"Risk", doc.Number(optimum.Risk)}})
+	if b := a.Better; b != nil {
+		section.Add(doc.Paragraph(fmt.Sprintf("%s seeks the optimum, not an equilibrium. After %s it gave up %s, in the mean of %s:",
+			b.Method, doc.Plural(b.Steps, "deployment"), doc.Digits(b.ExcessRisk, 2), doc.Plural(b.Replicas, "trial run"))),
+			simulateCommand(a, nil, b.Method, "--steps", strconv.Itoa(b.Steps)))
+	}
 	return section
 }
 

@@ -57,7 +57,7 @@ func Audit(a *audit.Result) Document {
 		d.Add(doc.Note("The checks of noisy runs are statistical. Together they find fault with a correct trace with a chance of at most " + doc.Number(check.FalseAlarmRate) + "."))
 	}
 	d.Add(doc.Figure{Caption: "The trace's mean squared distance to the equilibrium, and its mean decision.", Draw: func() figures.Figure {
-		figure := stepsFigure(a.Data, a.Curve)
+		figure := stepsFigure(a.Data, a.Curve, errorSeries)
 		for i := 0; i < len(figure.Panels) && a.First != nil; i++ {
 			figure.Panels[i].Layers = append(figure.Panels[i].Layers, faultMark(a.First, float64(a.First.Taken)))
 		}

@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/loopcheck/loopcheck/analysis"
 	"github.com/loopcheck/loopcheck/internal/doc"
 	"github.com/loopcheck/loopcheck/internal/number"
@@ -51,9 +53,17 @@ func Simulation(s *analysis.Simulation) Document {
 	if s.Equilibrium != nil {
 		equilibrium = decision(s.Data, s.Equilibrium)
 	}
-	d.Add(append(facts, doc.Fact{"Errors", errors}, doc.Fact{"Equilibrium", equilibrium}, doc.Fact{output, decision(s.Data, s.Steps[len(s.Steps)-1].Mean)}),
-		doc.Figure{Caption: "The errors, beside the least bound that applies, and the mean decision.", Draw: func() figures.Figure { return stepsFigure(s.Data, s.Steps) }},
-		stepsTable(s.Steps), theoremTable(s.Bounds))
+	facts = append(facts, doc.Fact{"Errors", errors}, doc.Fact{"Equilibrium", equilibrium})
+	shown := errorSeries
+	if s.SeeksOptimum {
+		shown = nil
+	}
+	if s.SeeksOptimum || optimumIsElsewhere(s) {
+		facts, shown = append(facts, optimumFact(s)), append(slices.Clip(shown), []stepSeries{dist2OptSeries}, []stepSeries{excessRiskSeries})
+	}
+	d.Add(append(facts, doc.Fact{output, decision(s.Data, s.Steps[len(s.Steps)-1].Mean)}),
+		doc.Figure{Caption: "The errors, beside the least bound that applies, and the mean decision.", Draw: func() figures.Figure { return stepsFigure(s.Data, s.Steps, shown) }},
+		stepsTable(s.Steps, slices.Concat(shown...)), theoremTable(s.Bounds))
 	if s.Sampled && slices.ContainsFunc(s.Steps, func(s analysis.Step) bool { return s.Dist2 > s.Dist2Bound || s.Gap > s.GapBound }) {
 		d.Add(doc.Note("The bounds are on expectations, so a mean of sampled runs can pass a tight one by chance."))
 	}
@@ -68,14 +78,36 @@ func Simulation(s *analysis.Simulation) Document {
 	return d
 }
 
+func optimumIsElsewhere(s *analysis.Simulation) bool {
+	if s.Optimum == nil || s.Equilibrium == nil {
+		return s.Optimum != nil
+	}
+	return floats.Distance(s.Optimum.X, s.Equilibrium, 2) > 1e-6*max(floats.Norm(s.Optimum.X, 2), math.Sqrt(float64(s.Steps[0].Dist2)), 1e-6)
+}
+
+func optimumFact(s *analysis.Simulation) doc.Fact {
+	switch {
+	case s.Optimum == nil:
+		return doc.Fact{"Optimum", "none found"}
+	case s.Optimum.Basis != analysis.Exact:
+		return doc.Fact{"Optimum", decision(s.Data, s.Optimum.X) + ", the best that a local search found"}
+	}
+	return doc.Fact{"Optimum", decision(s.Data, s.Optimum.X)}
+}
+
 func stopVerdict(s *analysis.Simulation) doc.Verdict {
 	first, last := s.Steps[0], s.Steps[len(s.Steps)-1]
 	steps := doc.Plural(last.T, "step")
+	_, dist2 := s.Goal()
+	goal, anyGoal, name := "the equilibrium", "an equilibrium", "dist2"
+	if s.SeeksOptimum {
+		goal, anyGoal, name = "the optimum", "the optimum", "dist2_opt"
+	}
 	switch {
-	case s.Stop == analysis.Converged && first.Dist2 == 0:
-		return doc.Verdict{Status: doc.Noted, Text: "converged, but only in that it started at the equilibrium; choose another --start."}
+	case s.Stop == analysis.Converged && dist2(first) == 0:
+		return doc.Verdict{Status: doc.Noted, Text: "converged, but only in that it started at " + goal + "; choose another --start."}
 	case s.Stop == analysis.Converged:
-		return doc.Verdict{Status: doc.Good, Text: "converged: at the equilibrium after " + steps + "."}
+		return doc.Verdict{Status: doc.Good, Text: "converged: at " + goal + " after " + steps + "."}
 	case s.Stop == analysis.Cycle:
 		return doc.Verdict{Status: doc.Bad, Text: "cycle: repeating every " + doc.Plural(s.Period, "step") + " after " + steps + "."}
 	case s.Stop == analysis.Diverged:
@@ -84,9 +116,9 @@ func stopVerdict(s *analysis.Simulation) doc.Verdict {
 		}
 		return doc.Verdict{Status: doc.Bad, Text: "diverged: growing without bound after " + steps + "."}
 	}
-	text := "budget: not at an equilibrium after " + steps
-	if last.Dist2.Defined() {
-		text += "; dist2 went from " + doc.Digits(first.Dist2, 3) + " to " + doc.Digits(last.Dist2, 3)
+	text := "budget: not at " + anyGoal + " after " + steps
+	if dist2(last).Defined() {
+		text += "; " + name + " went from " + doc.Digits(dist2(first), 3) + " to " + doc.Digits(dist2(last), 3)
 	}
 	return doc.Verdict{Status: doc.Noted, Text: text + "."}
 }
@@ -98,27 +130,29 @@ type stepSeries struct {
 }
 
 // errorSeries pairs each error with its bound.
-var errorSeries = [][2]stepSeries{
+var errorSeries = [][]stepSeries{
 	{{"dist2", func(s analysis.Step) number.Float { return s.Dist2 }}, {"bound", func(s analysis.Step) number.Float { return s.Dist2Bound }}},
 	{{"gap", func(s analysis.Step) number.Float { return s.Gap }}, {"bound", func(s analysis.Step) number.Float { return s.GapBound }}},
 }
 
-var errorNames = map[string]string{"dist2": "squared distance", "gap": "gap"}
+// The errors against the optimum.
+var (
+	dist2OptSeries   = stepSeries{"dist2_opt", func(s analysis.Step) number.Float { return s.Dist2Opt }}
+	excessRiskSeries = stepSeries{"excess_risk", func(s analysis.Step) number.Float { return s.ExcessRisk }}
+)
+
+var errorNames = map[string]string{"dist2": "squared distance", "gap": "gap", "dist2_opt": "squared distance to the optimum", "excess_risk": "excess risk"}
 
 func (s stepSeries) definedIn(steps []analysis.Step) bool {
 	return slices.ContainsFunc(steps, func(step analysis.Step) bool { return s.value(step).Defined() })
 }
 
 // stepsTable shows steps 0, 1, 2, 5, 10, 20, … and the last.
-func stepsTable(steps []analysis.Step) doc.Table {
+func stepsTable(steps []analysis.Step, shown []stepSeries) doc.Table {
 	table := doc.Table{Columns: []doc.Column{{Title: "t", Kind: doc.Numbers}}}
-	var shown []stepSeries
-	for _, pair := range errorSeries {
-		for _, series := range pair {
-			if series.definedIn(steps) {
-				shown, table.Columns = append(shown, series), append(table.Columns, doc.Column{Title: series.name, Kind: doc.Numbers})
-			}
-		}
+	shown = slices.DeleteFunc(shown, func(series stepSeries) bool { return !series.definedIn(steps) })
+	for _, series := range shown {
+		table.Columns = append(table.Columns, doc.Column{Title: series.name, Kind: doc.Numbers})
 	}
 	table.Columns = append(table.Columns, doc.Column{Title: "mean", Detail: len(steps[0].Mean) > 3})
 	for i := range steps {
@@ -155,7 +189,8 @@ func coordinateName(data *problem.Dataset, i int, prefix string) string {
 	return data.Coordinates()[i]
 }
 
-func stepsFigure(data *problem.Dataset, steps []analysis.Step) figures.Figure {
+// stepsFigure draws each error, with its bound if one follows it, and the decision.
+func stepsFigure(data *problem.Dataset, steps []analysis.Step, errors [][]stepSeries) figures.Figure {
 	values := func(value func(analysis.Step) number.Float) []float64 {
 		all := make([]float64, len(steps))
 		for i, step := range steps {
@@ -165,13 +200,13 @@ func stepsFigure(data *problem.Dataset, steps []analysis.Step) figures.Figure {
 	}
 	times, time := values(func(s analysis.Step) number.Float { return number.Float(s.T) }), figures.Axis{Label: "step"}
 	var panels []figures.Panel
-	for _, pair := range errorSeries {
-		measured, bound := pair[0], pair[1]
+	for _, group := range errors {
+		measured := group[0]
 		if !measured.definedIn(steps) {
 			continue
 		}
 		layers := []figures.Layer{figures.Line{Label: "measured", X: times, Y: values(measured.value)}}
-		if bound.definedIn(steps) {
+		if bound := group[len(group)-1]; len(group) > 1 && bound.definedIn(steps) {
 			layers = append(layers, figures.Line{Label: "bound", X: times, Y: values(bound.value), Color: figures.Orange, Dashed: true})
 		}
 		panels = append(panels, figures.Panel{X: time, Y: figures.Axis{Label: errorNames[measured.name], Log: true}, Layers: layers})

@@ -71,9 +71,9 @@ var registry = []Spec{
 		Name: "optimistic", Doc: "Popov's method: extragradient that reuses its last gradient.",
 		form: define("optimistic", texts{"h": "x0"}, nil, "g = grad(h)", "x = prox(x - eta*g, eta)", "h = prox(x - eta*g, eta)"),
 	},
-	seeker[PerfGD]("perfgd", "Descends the performative risk, with the response estimated from all deployments so far.", true),
-	seeker[DerivativeFree]("derivative-free", "Descends the performative risk, from the loss at one random probe a step.", true),
-	seeker[TwoStage]("two-stage", "Fits a linear response to probes around the start, and minimizes its risk.", false),
+	seeker[PerfGD]("perfgd", "Descends the performative risk, with the response estimated from all deployments so far.", Traits{UsesStepSize: true}),
+	seeker[DerivativeFree]("derivative-free", "Descends the performative risk, from the loss at one random probe a step.", Traits{UsesStepSize: true, Random: true}),
+	seeker[TwoStage]("two-stage", "Fits a linear response to probes around the start, and minimizes its risk.", Traits{}),
 }
 
 // identify returns the registry's name for one of the built-in types, and the
@@ -134,9 +134,10 @@ func always(m Method) func(tuner) (Method, error) {
 func seeker[M interface {
 	PerfGD | DerivativeFree | TwoStage
 	Seeker
-}](name, doc string, usesStepSize bool) Spec {
+}](name, doc string, traits Traits) Spec {
+	traits.Batches = true
 	return Spec{
-		Name: name, Doc: doc, traits: Traits{UsesStepSize: usesStepSize, Batches: true}, parameters: []string{"delta"},
+		Name: name, Doc: doc, traits: traits, parameters: []string{"delta"},
 		build: func(t tuner) (Method, error) {
 			fields, err := t.probing()
 			return M(fields), err

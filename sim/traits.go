@@ -21,6 +21,7 @@ type Traits struct {
 	UsesStepSize  bool // it reads the step size that it is given
 	OwnSteps      bool // its coefficients change with t
 	Solves        bool // a step may call an iterative solver
+	Random        bool // its steps are random even where the data is not
 	Batches       bool // it can draw a batch for each call
 
 	Weight     Weight // of its average, or nil if it reports the iterate

@@ -214,7 +214,7 @@ func (a *auditor) curve(ctx context.Context) ([]analysis.Step, error) {
 	var steps []analysis.Step
 	for t := 0; t <= last; t += last/1000 + 1 {
 		none := number.Undefined()
-		step := analysis.Step{T: t, Mean: make([]float64, a.dim), Gap: none, Dist2Bound: none, GapBound: none}
+		step := analysis.Step{T: t, Mean: make([]float64, a.dim), Gap: none, Dist2Bound: none, GapBound: none, Dist2Opt: none, ExcessRisk: none}
 		for _, r := range a.runs {
 			if floats.AddScaled(step.Mean, share, a.at(r, t)); equilibrium == nil {
 				step.Dist2 = none

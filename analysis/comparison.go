@@ -1,0 +1,95 @@
+package analysis
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/loopcheck/loopcheck/problem"
+	"github.com/loopcheck/loopcheck/sim"
+)
+
+// A Comparison holds the runs of several methods on one problem, from one start.
+type Comparison struct {
+	Format  int    `json:"format"`
+	Problem string `json:"problem"`
+	// Methods holds only a sample of the steps of a run of over 10,000.
+	Methods []*Simulation `json:"methods"`
+}
+
+// Compare simulates each method. A method gets those of the options that it can
+// take, and an option that none can take is an error.
+func Compare(ctx context.Context, p *problem.Problem, methods []string, options SimulateOptions) (*Comparison, error) {
+	setups, err := options.share(methods)
+	if err != nil {
+		return nil, err
+	}
+	s, err := newSubject(ctx, p)
+	if err != nil {
+		return nil, err
+	}
+	start, err := s.chooseStart(options.Start)
+	if err != nil {
+		return nil, err
+	}
+	for _, options.Setup = range setups { // so that the last method's mistake does not wait for the others' runs
+		if err := options.Validate(); err != nil {
+			return nil, err
+		}
+		if _, err := s.newProcedure(options.Setup, start); err != nil {
+			return nil, err
+		}
+	}
+	c := &Comparison{Format: format, Problem: p.Name}
+	for _, options.Setup = range setups {
+		run, err := s.simulate(ctx, options, true)
+		if err != nil {
+			return nil, err
+		}
+		run.Close()
+		c.Methods = append(c.Methods, run)
+	}
+	return c, nil
+}
+
+// share returns the setup of each method. What no method takes stays with all,
+// so that it is refused as it would be for one.
+func (u Setup) share(methods []string) ([]Setup, error) {
+	specs := make([]sim.Spec, len(methods))
+	for i, name := range methods {
+		var err error
+		if specs[i], err = sim.FindMethod(name); err != nil {
+			return nil, err
+		}
+		if slices.Contains(methods[:i], name) {
+			return nil, fmt.Errorf("the method %s is named twice", name)
+		}
+	}
+	setups := make([]Setup, len(methods))
+	for i, spec := range specs {
+		leftToOthers := func(takes func(sim.Spec) bool) bool { return !takes(spec) && slices.ContainsFunc(specs, takes) }
+		own := u
+		own.Method, own.Set = methods[i], maps.Clone(u.Set)
+		maps.DeleteFunc(own.Set, func(name, _ string) bool {
+			return leftToOthers(func(s sim.Spec) bool {
+				if s.HasInner() {
+					s, _ = sim.FindMethod(cmp.Or(u.Inner, stochasticGradient))
+				}
+				return slices.Contains(s.Parameters(), name)
+			})
+		})
+		if leftToOthers(sim.Spec.HasInner) {
+			own.Inner, own.InnerSteps = "", ""
+		}
+		if leftToOthers(func(s sim.Spec) bool { return s.HasInner() || s.Traits().Batches }) {
+			own.Batch = ""
+		}
+		if leftToOthers(func(s sim.Spec) bool { return s.Traits().Solves && s.Traits().Deterministic }) {
+			own.Window = 0
+		}
+		setups[i] = own
+	}
+	return setups, nil
+}
