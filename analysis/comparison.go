@@ -1,9 +1,11 @@
 package analysis
 
 import (
+	"bufio"
 	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"maps"
 	"slices"
 
@@ -13,10 +15,29 @@ import (
 
 // A Comparison holds the runs of several methods on one problem, from one start.
 type Comparison struct {
-	Format  int    `json:"format"`
-	Problem string `json:"problem"`
-	// Methods holds only a sample of the steps of a run of over 10,000.
-	Methods []*Simulation `json:"methods"`
+	Methods []*Simulation
+}
+
+// Close closes each run.
+func (c *Comparison) Close() {
+	for _, run := range c.Methods {
+		run.Close()
+	}
+}
+
+// WriteJSON writes the document, whose "methods" are those of the single runs.
+func (c *Comparison) WriteJSON(w io.Writer) error {
+	out := bufio.NewWriter(w) // it keeps its first error for Flush
+	separator := fmt.Sprintf("{\"format\": %d, \"methods\": [\n", format)
+	for _, run := range c.Methods {
+		_, _ = out.WriteString(separator)
+		if err := run.WriteJSON(out); err != nil {
+			return err
+		}
+		separator = ",\n"
+	}
+	_, _ = out.WriteString("]}\n")
+	return out.Flush()
 }
 
 // Compare simulates each method. A method gets those of the options that it can
@@ -42,13 +63,13 @@ func Compare(ctx context.Context, p *problem.Problem, methods []string, options 
 			return nil, err
 		}
 	}
-	c := &Comparison{Format: format, Problem: p.Name}
+	c := &Comparison{}
 	for _, options.Setup = range setups {
 		run, err := s.simulate(ctx, options, true)
 		if err != nil {
+			c.Close()
 			return nil, err
 		}
-		run.Close()
 		c.Methods = append(c.Methods, run)
 	}
 	return c, nil

@@ -72,8 +72,8 @@ type Simulation struct {
 	Equilibrium []float64 `json:"equilibrium"`
 	// Optimum is where dist2_opt and excess_risk are measured from. It is nil if
 	// none was found, and on data unless the run is compared or SeeksOptimum.
-	Optimum      *Optimum `json:"optimum"`
-	SeeksOptimum bool     `json:"seeks_optimum"` // so Stop is about the optimum
+	Optimum      *Optimum `json:"optimum,omitempty"`
+	SeeksOptimum bool     `json:"seeks_optimum,omitempty"` // so Stop is about the optimum
 	// Bounds are the theorems about the method. Steps holds the least that applies.
 	Bounds []Theorem `json:"bounds"`
 	Trace  string    `json:"trace,omitempty"` // where the caller has stored [Simulation.WriteTrace]

@@ -25,9 +25,10 @@ type Step struct {
 	Dist2Bound number.Float `json:"dist2_bound"`
 	GapBound   number.Float `json:"gap_bound"`
 
-	Dist2Opt   number.Float `json:"dist2_opt"`
-	ExcessRisk number.Float `json:"excess_risk"`
-	Samples    int          `json:"samples"` // drawn so far by one run
+	// A stored result may lack these. [Simulation.WriteJSON] always writes them.
+	Dist2Opt   number.Float `json:"dist2_opt,omitzero"`
+	ExcessRisk number.Float `json:"excess_risk,omitzero"`
+	Samples    int          `json:"samples,omitzero"` // drawn so far by one run
 }
 
 // tighten lowers the step's bound on a quantity.

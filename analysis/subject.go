@@ -63,6 +63,9 @@ func newSubject(ctx context.Context, p *problem.Problem) (*subject, error) {
 // defaultEquilibrium returns the one found from the default start, unless the
 // problem suggests another that attracts where that one does not.
 func (s *subject) defaultEquilibrium(ctx context.Context) ([]float64, error) {
+	if s.Construction != nil {
+		return s.Construction.Equilibrium, nil
+	}
 	near, err := s.equilibriumFrom(ctx, s.start)
 	if err != nil || s.Data == nil || near != nil && s.linearize(near).attracting() {
 		return near, err
@@ -113,7 +116,7 @@ func (s *subject) equilibriumFrom(ctx context.Context, x []float64) ([]float64, 
 // equilibriumNear returns the equilibrium from which to measure a run that
 // ended at x: the nearer of the default one and the one found from x.
 func (s *subject) equilibriumNear(ctx context.Context, x []float64) ([]float64, error) {
-	if s.unique() {
+	if s.unique() || s.Construction != nil {
 		return s.equilibrium, nil
 	}
 	found, err := s.equilibriumFrom(ctx, x)

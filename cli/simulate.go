@@ -72,5 +72,6 @@ func (c *simulateCommand) compare(s *session, options analysis.SimulateOptions) 
 	if err != nil {
 		return err
 	}
+	defer result.Close()
 	return publish(s, c.reportFlags, result, reports.Methods(result))
 }

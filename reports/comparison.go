@@ -33,7 +33,7 @@ func Methods(c *analysis.Comparison) Document {
 	if i := slices.IndexFunc(c.Methods, func(s *analysis.Simulation) bool { return s.Sampled }); i >= 0 {
 		facts = append(facts, doc.Fact{"Errors", fmt.Sprintf("means of %s, seed %d", doc.Plural(c.Methods[i].Replicas, "sampled run"), first.Seed)})
 	}
-	d := Document{Title: doc.Plural(len(c.Methods), "method") + " on " + c.Problem, Verdict: bestMethod(c, shown)}
+	d := Document{Title: doc.Plural(len(c.Methods), "method") + " on " + first.Problem, Verdict: bestMethod(c, shown)}
 	d.Add(facts, doc.Figure{
 		Caption: "Each method's errors against what it has used. One that draws no samples appears only against deployments.",
 		Draw:    func() figures.Figure { return methodsFigure(c, shown) },
