@@ -21,13 +21,61 @@ func product(dst, base, offset, a, x []float64, rows, cols, w int) {
 		productSIMD(simd.Wide, dst, base, offset, a, x, rows, cols, w)
 		return
 	}
-	for i := range rows {
-		b := math.Copysign(0, -1) // adding it changes nothing, not even a sign
-		if offset != nil {
-			b = offset[i]
-		}
-		combineRows(row(dst, i, w), optionalRow(base, i, w), b, row(a, i, cols), x)
+	done := 0
+	if rows >= 8 && cols <= longestPanel && w%4 == 0 {
+		done = rows &^ 1
+		productInTiles(dst, base, offset, a, x, done, cols, w)
 	}
+	for i := done; i < rows; i++ {
+		combineRows(row(dst, i, w), optionalRow(base, i, w), offsetAt(offset, i), row(a, i, cols), x)
+	}
+}
+
+func offsetAt(offset []float64, i int) float64 {
+	if offset == nil {
+		return math.Copysign(0, -1) // adding it changes nothing, not even a sign
+	}
+	return offset[i]
+}
+
+// longestPanel is the most rows of x that productInTiles copies to the stack.
+const longestPanel = 256
+
+// productInTiles is product for an even number of rows and a width that four
+// divides. It sums two rows of four columns at a time, from a copy of those columns
+// that stays in the cache, so that arithmetic and not loading sets the pace.
+func productInTiles(dst, base, offset, a, x []float64, rows, cols, w int) {
+	var buffer [longestPanel][4]float64
+	panel := buffer[:cols]
+	for r := 0; r < w; r += 4 {
+		for j := range panel {
+			panel[j] = *four(x, j*w+r)
+		}
+		for i := 0; i < rows; i += 2 {
+			upper, lower := four(dst, i*w+r), four(dst, (i+1)*w+r)
+			if base == nil {
+				*upper, *lower = [4]float64{}, [4]float64{}
+			} else {
+				*upper, *lower = *four(base, i*w+r), *four(base, (i+1)*w+r)
+			}
+			addTile(upper, lower, offsetAt(offset, i), offsetAt(offset, i+1), a[i*cols:], panel)
+		}
+	}
+}
+
+// addTile adds b and c to two rows, and then the panel's rows, weighted by the two
+// rows of a matrix that a begins with.
+func addTile(upper, lower *[4]float64, b, c float64, a []float64, panel [][4]float64) {
+	s0, s1, s2, s3 := upper[0]+b, upper[1]+b, upper[2]+b, upper[3]+b
+	t0, t1, t2, t3 := lower[0]+c, lower[1]+c, lower[2]+c, lower[3]+c
+	first, second := row(a, 0, len(panel)), row(a, 1, len(panel))
+	for j := range panel {
+		v, p, q := &panel[j], first[j], second[j]
+		s0, s1, s2, s3 = math.FMA(p, v[0], s0), math.FMA(p, v[1], s1), math.FMA(p, v[2], s2), math.FMA(p, v[3], s3)
+		t0, t1, t2, t3 = math.FMA(q, v[0], t0), math.FMA(q, v[1], t1), math.FMA(q, v[2], t2), math.FMA(q, v[3], t3)
+	}
+	upper[0], upper[1], upper[2], upper[3] = s0, s1, s2, s3
+	lower[0], lower[1], lower[2], lower[3] = t0, t1, t2, t3
 }
 
 // combineRows sets dst to base + b + the rows of the block x, each times its
@@ -43,7 +91,7 @@ func combineRows(dst, base []float64, b float64, weights, x []float64) {
 		s4, s5, s6, s7 := start[4]+b, start[5]+b, start[6]+b, start[7]+b
 		at := r
 		for _, c := range weights {
-			v := (*[8]float64)(x[at : at+8])
+			v := (*[8]float64)(x[at : at+8 : at+8])
 			s0, s1, s2, s3 = math.FMA(c, v[0], s0), math.FMA(c, v[1], s1), math.FMA(c, v[2], s2), math.FMA(c, v[3], s3)
 			s4, s5, s6, s7 = math.FMA(c, v[4], s4), math.FMA(c, v[5], s5), math.FMA(c, v[6], s6), math.FMA(c, v[7], s7)
 			at += w

@@ -93,9 +93,18 @@ func ColumnDots(dst, x, y []float64) {
 		columnDotsSIMD(simd.Wide, dst, x, y, d)
 		return
 	}
-	clear(dst)
-	for i := range d {
-		MulAdd(dst, row(x, i, w), row(y, i, w), dst)
+	r := 0
+	for ; r+4 <= w; r += 4 {
+		var s0, s1, s2, s3 float64
+		for at := r; at < len(x); at += w {
+			a, b := four(x, at), four(y, at)
+			s0, s1, s2, s3 = math.FMA(a[0], b[0], s0), math.FMA(a[1], b[1], s1), math.FMA(a[2], b[2], s2), math.FMA(a[3], b[3], s3)
+		}
+		dst[r], dst[r+1], dst[r+2], dst[r+3] = s0, s1, s2, s3
+	}
+	clear(dst[r:])
+	for i := 0; i < d && r < w; i++ {
+		MulAdd(dst[r:], row(x, i, w)[r:], row(y, i, w)[r:], dst[r:])
 	}
 }
 

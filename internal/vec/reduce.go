@@ -18,13 +18,15 @@ type partialSums [sumLanes]float64
 
 // total adds the upper half of the lanes to the lower until one is left.
 func (p *partialSums) total() float64 {
-	for half := sumLanes / 2; half > 0; half /= 2 {
-		for i := range half {
-			p[i] += p[i+half]
-		}
+	quarter := func(i int) float64 {
+		return ((p[i] + p[i+16]) + (p[i+8] + p[i+24])) + ((p[i+4] + p[i+20]) + (p[i+12] + p[i+28]))
 	}
-	return p[0]
+	return (quarter(0) + quarter(2)) + (quarter(1) + quarter(3))
 }
+
+// four returns the values of x from i on. Pure Go keeps that many sums in
+// registers; with more, the compiler spills them on amd64.
+func four(x []float64, i int) *[4]float64 { return (*[4]float64)(x[i : i+4 : i+4]) }
 
 // Sum returns the sum of x.
 func Sum(x []float64) (sum float64) {
@@ -38,8 +40,17 @@ func Sum(x []float64) (sum float64) {
 		return sumSIMD(simd.Wide, x)
 	}
 	var p partialSums
-	for i, v := range x {
-		p[i%sumLanes] += v
+	whole := len(x) &^ (sumLanes - 1)
+	for lane := 0; lane < sumLanes; lane += 4 {
+		var s0, s1, s2, s3 float64
+		for i := lane; i < whole; i += sumLanes {
+			a := four(x, i)
+			s0, s1, s2, s3 = s0+a[0], s1+a[1], s2+a[2], s3+a[3]
+		}
+		p[lane], p[lane+1], p[lane+2], p[lane+3] = s0, s1, s2, s3
+	}
+	for i, v := range x[whole:] {
+		p[i] += v
 	}
 	return p.total()
 }
@@ -57,8 +68,17 @@ func Dot(x, y []float64) (sum float64) {
 		return dotSIMD(simd.Wide, x, y)
 	}
 	var p partialSums
-	for i, v := range x {
-		p[i%sumLanes] = math.FMA(v, y[i], p[i%sumLanes])
+	whole := len(x) &^ (sumLanes - 1)
+	for lane := 0; lane < sumLanes; lane += 4 {
+		var s0, s1, s2, s3 float64
+		for i := lane; i < whole; i += sumLanes {
+			a, b := four(x, i), four(y, i)
+			s0, s1, s2, s3 = math.FMA(a[0], b[0], s0), math.FMA(a[1], b[1], s1), math.FMA(a[2], b[2], s2), math.FMA(a[3], b[3], s3)
+		}
+		p[lane], p[lane+1], p[lane+2], p[lane+3] = s0, s1, s2, s3
+	}
+	for i, v := range x[whole:] {
+		p[i] = math.FMA(v, y[whole+i], p[i])
 	}
 	return p.total()
 }
