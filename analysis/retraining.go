@@ -140,7 +140,7 @@ func (s *subject) weigh(r *Retraining, equilibria []Equilibrium) Convergence {
 		return Always
 	case s.linear() && s.facts.Alpha > 0 && (s.equilibrium == nil || s.unique()):
 		return No // it drifts, or circles, for ever
-	case s.Data != nil && r.Trial.Stop == Cycle:
+	case s.Data != nil && (r.Trial.Stop == Cycle || r.Trial.wanders(r.Trial.Radius)):
 		return No
 	case agreed && r.Trial.Stable && (stable == 1 || s.Data != nil):
 		return Observed

@@ -104,19 +104,16 @@ func (s *subject) sweepPoint(ctx context.Context, sensitivity float64, guess []f
 // misses reports whether retraining from the default start is seen to miss a
 // stable equilibrium. Where the radius makes it slow, only a cycle shows that.
 func (s *subject) misses(ctx context.Context, point SweepPoint) (bool, error) {
-	const slowRadius, slowRounds, near = 0.9, 40, 1e-3
-	slow, rounds := point.Radius > slowRadius, retrainingRounds
-	if slow {
+	const slowRounds = 20
+	rounds := retrainingRounds
+	if point.Radius > slowRadius {
 		rounds = slowRounds
 	}
 	trial, err := s.try(ctx, s.retrainer, s.start, rounds, &survey{equilibria: []Equilibrium{{X: point.equilibrium}}})
 	if err != nil {
 		return false, err
 	}
-	if trial.Stop == Budget {
-		return !slow && !(trial.Remaining < near), nil
-	}
-	return trial.Stop != Converged, nil
+	return trial.failed() || trial.wanders(point.Radius), nil
 }
 
 // withSensitivity returns enough of a subject to find an equilibrium, linearize it and retrain.

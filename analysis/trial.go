@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/loopcheck/loopcheck/internal/number"
+	"github.com/loopcheck/loopcheck/internal/vec"
 )
 
 // A Trial is a run without noise from the start. Its Stability is that at the
@@ -42,6 +43,22 @@ const (
 )
 
 func (t *Trial) failed() bool { return t.Stop == Cycle || t.Stop == Diverged || t.Stop == Undefined }
+
+// slowRadius is the spectral radius above which a trial may run out of rounds
+// although it converges.
+const slowRadius = 0.9
+
+// wanders reports whether a full trial neither settled nor was still on its way:
+// its moves did not shrink, and added up to more than the way to go. That tells
+// nothing if the radius is slow.
+func (t *Trial) wanders(radius number.Float) bool {
+	if t.Stop != Budget || t.Rounds < retrainingRounds || t.nearest == nil || !(radius <= slowRadius) {
+		return false
+	}
+	quarter := len(t.Moves) / 4
+	before, last := vec.Sum(t.Moves[2*quarter:][:quarter]), vec.Sum(t.Moves[3*quarter:][:quarter])
+	return last > before/2 && last > 2*distance(t.end, t.nearest)/float64(t.Remaining)
+}
 
 // nudged returns a feasible point a little way from x, along no axis or diagonal,
 // where a symmetry might hold it.

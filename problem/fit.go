@@ -51,9 +51,23 @@ func (p *Problem) nameCollinear() error {
 			return fmt.Errorf("the columns %s are collinear and only some of them move, so the loop depends on which of many equal fits the trainer returns; "+
 				"remove one of them from features, or set ridge above 0", quoted(columns))
 		}
-		p.Data.Collinear = append(p.Data.Collinear, columns)
+		if !p.withinOneColumn(direction) {
+			p.Data.Collinear = append(p.Data.Collinear, columns)
+		}
 	}
 	return nil
+}
+
+// withinOneColumn reports whether weights involve only the indicators of one text
+// column, which are always collinear.
+func (p *Problem) withinOneColumn(weights []float64) bool {
+	involved := map[int]bool{}
+	for i, column := range p.response.sources {
+		if weights[i] != 0 {
+			involved[column] = true
+		}
+	}
+	return len(involved) == 1 && weights[len(weights)-1] == 0
 }
 
 // columnsIn returns the names of the coordinates whose weights are larger than least.

@@ -22,6 +22,7 @@ type response struct {
 	classes [2]string // negative and positive
 	wanted  int       // the index of the class that rows move toward
 	moves   []bool    // for each coordinate
+	sources []int     // for each feature, the column that it comes from
 }
 
 func (p *Problem) readStrategic(top tomlfile.Section) error {
@@ -46,7 +47,8 @@ func (p *Problem) readStrategic(top tomlfile.Section) error {
 	}
 	r := &p.response
 	p.Data, r.classes, r.moves = data, examples.classes, make([]bool, len(examples.columns)+1)
-	for i, column := range examples.columns {
+	r.sources = examples.columns
+	for i, column := range r.sources {
 		r.moves[i] = strategic[column]
 	}
 	for i, name := range selected.features {

@@ -108,7 +108,7 @@ func TestCollinearColumnsAreNamedAndGetTheShortestFit(t *testing.T) {
 	const features = "features = ['a', 'b', 'twice', 'color']\n"
 	p, err := parseData(t, madeUp(), features+"strategic = ['a', 'color']\nridge = 0")
 	require.NoError(t, err)
-	assert.Equal(t, [][]string{{"b", "twice"}, {"color=blue", "color=green", "color=red"}}, p.Data.Collinear)
+	assert.Equal(t, [][]string{{"b", "twice"}}, p.Data.Collinear)
 	equilibrium, err := p.Equilibrium(t.Context(), nil)
 	require.NoError(t, err)
 	risk, err := p.Population()

@@ -30,6 +30,12 @@ func StepToward(dst, x, a, b []float64, h, threshold, shrink float64) {
 		stepTowardSIMD(simd.Wide, dst, x, a, b, h, threshold, shrink)
 		return
 	}
+	if threshold == 0 {
+		for i := range dst {
+			dst[i] = shrink * (math.FMA(-h, a[i]-b[i], x[i]) + 0) // a threshold of 0 only turns −0 into 0
+		}
+		return
+	}
 	for i := range dst {
 		dst[i] = shrink * SoftThresholdOf(math.FMA(-h, a[i]-b[i], x[i]), threshold)
 	}
