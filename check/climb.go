@@ -11,6 +11,9 @@ import (
 // climb gets nowhere. Batches take the bounds in turn.
 const climbsPerBatch = 2
 
+// dearestStep is the most steps that one of a climb counts for; see [Pass.Spend].
+const dearestStep = 8
+
 // climb pushes the worst ratios up from the best random cases.
 //
 // It is a stochastic hill climb rather than a simplex or quasi-Newton method:
@@ -44,7 +47,7 @@ type ascent struct {
 func (s *search[I]) climbFrom(ctx context.Context, best leader[I], a ascent) leader[I] {
 	var neighbor point
 	var previous point // set while the last move gained, to go on in its direction
-	for step, gained := 0, 0; step < a.steps && step-gained < cmp.Or(a.patience, a.steps) && s.trials < trialsPerBatch && s.going(ctx); step++ {
+	for step, gained, end := 0, 0, s.work+a.steps; s.work < end && step-gained < cmp.Or(a.patience, a.steps) && s.trials < trialsPerBatch && s.going(ctx); step++ {
 		next := extrapolate(previous, best.trial.point)
 		if next == nil {
 			neighbor = append(neighbor[:0], best.trial.point...)

@@ -34,13 +34,6 @@ func (p point) index(name string) int {
 	return slices.IndexFunc(p, func(c coordinate) bool { return c.name == name })
 }
 
-func (p point) depth() int {
-	if i := p.index(depthName); i >= 0 {
-		return p[i].choice()
-	}
-	return 0
-}
-
 const (
 	// A case this near its bound is left to the main climbs.
 	attained = 0.999
@@ -63,24 +56,24 @@ func (s *search[I]) noteStart(t trial[I]) {
 // climbAside makes many short climbs, each at first at the constants of its start.
 func (s *search[I]) climbAside(ctx context.Context) {
 	pick := func() leader[I] { return s.starts[s.random.IntN(len(s.starts))] }
-	for end := min(s.trials+3*s.batch.cases, trialsPerBatch); len(s.starts) > 0 && s.trials < end && s.going(ctx); {
+	for end := s.work + 3*s.batch.cases; len(s.starts) > 0 && s.work < end && s.trials < trialsPerBatch && s.going(ctx); {
 		start := pick()
 		for range s.random.IntN(4) { // good starts are likelier, but none is ruled out
 			if rival := pick(); rival.ratio > start.ratio {
 				start = rival
 			}
 		}
-		best := s.climbFrom(ctx, start, ascent{steps: end - s.trials, patience: patience, shapeOnly: true})
+		best := s.climbFrom(ctx, start, ascent{steps: end - s.work, patience: patience, shapeOnly: true})
 		if best.ratio < attained {
-			best = s.climbFrom(ctx, best, ascent{steps: end - s.trials, patience: patience / 2})
+			best = s.climbFrom(ctx, best, ascent{steps: end - s.work, patience: patience / 2})
 		}
 		s.follow(ctx, best)
 	}
 }
 
-// follow deepens a case for as long as its ratio rises.
+// follow deepens a case for as long as its ratio rises fast enough to pass 1.
 func (s *search[I]) follow(ctx context.Context, best leader[I]) {
-	for s.trials < trialsPerBatch && s.going(ctx) {
+	for before := 0.0; s.trials < trialsPerBatch && s.going(ctx); {
 		next := slices.Clone(best.trial.point)
 		i := next.index(depthName)
 		if i < 0 || next[i].choice()+1 == next[i].choices {
@@ -92,10 +85,13 @@ func (s *search[I]) follow(ctx context.Context, best leader[I]) {
 			return
 		}
 		s.observe(t)
+		s.work += t.pass.cost(s.batch.cases/4+1) - 1
 		ratio := t.pass.ratio(best.bound)
-		if !(ratio > best.ratio*(1+gain)) {
+		rise := ratio - best.ratio
+		// Rises that shrink are taken to go on shrinking at that rate, with room to spare.
+		if !(rise > gain*best.ratio) || rise < before && ratio+1.2*rise*rise/(before-rise) < 1+gain {
 			return
 		}
-		best.ratio, best.trial = ratio, t.kept()
+		best.ratio, best.trial, before = ratio, t.kept(), rise
 	}
 }

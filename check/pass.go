@@ -14,6 +14,7 @@ type Pass struct {
 	tracing bool
 
 	regime    string
+	spent     float64
 	reached   reached
 	undecided string
 	bounds    []*Bound
@@ -56,6 +57,13 @@ func (p *Pass) Plotting() bool { return p.tracing }
 // gets a climb that stays within it. Name a few where a bound is a sum of terms:
 // a single climb settles where one term is attained, and never tries the others.
 func (p *Pass) Regime(name string) { p.regime = name }
+
+// Spend says that the case took as long as so many usual ones. Climbs and the
+// simplification then take fewer steps among such cases.
+func (p *Pass) Spend(cases float64) { p.spent += cases }
+
+// cost returns how many steps of a budget the case counts for, from 1 to most.
+func (p *Pass) cost(most int) int { return int(min(max(p.spent, 1), float64(most))) }
 
 // Undecided records that the case is too close to call. The search goes on, but
 // unless it finds a violation the claim is [Inconclusive], for the given reason.

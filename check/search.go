@@ -43,6 +43,7 @@ type search[I any] struct {
 	spare    point // memory for the next case, which spares the collector most of its work
 
 	trials, cases, discarded int
+	work                     int // the cost of the trials
 	discardReason            error
 	sampled                  bool
 	undecided                string
@@ -129,7 +130,7 @@ func (s *search[I]) draw(ctx context.Context) trial[I] {
 // until the next call; see [trial.kept].
 func (s *search[I]) tryAt(given point) trial[I] {
 	t := tryPoint(s.run, s.claim.Family, Draw{given: given, fresh: randomKnobs(s.random), read: s.spare[:0]}, s.newPass())
-	s.spare = t.point
+	s.spare, s.work = t.point, s.work+t.pass.cost(dearestStep)
 	return t
 }
 

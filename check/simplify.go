@@ -10,6 +10,7 @@ const (
 	// maxSimplifyRuns limits simplification by work, not time, so that the
 	// counterexample does not depend on the machine.
 	maxSimplifyRuns = 3000
+	dearestRun      = 30 // counts for this many at most; see [Pass.Spend]
 	// A lower dimension or another branch seldom fails at the very same
 	// coordinates, so its neighbors are tried too.
 	neighborsPerChoice = 12
@@ -56,7 +57,7 @@ func (s *simplifier[I]) lowerChoice(ctx context.Context, i int) {
 	stride := 1 + (current-1)/maxChoicesTried
 	for choice := 0; choice < current; choice += stride {
 		candidate := s.best.point
-		for n := range 1 + neighborsPerChoice/candidate.cost() {
+		for n := range 1 + neighborsPerChoice/s.best.pass.cost(dearestRun) {
 			if n > 0 {
 				candidate = s.neighbor()
 			}
@@ -93,14 +94,12 @@ func (s *simplifier[I]) shorten(ctx context.Context, digits int, indices ...int)
 	}
 }
 
-// cost counts a deep case as many, since it may run hundreds of times as long.
-func (p point) cost() int { return 1 + 6*p.depth() }
-
 func (s *simplifier[I]) accept(ctx context.Context, candidate point) bool {
-	if s.runs += candidate.cost(); s.runs > maxSimplifyRuns || ctx.Err() != nil {
+	if s.runs >= maxSimplifyRuns || ctx.Err() != nil {
 		return false
 	}
 	t := tryPoint(s.run, s.family, Draw{given: candidate, fresh: plainestKnobs}, &Pass{settings: s.best.pass.settings})
+	s.runs += t.pass.cost(dearestRun)
 	if t.outcome != s.best.outcome || t.point == nil {
 		return false
 	}

@@ -10,7 +10,7 @@ import (
 
 // scrutinize sets the floor of an apparent violation from enclosures of its sides.
 func (j *judge) scrutinize(c *course, r reading) reading {
-	sides, defined := j.enclose(c, j.box()), true
+	sides, defined := enclose.Outputs(c.sides, j.boxWithSums(c)), true
 	if !sides.Defined() {
 		sides, defined = j.encloseNearby(c, 1e-6)
 	}
@@ -27,10 +27,18 @@ func (j *judge) scrutinize(c *course, r reading) reading {
 	return r
 }
 
-// enclose returns the ranges of a comparison's sides over a box of the inputs.
-func (j *judge) enclose(c *course, box interval.Box) interval.Box {
-	j.adder.update(c.sums, box)
-	return enclose.Outputs(c.sides, box)
+// boxWithSums is box with the enclosures of a comparison's sums, which a bisection
+// would otherwise compute at each of its steps.
+func (j *judge) boxWithSums(c *course) interval.Box {
+	if len(c.sums) > 0 && c.enclosures == nil {
+		c.enclosures = j.box()
+		j.adder.update(c.sums, c.enclosures)
+	}
+	box := j.box()
+	for _, i := range c.sums {
+		box[j.sums[i].value] = c.enclosures[j.sums[i].value]
+	}
+	return box
 }
 
 // box encloses the inputs, none of which can be negative.
@@ -61,7 +69,8 @@ func (j *judge) encloseNearby(c *course, widest float64) (sides interval.Box, de
 				box[i].Lo = side.Hi
 			}
 		}
-		corner := j.enclose(c, box)
+		j.adder.update(c.sums, box)
+		corner := enclose.Outputs(c.sides, box)
 		switch {
 		case !corner.Defined():
 		case defined:

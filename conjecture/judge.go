@@ -7,6 +7,7 @@ import (
 
 	"github.com/loopcheck/loopcheck/check"
 	"github.com/loopcheck/loopcheck/internal/formula"
+	"github.com/loopcheck/loopcheck/internal/interval"
 	"github.com/loopcheck/loopcheck/internal/numeric"
 	"github.com/loopcheck/loopcheck/theory"
 )
@@ -33,11 +34,13 @@ type judge struct {
 type course struct {
 	*comparison
 	evaluator    *formula.Evaluator
-	sums         []int
-	start, limit float64 // of the right side, if it is a schedule
-	identity     bool    // without noise, the sides are equal at the start by construction
-	begun        bool    // a step after the start has been compared
-	undecided    int     // steps since then that could not be
+	sums         []int        // that its sides read
+	summedAt     float64      // the step for which they are among the values
+	enclosures   interval.Box // of the inputs then, which include the sums; nil until needed
+	start, limit float64      // of the right side, if it is a schedule
+	identity     bool         // without noise, the sides are equal at the start by construction
+	begun        bool         // a step after the start has been compared
+	undecided    int          // steps since then that could not be
 }
 
 func (s *statement) newJudge(pass *check.Pass) *judge {
@@ -49,7 +52,7 @@ func (s *statement) newJudge(pass *check.Pass) *judge {
 		j.assumed = append(j.assumed, a.program.NewEvaluator())
 	}
 	for i := range s.comparisons {
-		c := course{comparison: &s.comparisons[i], evaluator: s.comparisons[i].sides.NewEvaluator()}
+		c := course{comparison: &s.comparisons[i], summedAt: -1, evaluator: s.comparisons[i].sides.NewEvaluator()}
 		if len(s.sums) > 0 {
 			c.sums = s.sumsIn(c.excess)
 		}
@@ -234,7 +237,10 @@ func (r reading) tied(first bool) bool {
 
 // read evaluates a comparison in floating point, and in interval arithmetic if it seems to fail.
 func (j *judge) read(c *course) reading {
-	j.adder.update(c.sums, nil)
+	if t := j.values[0]; len(c.sums) > 0 && c.summedAt != t {
+		j.adder.update(c.sums, nil)
+		c.summedAt, c.enclosures = t, nil
+	}
 	copy(j.shifted, j.values)
 	for i := range j.measured {
 		j.shifted[1+i] += j.errors[1+i]

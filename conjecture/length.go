@@ -45,6 +45,19 @@ func (it *iterates) stepCost(c iterateCase) float64 {
 	return 1
 }
 
+// cost estimates the time that a case took, as a multiple of a usual one's.
+func (it *iterates) cost(c iterateCase, judged *expect.Trial, terms int) float64 {
+	const usual, replicasInAStep, exactStep = 2000, 8, 10 // in steps of one run
+	steps := it.stepCost(c) * (judged.Steps + judged.ReplicaSteps/replicasInAStep)
+	switch linear := it.linear(c); {
+	case it.skips(linear):
+		steps = 0
+	case linear:
+		steps *= exactStep
+	}
+	return (steps*float64(1+c.Dim)/2 + float64(terms)/2) / usual
+}
+
 // drawSteps draws the length of a run, given the values of the space's parameters.
 // Only the worst cases, at their depth, get a long run that is dear.
 func (it *iterates) drawSteps(d *check.Draw, s *space, c iterateCase, values map[string]float64, depth int) int {
@@ -61,7 +74,7 @@ func (it *iterates) drawSteps(d *check.Draw, s *space, c iterateCase, values map
 		}
 	}
 	longest := float64(it.maxSteps(it.linear(c)))
-	usual = it.affordable(c, values, min(usual*deeper(depth), longest), min(40*usual*deeper(depth), maxWork))
+	usual = it.affordable(c, values, min(usual*deeper(depth), longest), min(sim.DefaultInnerSteps*it.stepCost(c)*usual*deeper(depth), maxWork))
 	if drawn, selected := values[step]; selected && depth > 0 {
 		usual = max(usual, it.affordable(c, values, min(drawn*deeper(depth), longest), maxWork))
 	}

@@ -47,6 +47,7 @@ func (it *iterates) run(p *check.Pass, c iterateCase) error {
 	if err == nil && !tr.done() {
 		err = judged.Judge(route, tr)
 	}
+	p.Spend(it.cost(c, &judged, tr.adder.added))
 	loss, response := c.Kinds()
 	p.Reached(c.Dim, int(tr.decided), loss, response)
 	switch {

@@ -68,7 +68,7 @@ type adder struct {
 	sums          []sum
 	values        []float64
 	limits, terms []*formula.Evaluator
-	budget        int
+	budget, added int // terms left for this step, and computed in all
 }
 
 func newAdder(sums []sum, values []float64) adder {
@@ -84,6 +84,7 @@ func newAdder(sums []sum, values []float64) adder {
 func (a *adder) update(sums []int, box interval.Box) {
 	a.budget = maxTerms
 	a.compute(sums, box)
+	a.added += maxTerms - a.budget
 }
 
 func (a *adder) compute(sums []int, box interval.Box) {

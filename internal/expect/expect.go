@@ -56,10 +56,13 @@ type Trial struct {
 	Work float64
 	// Stream sets apart the randomness of several trials in one case.
 	Stream uint64
+
+	// Steps and ReplicaSteps count those that single runs, and replicas, have taken.
+	Steps, ReplicaSteps float64
 }
 
 // Judge holds a claim against the run.
-func (t Trial) Judge(route Route, c Claim) error {
+func (t *Trial) Judge(route Route, c Claim) error {
 	if route == Sampled {
 		return t.sample(c)
 	}
@@ -74,7 +77,7 @@ func (t Trial) Judge(route Route, c Claim) error {
 }
 
 // follow returns the means of a run's quantities, for as long as they fit.
-func (t Trial) follow(route Route, run sim.Run) (points []Point, diverged bool, err error) {
+func (t *Trial) follow(route Route, run sim.Run) (points []Point, diverged bool, err error) {
 	for _, q := range t.Of {
 		if run.Gap = run.Gap || q == Gap; q.recorded == nil {
 			run.Metrics = append(slices.Clip(run.Metrics), q.metric(t.Setup, route))
@@ -87,6 +90,11 @@ func (t Trial) follow(route Route, run sim.Run) (points []Point, diverged bool, 
 	result, err := simulate(context.Background(), run)
 	if err != nil {
 		return nil, false, err
+	}
+	if last := result.Last(); route == Sampled {
+		t.ReplicaSteps += float64(run.Replicas) * float64(last.Samples)
+	} else {
+		t.Steps += float64(max(last.T, last.Samples))
 	}
 	points = make([]Point, len(result.Points))
 	values := make([]float64, 0, len(points)*len(t.Of))
@@ -116,7 +124,8 @@ type Curve struct {
 
 // Judge holds the curve against a run.
 func (c Curve) Judge(p *check.Pass, route Route, run sim.Run, stream uint64) error {
-	return Trial{Pass: p, Setup: c.Setup, Run: run, Of: []*Quantity{c.Of}, Stream: stream}.Judge(route, curveClaim{c, route})
+	trial := Trial{Pass: p, Setup: c.Setup, Run: run, Of: []*Quantity{c.Of}, Stream: stream}
+	return trial.Judge(route, curveClaim{c, route})
 }
 
 type curveClaim struct {

@@ -94,7 +94,8 @@ func TestASumOfMixedSignsPassesOnlyIfItHoldsOnEveryPath(t *testing.T) {
 				T: 5, Terms: []expect.Term{{Of: expect.Dist2, Weight: 1}, {Of: expect.Gap, Weight: weight}},
 				Floor: 1e-12, Bound: func(floor float64) *check.Bound { return p.Bound("sum", floor) },
 			}
-			return expect.Trial{Pass: p, Setup: s, Run: s.Run(sim.SG{}, sim.Constant(0.25), 5)}.Judge(expect.Sampled, &recorder{tests: []expect.Test{test}})
+			trial := expect.Trial{Pass: p, Setup: s, Run: s.Run(sim.SG{}, sim.Constant(0.25), 5)}
+			return trial.Judge(expect.Sampled, &recorder{tests: []expect.Test{test}})
 		})
 		assert.Equal(t, want, got)
 	}

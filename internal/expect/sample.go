@@ -46,7 +46,7 @@ type Term struct {
 	Earlier bool // by one step
 }
 
-func (t Trial) sample(c Claim) error {
+func (t *Trial) sample(c Claim) error {
 	tests, err := c.Tests(t.Run.Steps, func() ([]Point, error) {
 		run := t.Run
 		run.Replicas, run.Seed = pilotReplicas, random.Derive(t.Pass.Seed(), t.Stream)
@@ -56,6 +56,7 @@ func (t Trial) sample(c Claim) error {
 	for i := 0; i < len(tests) && !t.Pass.Failed(); i++ {
 		s := sampler{Trial: t, Test: tests[i], seed: random.Derive(random.Derive(t.Pass.Seed(), t.Stream), uint64(i))}
 		err = cmp.Or(s.judge(), err)
+		t.ReplicaSteps += s.samples
 		if s.diverged {
 			c.Diverged(s.T)
 		}
@@ -65,7 +66,7 @@ func (t Trial) sample(c Claim) error {
 
 // A sampler draws the replicas of one test.
 type sampler struct {
-	Trial
+	*Trial
 	Test
 	seed uint64
 

@@ -14,7 +14,7 @@ const maxBranches = 64
 // Sum compares the start and the first steps of a noisy run by summing over
 // every sequence of samples, if they can be listed. It returns the last step
 // that it covered.
-func (t Trial) Sum(c Claim) (int, error) {
+func (t *Trial) Sum(c Claim) (int, error) {
 	level := []sim.Outcome{{State: sim.State{X: t.Run.Start}, Probability: 1}}
 	c.Compare(t.summed(0, level))
 	if sim.Describe(t.Run.Method).InnerSteps > 0 {
@@ -40,7 +40,7 @@ func (t Trial) Sum(c Claim) (int, error) {
 }
 
 // branch returns every way in which the given step can end.
-func (t Trial) branch(level []sim.Outcome, step int) (next []sim.Outcome, err error) {
+func (t *Trial) branch(level []sim.Outcome, step int) (next []sim.Outcome, err error) {
 	stage, err := t.Run.StageFrom(step)
 	if err = cmp.Or(err, theory.Require(stage.Batch == 1, "one sample a step")); err != nil {
 		return nil, err
@@ -58,7 +58,7 @@ func (t Trial) branch(level []sim.Outcome, step int) (next []sim.Outcome, err er
 	return next, nil
 }
 
-func (t Trial) summed(step int, level []sim.Outcome) Point {
+func (t *Trial) summed(step int, level []sim.Outcome) Point {
 	mean := func(q *Quantity) float64 {
 		at := q.At(t.Setup)
 		return sim.Expect(level, func(s sim.State) float64 { return at(s.Output()) })

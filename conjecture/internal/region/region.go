@@ -144,7 +144,11 @@ func (p *Parameter) draw(d *check.Draw, allowed span, point []float64, corner bo
 		mode, uniform = wideUniform, true
 	}
 	if openAbove {
-		window.hi = min(max(p.Wide[1]*unit, 30*allowed.lo), p.Max)
+		beyond := 30.0
+		if p.Whole { // a count, whose cost grows with it
+			beyond = 2
+		}
+		window.hi = min(max(p.Wide[1]*unit, beyond*allowed.lo), p.Max)
 	}
 	if allowed.lo <= Smallest {
 		window.lo = max(min(p.Wide[0]*unit, window.hi/1000), allowed.lo)
