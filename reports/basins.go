@@ -41,21 +41,28 @@ func basinVerdict(r *basin.Result) doc.Verdict {
 			regions++
 		}
 	}
-	v := doc.Verdict{Status: doc.Good, Text: fmt.Sprintf("%s, with %s.", doc.Plural(len(r.Attractors), "attractor"), doc.Plural(regions, certifiedWord(r)+" region"))}
+	v := doc.Verdict{Status: doc.Good, Text: fmt.Sprintf("The flow has %s, with %s.", doc.Plural(len(r.Attractors), "attractor"), doc.Plural(regions, certifiedWord(r)+" region"))}
 	open := len(r.Undecided) > 0 || slices.ContainsFunc(r.Points, func(e basin.Equilibrium) bool { return e.Stability == basin.Undetermined })
 	switch {
 	case len(r.Attractors) == 0 && open:
 		v = doc.Verdict{Status: doc.Warning, Text: "No attractor was found, but not all of the domain is decided."}
 	case len(r.Attractors) == 0:
-		v = doc.Verdict{Status: doc.Noted, Text: "No equilibrium in the domain attracts."}
+		v = doc.Verdict{Status: doc.Bad, Text: "No equilibrium in the domain attracts."}
 	case r.Attractors[0].Global:
 		v.Text = "From every start, the flow converges to " + doc.Vector(r.Attractors[0].X) + "."
 	case open:
 		v = doc.Verdict{Status: doc.Warning, Text: v.Text + " There may be others: not all of the domain is decided."}
 	case regions < len(r.Attractors):
 		v.Status = doc.Warning
+	case slices.ContainsFunc(r.Points, func(e basin.Equilibrium) bool { return e.Doubt != "" }):
+		v.Text += " There may be others within the short intervals noted below."
 	default:
 		v.Text += " No other equilibrium in the domain attracts."
+	}
+	if m := r.Observed; m != nil && slices.Contains(m.Fates, basin.Departed) {
+		if v.Text += " From " + doc.Digits(100*m.Fates.Shares()[basin.Departed], 3) + "% of the starts observed, it goes far away."; v.Status == doc.Good {
+			v.Status = doc.Noted
+		}
 	}
 	return v
 }

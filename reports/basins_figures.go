@@ -1,6 +1,7 @@
 package reports
 
 import (
+	"math"
 	"slices"
 	"strings"
 
@@ -15,14 +16,13 @@ import (
 func BasinPanel(r *basin.Result) figures.Panel {
 	panel := figures.Panel{Title: strings.ToUpper(r.Flow) + " flow", X: figures.Axis{Min: r.Domain[0][0], Max: r.Domain[0][1]}}
 	if len(r.Domain) == 1 {
-		panel.X.Label, panel.Y, panel.Layers = "start", figures.Axis{Label: "where it ends"}, lineLayers(r)
-		panel.Y.Min, panel.Y.Max = panel.X.Min-(panel.X.Max-panel.X.Min)/8, panel.X.Max
+		panel.Y = figures.Axis{Label: "where it ends", Min: panel.X.Min - (panel.X.Max-panel.X.Min)/8, Max: panel.X.Max}
+		panel.X.Label, panel.Layers = "start", lineLayers(r, panel.Y)
 		return panel
 	}
 	panel.X.Label, panel.Y, panel.Square = "x_1", figures.Axis{Label: "x_2", Min: r.Domain[1][0], Max: r.Domain[1][1]}, true
 	if r.Observed != nil {
-		panel.Layers = append(panel.Layers, observedLayer(r))
-		panel.Layers = append(panel.Layers, regionLayers(r)...)
+		panel.Layers = planeLayers(r)
 	}
 	if len(r.Domain) == 2 {
 		panel.Layers = append(panel.Layers, equilibriumLayers(r)...)
@@ -32,37 +32,97 @@ func BasinPanel(r *basin.Result) figures.Panel {
 
 func basinCaption(r *basin.Result) string {
 	if len(r.Domain) == 1 {
-		return "Where simulated starts end, and as bars, the " + certifiedWord(r) + " intervals."
+		return "Each start is drawn at the height of the attractor that it reaches: solid where that is " + provedWord(r) + ", and dashed where it was only observed."
 	}
-	caption := "Colors show where simulated starts end; from blank parts they go far away. Outlines are the " + certifiedWord(r) + " regions."
+	caption := "Each start has the color of the attractor that it reaches: strong where that is " + provedWord(r) + ", and pale where it was only observed."
 	if len(r.Domain) > 2 {
 		return "A slice through the first attractor. " + caption
 	}
 	return caption
 }
 
-func lineLayers(r *basin.Result) (layers []figures.Layer) {
-	limits := make([]figures.Line, len(r.Attractors))
-	if m := r.Observed; m != nil {
-		for i, fate := range m.Fates {
-			if fate >= 0 {
-				limits[fate].X = append(limits[fate].X, m.Start(r.Domain, i)[0])
-				limits[fate].Y = append(limits[fate].Y, r.Attractors[fate].X[0])
+func provedWord(r *basin.Result) string {
+	if r.Evidence == basin.Numeric {
+		return "shown numerically"
+	}
+	return "proved"
+}
+
+// A destination is how a picture shows the starts that reach one attractor.
+type destination struct {
+	color            figures.Color
+	proved, observed string
+}
+
+// destinationOf gives each attractor a color of its own. If they are too many, the
+// last color stands for all the rest.
+func destinationOf(r *basin.Result, k int) destination {
+	const colors, few = int(figures.Gray), 3
+	name := doc.Tuple(r.Attractors[k].X, doc.Roughly)
+	if len(r.Attractors) > colors && k >= colors-1 {
+		k, name = colors-1, "another"
+	}
+	o := destination{figures.Nth(k), provedWord(r) + " to reach " + name, "only observed to reach " + name}
+	if len(r.Attractors) > few { // or the legend would not fit
+		o.observed = "in any color: only observed"
+	}
+	return o
+}
+
+// strays are the starts that reach no attractor.
+var strays = []struct {
+	fate  int
+	label string
+	fill  figures.Fill
+}{{basin.Departed, "observed to go far away", figures.Hatched}, {basin.Unsettled, "observed not to settle", figures.Pale}}
+
+// withStrays gives the starts that reach no attractor their classes in a map.
+func withStrays(m figures.Map, fates basin.Fates) figures.Map {
+	for _, stray := range strays {
+		if !slices.Contains(fates, stray.fate) {
+			continue
+		}
+		for i, fate := range fates {
+			if fate == stray.fate {
+				m.Cells[i] = len(m.Classes)
 			}
+		}
+		m.Classes = append(m.Classes, figures.Class{Label: stray.label, Color: figures.Gray, Fill: stray.fill})
+	}
+	return m
+}
+
+func lineLayers(r *basin.Result, y figures.Axis) (layers []figures.Layer) {
+	var fates basin.Fates
+	if r.Observed != nil {
+		fates = r.Observed.Fates
+		background := figures.Map{XMin: r.Domain[0][0], XMax: r.Domain[0][1], YMin: y.Min, YMax: y.Max, Columns: len(fates), Cells: slices.Repeat([]int{-1}, len(fates))}
+		if background = withStrays(background, fates); len(background.Classes) > 0 {
+			layers = append(layers, background)
 		}
 	}
 	for k, a := range r.Attractors {
-		limits[k].Color, limits[k].Label = figures.Nth(k), "observed"
-		layers = append(layers, limits[k])
+		o := destinationOf(r, k)
 		if a.Interval != nil {
-			layers = append(layers, figures.Span{Label: certifiedWord(r), From: a.Interval[0], To: a.Interval[1], Color: figures.Nth(k), Lane: 1})
+			layers = append(layers, figures.Line{Label: o.proved, X: a.Interval[:], Y: []float64{a.X[0], a.X[0]}, Color: o.color})
+		}
+		observed, seen := figures.Line{Label: o.observed, Color: o.color, Dashed: true, Thin: true}, false
+		for i, fate := range fates {
+			start, height := r.Observed.Start(r.Domain, i), math.NaN()
+			if fate == k && !a.Contains(start) {
+				height, seen = a.X[0], true
+			}
+			observed.X, observed.Y = append(observed.X, start[0]), append(observed.Y, height)
+		}
+		if seen {
+			layers = append(layers, observed)
 		}
 		if radius := float64(a.Theorem1Radius); radius > 0 {
-			layers = append(layers, figures.Span{Label: "Theorem 1", From: a.X[0] - radius, To: a.X[0] + radius, Color: figures.Red, Lane: 2})
+			layers = append(layers, figures.Span{Label: "covered by Theorem 1", From: a.X[0] - radius, To: a.X[0] + radius, Color: figures.Ink, Lane: 1})
 		}
 	}
 	for _, part := range r.Undecided {
-		layers = append(layers, figures.Span{Label: "undecided", From: part.Box[0][0], To: part.Box[0][1], Color: figures.Gray})
+		layers = append(layers, figures.Span{Label: "undecided", From: part.Box[0][0], To: part.Box[0][1], Color: figures.Gray, Lane: 2})
 	}
 	return append(layers, equilibriumLayers(r)...)
 }
@@ -84,43 +144,50 @@ func equilibriumLayers(r *basin.Result) (layers []figures.Layer) {
 	return layers
 }
 
-func observedLayer(r *basin.Result) figures.Map {
+// planeLayers colors the observed slice, and outlines the certified regions.
+func planeLayers(r *basin.Result) []figures.Layer {
+	observed := r.Observed
 	m := figures.Map{
 		XMin: r.Domain[0][0], XMax: r.Domain[0][1], YMin: r.Domain[1][0], YMax: r.Domain[1][1],
-		Columns: r.Observed.Columns, Cells: slices.Clone(r.Observed.Fates),
+		Columns: observed.Columns, Cells: slices.Repeat([]int{-1}, len(observed.Fates)),
 	}
-	for k, a := range r.Attractors {
-		class := figures.Class{Color: figures.Nth(k)}
-		if len(r.Attractors) <= 4 {
-			class.Label = "observed to reach " + doc.Tuple(a.X, doc.Roughly)
+	classOf := func(class figures.Class) int {
+		if !slices.Contains(m.Classes, class) {
+			m.Classes = append(m.Classes, class)
 		}
-		m.Classes = append(m.Classes, class)
+		return slices.Index(m.Classes, class)
 	}
-	if slices.Contains(m.Cells, basin.Unsettled) {
-		for i, fate := range m.Cells {
-			if fate == basin.Unsettled {
-				m.Cells[i] = len(m.Classes)
+	edges, balls := figures.Line{Color: figures.Ink, Thin: true}, []figures.Layer{}
+	for k, a := range r.Attractors {
+		o, inside := destinationOf(r, k), &raster{}
+		if k < basinRows {
+			inside = rasterize(r, a)
+		}
+		xs, ys := inside.edge(r.Domain)
+		edges.X, edges.Y = append(edges.X, xs...), append(edges.Y, ys...)
+		proved, seen := -1, -1
+		if len(xs) > 0 {
+			proved = classOf(figures.Class{Label: o.proved, Color: o.color, Fill: figures.Strong})
+		}
+		for i, fate := range observed.Fates {
+			row, column := (2*(i/observed.Columns)+1)*outlineCells/(2*observed.Rows), (2*(i%observed.Columns)+1)*outlineCells/(2*observed.Columns)
+			switch {
+			case fate != k:
+			case inside[row+1][column+1]:
+				m.Cells[i] = proved
+			case seen < 0:
+				seen = classOf(figures.Class{Label: o.observed, Color: o.color})
+				fallthrough
+			default:
+				m.Cells[i] = seen
 			}
 		}
-		m.Classes = append(m.Classes, figures.Class{Label: "observed not to settle", Color: figures.Gray})
-	}
-	return m
-}
-
-func regionLayers(r *basin.Result) (layers []figures.Layer) {
-	edges := figures.Line{Label: certifiedWord(r), Color: figures.Ink, Thin: true}
-	for _, a := range r.Attractors[:min(len(r.Attractors), basinRows)] {
-		xs, ys := regionEdge(r, a)
-		edges.X, edges.Y = append(edges.X, xs...), append(edges.Y, ys...)
 		if radius := float64(a.Theorem1Radius); radius > 0 && len(a.X) == 2 {
 			xs, ys := figures.Circle(a.X[0], a.X[1], radius)
-			layers = append(layers, figures.Line{Label: "Theorem 1", X: xs, Y: ys, Color: figures.Red, Dashed: true})
+			balls = append(balls, figures.Line{Label: "covered by Theorem 1", X: xs, Y: ys, Color: figures.Ink, Dashed: true})
 		}
 	}
-	if len(edges.X) > 0 {
-		layers = append(layers, edges)
-	}
-	return layers
+	return append([]figures.Layer{withStrays(m, observed.Fates), edges}, balls...)
 }
 
 func constantPanels(table []basin.Constants) figures.Figure {

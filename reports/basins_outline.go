@@ -16,14 +16,13 @@ type raster [outlineCells + 2][outlineCells + 2]bool
 // A corner is a point of the grid: its column and row.
 type corner [2]int
 
-// regionEdge traces the edge of a certified region in the observed slice, as
-// curves separated by NaN.
-func regionEdge(r *basin.Result, a basin.Attractor) (xs, ys []float64) {
+// edge traces the edge of a region, as curves separated by NaN.
+func (inside *raster) edge(domain basin.Box) (xs, ys []float64) {
 	place := func(at corner, axis int) float64 {
-		side := r.Domain[axis]
+		side := domain[axis]
 		return side[0] + (side[1]-side[0])*float64(at[axis])/outlineCells
 	}
-	for _, loop := range rasterize(r, a).loops() {
+	for _, loop := range inside.loops() {
 		for _, at := range loop {
 			xs, ys = append(xs, place(at, 0)), append(ys, place(at, 1))
 		}
@@ -32,6 +31,7 @@ func regionEdge(r *basin.Result, a basin.Attractor) (xs, ys []float64) {
 	return xs, ys
 }
 
+// rasterize marks a certified region in the observed slice.
 func rasterize(r *basin.Result, a basin.Attractor) *raster {
 	grid, cells := basin.Map{Columns: outlineCells, Rows: outlineCells, Through: r.Observed.Through}, a.Cells
 	var inside raster

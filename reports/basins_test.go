@@ -43,7 +43,7 @@ func TestBasinsSayWhatIsKnown(t *testing.T) {
 		want   string
 	}{
 		{symbolic.Definition{Risk: "(x - y/2)^2", Domain: line}, doc.Good, "From every start"},
-		{symbolic.Definition{Risk: "x", Domain: line}, doc.Noted, "No equilibrium in the domain attracts"},
+		{symbolic.Definition{Risk: "x", Domain: line}, doc.Bad, "No equilibrium in the domain attracts"},
 		{symbolic.Definition{Risk: "(x - y)^2", Domain: line}, doc.Warning, "No attractor was found"},
 		{symbolic.Definition{Risk: "x - log(x)", Domain: line}, doc.Warning, "pole or no value"},
 		{symbolic.Definition{Risk: "x^4", Domain: line}, doc.Good, "may hide several equilibria"},

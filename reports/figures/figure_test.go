@@ -88,7 +88,7 @@ func TestFormats(t *testing.T) {
 // halves is a map that is blue below and orange above.
 func halves() Panel {
 	return Panel{Square: true, Layers: []Layer{Map{
-		XMax: 1, YMax: 1, Cells: []int{0, 1}, Columns: 1, Classes: []Class{{"low", Blue}, {"high", Orange}},
+		XMax: 1, YMax: 1, Cells: []int{0, 1}, Columns: 1, Classes: []Class{{Label: "low", Color: Blue}, {Label: "high", Color: Orange}},
 	}}}
 }
 

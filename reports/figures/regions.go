@@ -82,6 +82,34 @@ type Map struct {
 type Class struct {
 	Label string
 	Color Color
+	Fill  Fill
+}
+
+// A Fill tells apart classes of one color.
+type Fill int
+
+// The fills.
+const (
+	Pale Fill = iota
+	Strong
+	Hatched
+)
+
+// picture paints a square in which each pixel has the class that at gives it, if any.
+func picture(side int, classes []Class, at func(px, py int) int) image.Image {
+	colors := color.Palette{color.Transparent}
+	for _, class := range classes[:min(len(classes), math.MaxUint8)] {
+		colors = append(colors, class.Color.faded([...]float64{Pale: tint, Strong: 0.8, Hatched: 0.8}[class.Fill]))
+	}
+	square := image.NewPaletted(image.Rect(0, 0, side, side), colors)
+	for py := range side {
+		for px := range side {
+			if class := at(px, py); class >= 0 && class+1 < len(colors) && (classes[class].Fill != Hatched || (px+py)%12 < 2) {
+				square.SetColorIndex(px, py, uint8(class)+1)
+			}
+		}
+	}
+	return square
 }
 
 func (m Map) extent() (xs, ys []float64) {
@@ -96,31 +124,27 @@ func (m Map) draw(f frame) {
 	// Viewers blur a small image as they enlarge it, so the cells are sampled
 	// at a fixed size. That also crops the map to the axes.
 	const side = 640
-	colors := color.Palette{color.Transparent}
-	for c := range palette {
-		colors = append(colors, Color(c).faded(tint))
-	}
-	picture := image.NewPaletted(image.Rect(0, 0, side, side), colors)
-	for py := range side {
-		row := (f.y.value(1-(float64(py)+0.5)/side) - m.YMin) / (m.YMax - m.YMin)
-		for px := range side {
-			column := (f.x.value((float64(px)+0.5)/side) - m.XMin) / (m.XMax - m.XMin)
-			if !(row >= 0 && row < 1 && column >= 0 && column < 1) {
-				continue
-			}
-			class := m.Cells[int(row*float64(rows))*m.Columns+int(column*float64(m.Columns))]
-			if class >= 0 && class < len(m.Classes) {
-				picture.SetColorIndex(px, py, uint8(m.Classes[class].Color)+1)
-			}
+	index := func(s scale, pixel int, from, to float64, count int) int {
+		if share := (s.value((float64(pixel)+0.5)/side) - from) / (to - from); share >= 0 && share < 1 {
+			return int(share * float64(count))
 		}
+		return -1
 	}
-	f.DrawImage(f.Rectangle, picture)
+	f.DrawImage(f.Rectangle, picture(side, m.Classes, func(px, py int) int {
+		row, column := index(f.y, side-1-py, m.YMin, m.YMax, rows), index(f.x, px, m.XMin, m.XMax, m.Columns)
+		if row < 0 || column < 0 {
+			return -1
+		}
+		return m.Cells[row*m.Columns+column]
+	}))
 }
 
 func (m Map) legend() []legendEntry {
 	entries := make([]legendEntry, len(m.Classes))
 	for i, class := range m.Classes {
-		entries[i] = swatch(class.Label, class.Color)
+		entries[i] = legendEntry{class.Label, func(box draw.Canvas) {
+			box.DrawImage(box.Rectangle, picture(24, m.Classes, func(int, int) int { return i }))
+		}}
 	}
 	return entries
 }
