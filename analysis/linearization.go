@@ -70,19 +70,12 @@ func (s *subject) freeDirections(x []float64) (free dense.Matrix, curvature floa
 	size := max(norm(x), 1e-3)
 	eta := size / max(norm(slope), s.penalty.L1, s.penalty.Ridge*size, 1e-6)
 	before, h := floats.AddScaledTo(slope, x, -eta, slope), 1e-7*size
-	prox := func(j int, by float64) []float64 {
-		moved := slices.Clone(before)
-		moved[j] += by
-		s.penalty.Prox(moved, eta)
-		return moved
-	}
-	derivative, center, smooth := dense.New(dim, dim), prox(0, 0), true
-	for j := range dim {
-		above, below := prox(j, h), prox(j, -h)
-		floats.Scale(0.5/h, floats.SubTo(derivative.Row(j), above, below))
-		floats.Add(above, below)
-		smooth = smooth && norm(floats.AddScaledTo(above, above, -2, center)) < 1e-3*h
-	}
+	prox := func(dst, v []float64) { copy(dst, v); s.penalty.Prox(dst, eta) }
+	derivative, forward, center := dense.New(dim, dim), dense.New(dim, dim), make([]float64, dim)
+	prox(center, before)
+	derivative.SetJacobian(prox, before, nil, func(int) float64 { return h })
+	forward.SetJacobian(prox, before, center, func(int) float64 { return h })
+	smooth = distance(forward.Data, derivative.Data) < 1e-3
 	shrinks, directions, ok := spectrum.Symmetric(derivative)
 	if !ok {
 		return dense.Scalar(dim, 1), s.penalty.Ridge, false

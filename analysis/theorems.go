@@ -19,13 +19,16 @@ type Theorem struct {
 	Applies bool   `json:"applies"`
 	Why     string `json:"why"`   // what it promises, or the condition that fails, with its numbers
 	Basis   Basis  `json:"basis"` // of the constants on which that was judged
+
+	Need string `json:"-"` // the condition that fails, as [theory.Need] puts it
 }
 
 func (s *subject) theorem(id, promise string, unmet error) Theorem {
+	basis := Basis(s.facts.BasisOf("alpha", "L", "gamma_beta"))
 	if unmet != nil {
-		return Theorem{id, false, unmet.Error(), Basis(s.facts.BasisOf("alpha", "L", "gamma_beta"))}
+		return Theorem{ID: id, Why: unmet.Error(), Need: theory.Need(unmet), Basis: basis}
 	}
-	return Theorem{id, true, promise, Basis(s.facts.BasisOf("alpha", "L", "gamma_beta"))}
+	return Theorem{ID: id, Applies: true, Why: promise, Basis: basis}
 }
 
 // globalTheorems judges each guarantee of package theory for its first method. One
@@ -59,19 +62,19 @@ func localTheorems(minimizers []basin.Minimizer) []Theorem {
 			if g := guarantee(m); g.Applies {
 				covered = append(covered, fmt.Sprintf("within %.4g of %s", g.Radius, text.Point(m.X)))
 			} else {
-				failed = append(failed, "at "+text.Point(m.X)+", "+strings.TrimPrefix(g.Why, theory.ErrHypothesis.Error()+": "))
+				failed = append(failed, "at "+text.Point(m.X)+", "+g.Need)
 			}
 		}
 		if len(covered) > 0 {
-			return Theorem{id, true, "by estimated constants, so no guarantee: covers the gradient flow " + strings.Join(covered, " and "), Estimate}
+			return Theorem{ID: id, Applies: true, Why: "by estimated constants, so no guarantee: covers the gradient flow " + strings.Join(covered, " and "), Basis: Estimate}
 		}
-		return Theorem{id, false, cmp.Or(strings.Join(failed, "; "), "the performative risk has no local minimizer in the domain"), Estimate}
+		return Theorem{ID: id, Why: cmp.Or(strings.Join(failed, "; "), "the performative risk has no local minimizer in the domain"), Basis: Estimate}
 	}
 	return []Theorem{
 		judge("thm1-ultimate-bound", func(m basin.Minimizer) basin.Guarantee { return m.Theorem1 }),
 		judge("thm1-sharp", func(m basin.Minimizer) basin.Guarantee { return m.Sharp }),
 		judge("thm2-alignment", func(m basin.Minimizer) basin.Guarantee {
-			return basin.Guarantee{Applies: m.AlignedRadius > 0, Radius: m.AlignedRadius, Why: "the alignment |g|^2 <= -<F, g> fails on every ball"}
+			return basin.Guarantee{Applies: m.AlignedRadius > 0, Radius: m.AlignedRadius, Need: "the alignment |g|^2 <= -<F, g> fails on every ball"}
 		}),
 	}
 }

@@ -85,6 +85,8 @@ func (o Options) validate(s *System) error {
 		return err
 	case o.Update == nil && o.Start != nil:
 		return errors.New("a start is only used with a step")
+	case o.Update != nil && s.problem.Memory > 0:
+		return errors.New("the chance of leaving is not estimated for a population with memory; use simulate")
 	case o.Start != nil:
 		err = s.checkPoint("start", o.Start)
 	}

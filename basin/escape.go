@@ -138,12 +138,9 @@ func (s *System) walk(ctx context.Context, kind flow.Kind, e Escape, block uint6
 	for _, v := range e.Start {
 		state.X = append(state.X, slices.Repeat([]float64{v}, width)...)
 	}
-	stepper, err := sim.SG{}.Start(s.problem, state)
-	_, outcome := s.problem.Map.Dims()
-	sample, z := sim.Sampler(s.problem.Map, width), make([]float64, outcome*width)
-	for ; err == nil && state.Steps < e.Steps; state.Steps++ {
-		sample(z, stepper.Query(e.Step), stream)
-		err = cmp.Or(stepper.Update(ctx, z, e.Step), ctx.Err())
+	runner, err := sim.NewRunner(s.problem, sim.SG{}, state, stream)
+	for stage := sim.Constant(e.Step).From(0); err == nil && state.Steps < e.Steps; {
+		err = runner.Advance(ctx, &sim.Stage{Stage: stage})
 	}
 	for i, v := range state.X {
 		points[i%width] = append(points[i%width], v)

@@ -2,9 +2,7 @@ package basin
 
 import (
 	"context"
-	"errors"
 	"math"
-	"strings"
 
 	"github.com/loopcheck/loopcheck/basin/internal/curvature"
 	"github.com/loopcheck/loopcheck/internal/number"
@@ -18,6 +16,7 @@ import (
 type Guarantee struct {
 	Applies bool   `json:"applies"`
 	Why     string `json:"why,omitempty"` // the hypothesis that fails
+	Need    string `json:"-"`             // the same, as [theory.Need] puts it
 
 	Radius        number.Float `json:"radius"`      // of the starts that are covered
 	BallRadius    number.Float `json:"ball_radius"` // the r that gives that radius
@@ -27,7 +26,7 @@ type Guarantee struct {
 
 func refusal(err error) Guarantee {
 	none := number.Undefined()
-	return Guarantee{Why: err.Error(), Radius: none, BallRadius: none, Rate: none, UltimateBound: none}
+	return Guarantee{Why: err.Error(), Need: theory.Need(err), Radius: none, BallRadius: none, Rate: none, UltimateBound: none}
 }
 
 // A theorem returns the best rate and ultimate bound that it gives on one ball.
@@ -61,13 +60,14 @@ func sharpTheorem1(c attraction.Constants) (rate, ultimate float64, err error) {
 func best(ctx context.Context, apply theorem, profile *curvature.Profile, table []attraction.Constants) Guarantee {
 	g := Guarantee{UltimateBound: number.Float(math.Inf(1))}
 	var refused error
+	var refusedAsSmall bool
 	try := func(c attraction.Constants) (improved bool) {
 		c.C2, c.C3 = c.C2*(1+sliver), c.C3*(1-sliver)
 		rate, ultimate, err := apply(c)
 		if err != nil {
 			// A ball too small for δ says little until it is the largest that is otherwise fit.
-			if refused == nil || tooSmall(refused) && tooSmall(err) {
-				refused = err
+			if small := tooSmall(apply, c); refused == nil || refusedAsSmall && small {
+				refused, refusedAsSmall = err, small
 			}
 			return false
 		}
@@ -93,8 +93,9 @@ func best(ctx context.Context, apply theorem, profile *curvature.Profile, table 
 	return g
 }
 
-// tooSmall reports whether the only unmet hypothesis is that the ball hold the ultimate bound.
-func tooSmall(err error) bool {
-	unmet, ok := errors.AsType[*theory.HypothesisError](err)
-	return ok && strings.HasPrefix(unmet.Condition, "kappa mu")
+// tooSmall reports whether a theorem fails only because the ball does not hold its ultimate bound.
+func tooSmall(apply theorem, c attraction.Constants) bool {
+	c.Radius = 1e300
+	_, _, err := apply(c)
+	return err == nil
 }

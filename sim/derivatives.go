@@ -2,11 +2,8 @@ package sim
 
 import (
 	"math"
-	"slices"
 
 	"github.com/loopcheck/loopcheck/internal/dense"
-	"github.com/loopcheck/loopcheck/internal/numeric"
-	"github.com/loopcheck/loopcheck/internal/vec"
 )
 
 // Hessian sets h, row by row, to the Hessian in x of a loss or risk f at (x, z).
@@ -47,21 +44,5 @@ func Sensitivity(j []float64, f Risk, x, y []float64) {
 // differentiate estimates the Jacobian of f at x by central differences, or by
 // one-sided ones at the edge of f's domain.
 func differentiate(jacobian dense.Matrix, x []float64, f func(dst, x []float64)) {
-	moved, above, below := slices.Clone(x), make([]float64, jacobian.Rows), make([]float64, jacobian.Rows)
-	probe := func(dst []float64, j int, h float64) float64 {
-		moved[j] = x[j] + h
-		if f(dst, moved); !numeric.Finite(vec.Sum(dst)) {
-			moved[j] = x[j]
-			f(dst, moved)
-		}
-		return moved[j]
-	}
-	for j, v := range x {
-		h := product(0x1p-20, max(math.Abs(v), 0x1p-3))
-		width := probe(above, j, h) - probe(below, j, -h)
-		for i := range above {
-			jacobian.Row(i)[j] = (above[i] - below[i]) / width
-		}
-		moved[j] = v
-	}
+	jacobian.SetJacobian(f, x, nil, func(j int) float64 { return product(0x1p-20, max(math.Abs(x[j]), 0x1p-3)) })
 }

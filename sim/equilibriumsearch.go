@@ -175,19 +175,15 @@ func (s *equilibriumSearch) solve(ctx context.Context, x []float64) error {
 // is that of retraining.
 func (s *equilibriumSearch) newtonStep(ctx context.Context, direction dense.Matrix, x []float64) bool {
 	n := len(x)
-	step, jacobian, moved := slices.Clone(s.m.step), dense.New(n, n), slices.Clone(x)
+	step, jacobian := slices.Clone(s.m.step), dense.New(n, n)
 	h := product(0x1p-26, max(norm(x), norm(s.m.target), max(norm(s.start), 1)/1024))
-	for j, v := range x {
-		if ctx.Err() != nil {
-			break
+	jacobian.SetJacobian(func(dst, moved []float64) {
+		if ctx.Err() == nil {
+			s.residual(moved)
 		}
-		moved[j] = v + h
-		s.residual(moved)
-		for i := range n {
-			jacobian.Row(i)[j] = (step[i] - s.m.step[i]) / (moved[j] - v)
-		}
-		moved[j] = v
-	}
+		copy(dst, s.m.step)
+	}, x, step, func(int) float64 { return h })
+	vec.Scale(jacobian.Data, -1, jacobian.Data)
 	copy(direction.Data, step)
 	if jacobian.Solve(direction) && numeric.Finite(norm(direction.Data)) {
 		return true

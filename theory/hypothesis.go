@@ -25,8 +25,19 @@ type HypothesisError struct {
 	Values    []Value
 }
 
-func (e *HypothesisError) Error() string {
-	message := fmt.Sprintf("%v: need %s", ErrHypothesis, e.Condition)
+func (e *HypothesisError) Error() string { return ErrHypothesis.Error() + ": " + e.need() }
+
+// Need returns an error's text for a place that already says that a hypothesis
+// is not met, such as "need rho < 1, but rho = 2".
+func Need(err error) string {
+	if unmet, ok := errors.AsType[*HypothesisError](err); ok {
+		return unmet.need()
+	}
+	return err.Error()
+}
+
+func (e *HypothesisError) need() string {
+	message := "need " + e.Condition
 	if len(e.Values) == 0 {
 		return message
 	}

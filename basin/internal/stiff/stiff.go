@@ -10,6 +10,8 @@ import (
 	"gonum.org/v1/gonum/blas/blas64"
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/lapack/lapack64"
+
+	"github.com/loopcheck/loopcheck/internal/dense"
 )
 
 const (
@@ -89,15 +91,10 @@ func (s *Solver) step(x []float64, h float64) (estimate float64) {
 // factor factors I − cJ at x, and reports whether it is regular.
 func (s *Solver) factor(x []float64, c float64) bool {
 	n := len(x)
-	for j, scale := range s.scales {
-		copy(s.next, x)
-		s.next[j] += max(1e-8*scale, 1e-12*math.Abs(x[j]))
-		s.field(s.f1, s.next)
-		for i := range n {
-			s.w.Data[i*n+j] = -c * (s.f1[i] - s.f0[i]) / (s.next[j] - x[j])
-		}
-		s.w.Data[j*n+j]++
-	}
+	w := dense.Matrix{Rows: n, Cols: n, Data: s.w.Data}
+	w.SetJacobian(s.field, x, s.f0, func(j int) float64 { return max(1e-8*s.scales[j], 1e-12*math.Abs(x[j])) })
+	floats.Scale(-c, w.Data)
+	w.AddDiagonal(1)
 	return lapack64.Getrf(s.w, s.pivots)
 }
 
