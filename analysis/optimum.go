@@ -23,7 +23,7 @@ type Optimum struct {
 
 // excess returns how much more a risk is, or 0 if rounding could explain that.
 func (o *Optimum) excess(risk number.Float) number.Float {
-	if excess := risk - o.Risk; excess > number.Float(1e-13*max(risk, -risk))+1e-26 {
+	if excess := risk - o.Risk; excess > number.Float(1e-13*max(risk, -risk))+1e-20 {
 		return excess
 	}
 	return 0

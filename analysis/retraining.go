@@ -188,7 +188,7 @@ func (s *subject) distributed() (proved, everywhere bool) {
 
 // retrainingMap samples S over the domain of a formula on the line.
 func (s *subject) retrainingMap(ctx context.Context) (graph [2][]float64) {
-	const pieces = 200
+	const pieces = 128
 	for k := 0; s.Dim() == 1 && s.Domain() != nil && k <= pieces; k++ {
 		side, share, retrained := s.Domain()[0], float64(k)/pieces, math.NaN()
 		y := s.Project([]float64{float64((1-share)*side[0]) + float64(share*side[1])})

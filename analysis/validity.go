@@ -46,17 +46,24 @@ func (s *subject) fixed(ctx context.Context, x []float64) bool {
 }
 
 // confirm returns nil unless x is an equilibrium of a formula. Beside a pole or a
-// jump, a search can close in on a point that is none, so there the nearest round
-// point is judged and returned.
+// jump, a search can close in on a point that is none, so there a round point
+// nearby is judged too.
 func (s *subject) confirm(ctx context.Context, x []float64) []float64 {
 	if x == nil || s.check(x) != nil {
 		return nil
 	}
-	around := s.cube(x, 1e-12*s.scaleAt(x))
+	// Far out, a steady drift is lost in rounding, and every point seems to rest.
+	if norm(x) > 1e6 && s.linearize(x).margin == roughMargin {
+		return nil
+	}
+	around := s.cube(x, 1e-8*s.scaleAt(x))
 	if !around.Bounded() || s.Model.SmoothOver(around) {
 		return x
 	}
-	if x = around.Simplest(); s.check(x) == nil && (s.Stationary(x) || s.fixed(ctx, x)) {
+	switch round := around.Simplest(); {
+	case s.fixed(ctx, round):
+		return round
+	case s.check(round) == nil && s.Stationary(round), distance(round, x) > 1e-9*s.scaleAt(x) && s.fixed(ctx, x):
 		return x
 	}
 	return nil

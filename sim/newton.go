@@ -42,6 +42,7 @@ type minimizer struct {
 	pull      float64 // 1/η
 	largest   float64 // the longest first guess so far, which stands for the problem's scale
 	stall     float64 // the stallTolerance in force
+	share     float64 // of the last Newton step that was taken
 	rounding  float64 // a residual at which an earlier solve got stuck
 
 	// A costly or constant Hessian is kept, across solves too, while it works.
@@ -171,8 +172,10 @@ func (m *minimizer) descend(ctx context.Context, x []float64, mayRestart bool) e
 		if !numeric.Finite(residual) {
 			break
 		}
-		if progress.stuck(residual) && residual <= m.stall*max(m.largest, 1) {
+		if stuck := progress.stuck(residual); stuck && residual <= m.stall*max(m.largest, 1) {
 			m.rounding = 2 * residual
+		} else if stuck && m.share < 1e-9 { // at a kink, which no step gets past
+			break
 		}
 		if residual <= m.rounding || settled(residual, previous, startSize+norm(x)) {
 			copy(x, m.target)
@@ -251,8 +254,8 @@ func (m *minimizer) advance(x []float64) (full bool) {
 	atEnd := climb(1)
 	// In a tiny step the slope is mostly rounding.
 	full = atEnd <= flat || norm(m.step) <= 0x1p-36*norm(x)
-	if !full {
-		findRoot(climb, 0, 1, -1, atEnd, flat)
+	if m.share = 1; !full {
+		m.share = findRoot(climb, 0, 1, -1, atEnd, flat)
 	}
 	copy(x, m.trial)
 	copy(m.g, m.trialGradient)
