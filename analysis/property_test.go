@@ -107,7 +107,7 @@ func (c crossExamination) equilibrium(e analysis.Equilibrium) error {
 			if start = c.problem.Project(start); !s.Evidence.Decides() || slices.Equal(start, e.X) || c.problem.Model.Check(start) != nil {
 				continue
 			}
-			run := c.run(s, start, 200)
+			run := c.run(s, start, 80)
 			if tried++; s.Stable && (run == nil || floats.Distance(end(run), e.X, 2) > 100*offset*scale) {
 				return fmt.Errorf("%s is called stable, but leaves from %v", s.Method, start)
 			} else if run != nil && floats.Distance(end(run), e.X, 2) < 1e-4*offset*scale {

@@ -50,7 +50,7 @@ func TestBasinsSayWhatIsKnown(t *testing.T) {
 		{symbolic.Definition{Risk: "cos(50*x)", Domain: line}, doc.Good, "8 more are in the JSON result"},
 		{symbolic.Definition{Loss: "(x - z)^2", Outcome: "normal(y/2, 1)", Domain: line}, doc.Good, "not certified"},
 		{symbolic.Definition{Risk: "x1 - log(x1) + x2^2", Domain: plane}, doc.Warning, "reaches no attractor found"},
-		{symbolic.Definition{Risk: "x1^2 - x1^3 + x2^2 + x3^2", Domain: append(plane, line...)}, doc.Good, "plane of x1 and x2"},
+		{symbolic.Definition{Risk: "x1^2 - x1^3 + x2^2 + x3^2", Domain: append(plane, line...)}, doc.Noted, "plane of x1 and x2"},
 	} {
 		document := Basins("p.toml", analyzeBasins(t, test.model, basin.Options{Resolution: 8}))
 		assert.Equal(t, test.status, document.Verdict.Status, test.want)

@@ -56,7 +56,14 @@ type retrainer struct {
 	risks     *pooledRisk
 	landscape *typedrisk.Landscape // nil if descent suffices, or is all there is
 
-	doubt bool // whether the last result may be only a local minimizer
+	doubt  bool        // whether the last result may be only a local minimizer
+	recent [2]searched // a run that has settled, or alternates, repeats its searches
+}
+
+// searched is a search's result, with the anchor, deployed decisions and η it was for.
+type searched struct {
+	key, x []float64
+	doubt  bool
 }
 
 // newRetrainer takes the problem's population risk.
@@ -107,6 +114,21 @@ func (r *retrainer) minimize(ctx context.Context, x, y []float64, eta float64) e
 		local.pose(x, y, eta)
 		return local.descend(ctx, x, r.single.rows != nil)
 	}
+	key := slices.Concat(x, y, []float64{eta})
+	if i := slices.IndexFunc(r.recent[:], func(s searched) bool { return slices.Equal(s.key, key) }); i >= 0 {
+		copy(x, r.recent[i].x)
+		r.doubt = r.recent[i].doubt
+		return nil
+	}
+	err := r.search(ctx, local, x, y, eta)
+	if err == nil {
+		r.recent = [2]searched{{key, slices.Clone(x), r.doubt}, r.recent[0]}
+	}
+	return err
+}
+
+// search is minimize for a risk that may have several wells.
+func (r *retrainer) search(ctx context.Context, local *minimizer, x, y []float64, eta float64) error {
 	penalty, _ := r.problem.Penalty()
 	o := &objective{r.landscape, local.f, penalty, y, slices.Clone(x), 1 / eta, nil}
 	o.descend = func(x []float64) bool {
