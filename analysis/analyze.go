@@ -37,6 +37,7 @@ type Analysis struct {
 	Start       []float64        `json:"start"`
 	ChosenStart bool             `json:"chosen_start"` // rather than the default one
 	Step        number.Float     `json:"eta"`
+	Estimated   bool             `json:"estimated,omitempty"` // the map was fitted to a log
 	Memory      float64          `json:"memory,omitempty"`
 	Window      int              `json:"window,omitempty"`
 
@@ -80,7 +81,7 @@ func Analyze(ctx context.Context, p *problem.Problem, options AnalyzeOptions) (*
 	eta := cmp.Or(options.Step, s.defaultStep())
 	a := &Analysis{
 		Format: format, Problem: p.Name, Kind: p.Kind, Data: p.Data, Sensitivity: number.Undefined(), Start: start, Step: number.Float(eta),
-		Memory: p.Memory, Window: options.Window, Constants: s.reportConstants(), Theorems: s.globalTheorems(eta),
+		Estimated: p.Estimated, Memory: p.Memory, Window: options.Window, Constants: s.reportConstants(), Theorems: s.globalTheorems(eta),
 		ChosenStart: options.Start != nil, Target: number.Undefined(), Plans: []Plan{},
 	}
 	if p.Data != nil {

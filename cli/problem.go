@@ -33,7 +33,7 @@ func (f problemFlags) load(s *session) (*problem.Problem, error) {
 
 // methodFlags are shared by simulate and audit.
 type methodFlags struct {
-	Method     string      `required:"" placeholder:"M" help:"A method file, or one of ${methods}."`
+	Method     string      `required:"" placeholder:"M" help:"A method file, or one of ${methods}. simulate compares several, given as a,b,c."`
 	Set        assignments `placeholder:"NAME=VALUE,..." help:"Values for the method's parameters, as in beta=0.9."`
 	Step       positive    `placeholder:"ETA" help:"Step size (default: 1/(2L))."`
 	Schedule   string      `placeholder:"S" help:"A formula for step t = 1, 2, ..., such as '0.5/(t + 3)'; or constant (the default), decaying, or staged, which needs --target."`

@@ -17,6 +17,9 @@ func Analysis(a *analysis.Analysis) Document {
 	if a.Better != nil {
 		d.Verdict.Text += " An equilibrium is not the best decision here: " + a.Better.Method + " reaches a lower risk."
 	}
+	if a.Estimated {
+		d.Verdict.Text += " This takes the fitted response for the true one."
+	}
 	if figure, ok := retrainingFigure(a); ok {
 		d.Add(figure)
 	}

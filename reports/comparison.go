@@ -82,13 +82,19 @@ func methodsTable(c *analysis.Comparison, shown []stepSeries) doc.Table {
 func methodsFigure(c *analysis.Comparison, shown []stepSeries) figures.Figure {
 	figure := figures.Figure{Columns: 2}
 	for _, series := range shown {
+		name := errorNames[series.name]
+		if series.name == dist2OptSeries.name && shown[0].name != series.name { // it looks like the excess risk
+			continue
+		} else if series.name == "dist2" {
+			name += " to the equilibrium"
+		}
 		for _, cost := range []struct {
 			name string
 			of   func(analysis.Step) int
 		}{{"samples", func(s analysis.Step) int { return s.Samples }}, {"deployments", func(s analysis.Step) int { return s.T }}} {
 			panel := figures.Panel{
-				Title: errorNames[series.name] + " by " + cost.name,
-				X:     figures.Axis{Label: cost.name, Log: true}, Y: figures.Axis{Label: errorNames[series.name], Log: true},
+				Title: series.name + " by " + cost.name,
+				X:     figures.Axis{Label: cost.name, Log: true}, Y: figures.Axis{Label: name, Log: true},
 			}
 			for i, s := range c.Methods {
 				if cost.of(lastStep(s)) == 0 {
@@ -96,7 +102,9 @@ func methodsFigure(c *analysis.Comparison, shown []stepSeries) figures.Figure {
 				}
 				line := figures.Line{Label: s.Method, Color: figures.Nth(i), Dashed: i%2 == 1} // methods often end on one line
 				for _, step := range s.Steps {
-					line.X, line.Y = append(line.X, float64(cost.of(step))), append(line.Y, float64(series.value(step)))
+					if value := series.value(step); value > 1e-10*series.value(s.Steps[0]) { // a plunge to rounding would flatten the rest
+						line.X, line.Y = append(line.X, float64(cost.of(step))), append(line.Y, float64(value))
+					}
 				}
 				panel.Layers = append(panel.Layers, line)
 			}

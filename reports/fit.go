@@ -106,6 +106,7 @@ func responseTable(r *fit.Result) doc.Table {
 
 func modelTests(r *fit.Result) doc.Table {
 	table := doc.Table{Columns: []doc.Column{{Title: "Test for"}, {Title: "p", Kind: doc.Numbers}, {Title: "Finding"}}}
+	table.Marks = map[doc.Status]string{doc.Good: "the log agrees with the model", doc.Warning: "it does not"}
 	for _, test := range []struct {
 		name    string
 		p       number.Float
