@@ -48,6 +48,11 @@ func Fuzz(f *testing.F, claims ...check.Checker) {
 	if len(claims) == 0 {
 		f.Fatal("none of the claims draws instances and should hold")
 	}
+	// By default go test spends a minute shortening each input that reaches new
+	// code, and tries no others meanwhile. A failure is simplified here anyway.
+	if minimize := flag.Lookup("test.fuzzminimizetime"); minimize.Value.String() == minimize.DefValue {
+		_ = minimize.Value.Set("0s") // a valid duration
+	}
 	random := rand.NewChaCha8([32]byte{})
 	for _, claim := range claims {
 		input := make([]byte, 2048)
