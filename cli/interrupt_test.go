@@ -23,18 +23,20 @@ func TestSignalEndsTheRunAndKeepsWhatWasFinished(t *testing.T) {
 			if signal == syscall.SIGHUP && ossignal.Ignored(signal) {
 				t.Skip("the tests run under nohup")
 			}
-			out := filepath.Join(t.TempDir(), "run")
+			out := t.TempDir()
+			page := filepath.Join(out, "report.html")
+			require.NoError(t, os.WriteFile(page, nil, 0o666))
 			command := exec.CommandContext(t.Context(), "loopcheck", "verify", "--budget", "1h", "--out", out)
 			require.NoError(t, command.Start())
-			// The folder is made after the signals are caught.
-			require.Eventually(t, func() bool { _, err := os.Stat(out); return err == nil }, time.Minute, time.Millisecond)
+			// The earlier page is removed after the signals are caught.
+			require.Eventually(t, func() bool { _, err := os.Stat(page); return err != nil }, time.Minute, time.Millisecond)
 			require.NoError(t, command.Process.Signal(signal))
 
 			require.EqualError(t, command.Wait(), "exit status 130")
 			result, err := check.LoadResult(out)
 			require.NoError(t, err)
 			assert.True(t, result.Incomplete)
-			assert.FileExists(t, filepath.Join(out, "report.html"))
+			assert.FileExists(t, page)
 		})
 	}
 }

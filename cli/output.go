@@ -5,6 +5,7 @@ import (
 	"context"
 	"io"
 	"path/filepath"
+	"reflect"
 	"strings"
 	"sync/atomic"
 
@@ -41,7 +42,7 @@ func openOutput(parsed *kong.Context) (*outdir.Folder, error) {
 	if selected == nil {
 		return nil, nil
 	}
-	command, ok := selected.Target.Addr().Interface().(reporter)
+	command, ok := reflect.TypeAssert[reporter](selected.Target.Addr())
 	if !ok {
 		return nil, nil
 	}

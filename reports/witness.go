@@ -65,7 +65,7 @@ func witnessPanel(w *check.Witness, failure *check.Counterexample) figures.Panel
 			observed.Marker = figures.Dot
 		}
 		xs, limit.X, limit.Y = ts, ts, limits
-		panel.X, panel.Layers = figures.Axis{Label: "t", Log: isGeometric(ts) && !(panel.Y.Log && keepsItsRate(ts, limits))}, []figures.Layer{observed, limit}
+		panel.X, panel.Layers = figures.Axis{Label: "t", Log: isGeometric(ts) && (!panel.Y.Log || !keepsItsRate(ts, limits))}, []figures.Layer{observed, limit}
 	} else {
 		// Separate comparisons are set against their bounds, which form the diagonal.
 		limit.X = slices.Sorted(slices.Values(finiteOrZero(slices.Concat(lhs, rhs))))

@@ -44,8 +44,9 @@ func countDeals(sorted []float64, m int) []float64 {
 		ways[k] = make([]float64, 2*k*n+1)
 	}
 	ways[0][0] = 1
-	for below, tied := 0, 0; below < len(sorted); below += tied {
-		for tied = 1; below+tied < len(sorted) && sorted[below+tied] == sorted[below]; {
+	for below := 0; below < len(sorted); {
+		tied := 1
+		for below+tied < len(sorted) && sorted[below+tied] == sorted[below] {
 			tied++
 		}
 		// Going down, each row is read before this group adds to it.
@@ -58,6 +59,7 @@ func countDeals(sorted []float64, m int) []float64 {
 				}
 			}
 		}
+		below += tied
 	}
 	return ways[m]
 }

@@ -1,6 +1,7 @@
 package outdir
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -72,11 +73,7 @@ func (f *Folder) replaceable(name string) error {
 // run fails before its work, and withdraws the earlier run's verdict, so that
 // none is left standing if this run fails or is killed.
 func (f *Folder) Open() error {
-	draft, err := newDraft(f.Dir)
-	if err != nil {
-		return err
-	}
-	if err := errors.Join(draft.Close(), os.Remove(draft.Name())); err != nil {
+	if err := probe(f.Dir); err != nil {
 		return cannotWrite(f.Dir, err)
 	}
 	if len(f.verdicts()) == 0 {
@@ -84,6 +81,19 @@ func (f *Folder) Open() error {
 	}
 	defer f.release()
 	return f.Hold()
+}
+
+// probe tries to make a file in dir or, so that a run that fails leaves no empty
+// folder, in the nearest one above it that exists.
+func probe(dir string) error {
+	draft, err := os.CreateTemp(dir, ".draft-")
+	if parent := filepath.Dir(dir); errors.Is(err, fs.ErrNotExist) && parent != dir {
+		return probe(parent)
+	}
+	if err != nil {
+		return err
+	}
+	return cmp.Or(draft.Close(), os.Remove(draft.Name()))
 }
 
 // Hold keeps other runs out until Close, and withdraws what they have left.
