@@ -6,6 +6,7 @@ import (
 	"math"
 	"strconv"
 
+	"github.com/loopcheck/loopcheck/internal/betting"
 	"github.com/loopcheck/loopcheck/internal/number"
 )
 
@@ -88,20 +89,20 @@ func (b *Bound) Equal(t, got, want float64) {
 	}
 }
 
-// MeanAtMost records E X ≤ mean by an [UpperTest] on independent samples of
+// MeanAtMost records E X ≤ mean by a [betting.UpperTest] on independent samples of
 // X ≥ 0. The mean must not depend on the samples. The ratio is an estimate.
 func (b *Bound) MeanAtMost(t float64, samples []float64, mean float64) {
 	mean, counts := b.tightened(mean)
 	estimate, note := b.estimate(samples)
-	test := NewUpperTest(mean+slack(mean, b.pass.tolerance, b.floor), b.pass.nextLevel())
+	test := betting.NewUpperTest(mean+slack(mean, b.pass.tolerance, b.floor), b.pass.nextLevel())
 	b.record(t, estimate, mean, counts, test.Add(samples...), note)
 }
 
-// MeanAtLeast records E X ≥ mean by a [LowerTest] on independent samples of
+// MeanAtLeast records E X ≥ mean by a [betting.LowerTest] on independent samples of
 // X ≥ 0 with E X² ≤ spread (E X)². It has no ratio and is not tightened.
 func (b *Bound) MeanAtLeast(t float64, samples []float64, mean, spread float64) {
 	estimate, note := b.estimate(samples)
-	test := NewLowerTest(mean-slack(mean, b.pass.tolerance, b.floor), spread, b.pass.nextLevel())
+	test := betting.NewLowerTest(mean-slack(mean, b.pass.tolerance, b.floor), spread, b.pass.nextLevel())
 	lhs, relation, rhs := estimate, "is below", mean
 	if b.lower { // whose other comparisons have the bound on the left
 		lhs, relation, rhs = mean, "exceeds", estimate

@@ -1,6 +1,10 @@
 package check
 
-import "math"
+import (
+	"math"
+
+	"github.com/loopcheck/loopcheck/internal/betting"
+)
 
 // MeanEqual records E X = mean by testing independent samples of X ≥ 0 from
 // above, as [Bound.MeanAtMost] does, and from below, as [Bound.MeanAtLeast] does.
@@ -10,7 +14,7 @@ import "math"
 // to the mean would show sampling error alone, and the climb would chase that.
 func (b *Bound) MeanEqual(t float64, samples []float64, mean, spread float64) {
 	estimate, note := b.estimate(samples)
-	test := NewUpperTest(mean+slack(mean, b.pass.tolerance, b.floor), b.pass.nextLevel())
+	test := betting.NewUpperTest(mean+slack(mean, b.pass.tolerance, b.floor), b.pass.nextLevel())
 	if b.admit(t, estimate, mean) && test.Add(samples...) {
 		b.violate(t, estimate, "exceeds", mean, note)
 	}

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/loopcheck/loopcheck/check"
+	"github.com/loopcheck/loopcheck/internal/betting"
 )
 
 // Each logged step is set among this many, the others drawn from the same state.
@@ -16,7 +17,7 @@ const (
 // low. Its samples need not be independent: the tests remain valid as long as
 // each has the right mean given the steps before it.
 type pair struct {
-	high, low     *check.UpperTest
+	high, low     *betting.UpperTest
 	ifHigh, ifLow string // what an alarm means
 }
 
@@ -32,7 +33,7 @@ func newPanel(id, why string, level float64, meanings [][2]string) *panel {
 	p := &panel{Check: newCheck(id, check.Sampled, why)}
 	level /= float64(4 * len(meanings)) // two bets each, and as much again to renew them
 	for _, meaning := range meanings {
-		p.pairs = append(p.pairs, pair{check.NewUpperTest(1, level), check.NewUpperTest(1, level), meaning[0], meaning[1]})
+		p.pairs = append(p.pairs, pair{betting.NewUpperTest(1, level), betting.NewUpperTest(1, level), meaning[0], meaning[1]})
 	}
 	return p
 }

@@ -6,6 +6,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/loopcheck/loopcheck/check"
+	"github.com/loopcheck/loopcheck/internal/betting"
 )
 
 // An Observation is what one run of another program showed at one step.
@@ -31,5 +32,5 @@ func Observed(runs []Observation, level float64) (meanRatio float64, exceeds boo
 		}
 	}
 	// A bet on samples whose mean is below the bound cannot have gained.
-	return meanRatio, !(stat.Mean(least, nil) <= 1) && check.NewUpperTest(1, level).Add(least...)
+	return meanRatio, !(stat.Mean(least, nil) <= 1) && betting.NewUpperTest(1, level).Add(least...)
 }

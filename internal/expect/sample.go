@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/loopcheck/loopcheck/check"
+	"github.com/loopcheck/loopcheck/internal/betting"
 	"github.com/loopcheck/loopcheck/internal/random"
 	"github.com/loopcheck/loopcheck/sim"
 	"github.com/loopcheck/loopcheck/theory"
@@ -83,14 +84,14 @@ func (s *sampler) judge() error {
 	t, spread := float64(s.T), s.spread()
 	switch {
 	case !negative:
-		sure := check.NewUpperTest(s.Limit, decisive)
+		sure := betting.NewUpperTest(s.Limit, decisive)
 		err := s.drawWhile(func(from int) bool { return stat.Mean(s.gains, nil) > s.Limit && !sure.Add(s.gains[from:]...) })
 		if err != nil || s.diverged {
 			return err
 		}
 		s.Bound(s.Floor).MeanAtMost(t, s.gains, s.Limit)
 	case !positive && spread <= maxSpread:
-		sure := check.NewLowerTest(-s.Limit, spread, decisive)
+		sure := betting.NewLowerTest(-s.Limit, spread, decisive)
 		err := s.drawWhile(func(from int) bool { return stat.Mean(s.losses, nil) < -s.Limit && !sure.Add(s.losses[from:]...) })
 		if err != nil || s.diverged {
 			return err
@@ -132,7 +133,7 @@ func (s *sampler) judgePaths() error {
 	return nil
 }
 
-// spread returns that of a [check.LowerTest] on the negative terms. If X ≤ m and
+// spread returns that of a [betting.LowerTest] on the negative terms. If X ≤ m and
 // E X ≥ limit, then E X² ≤ m E X ≤ (m/limit) (E X)².
 func (s *sampler) spread() float64 {
 	most := 0.0

@@ -1,26 +1,10 @@
-package check
+// Package betting holds sequential tests of a mean, whose false-alarm rate
+// holds however long they run.
+package betting
 
 import "math"
 
-// FalseAlarmRate bounds the chance that any sampled test of a run, however
-// long, reports a true claim as violated.
-const FalseAlarmRate = 1e-6
-
-const (
-	maxClaims = 1000 // share FalseAlarmRate equally
-	stakes    = 8    // each test averages bets of 1/2, 1/4, … 1/256 of its wealth
-)
-
-// share returns the k-th of a sequence of weights, from k = 1, that adds up to 1.
-func share(k int) float64 { return 1 / (float64(k) * float64(k+1)) }
-
-// caseLevel returns the false-alarm rate of a claim's k-th case.
-func caseLevel(k int) float64 { return FalseAlarmRate / maxClaims * share(k) }
-
-func (p *Pass) nextLevel() float64 {
-	p.tests++
-	return p.level * share(p.tests)
-}
+const stakes = 8 // each test averages bets of 1/2, 1/4, … 1/256 of its wealth
 
 // An UpperTest is a sequential test of E X ≤ mean for independent X ≥ 0, which
 // needs no bound on X or its variance. It bets against the hypothesis and

@@ -1,4 +1,4 @@
-package check_test
+package betting_test
 
 import (
 	"fmt"
@@ -9,7 +9,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/loopcheck/loopcheck/check"
+	"github.com/loopcheck/loopcheck/internal/betting"
 )
 
 // shapes are distributions of mean 1.
@@ -47,11 +47,11 @@ func alarmTimes(trials, samples int, mean float64, draw func(*rand.Rand) float64
 }
 
 func upper(level float64) func() sequentialTest {
-	return func() sequentialTest { return check.NewUpperTest(1, level) }
+	return func() sequentialTest { return betting.NewUpperTest(1, level) }
 }
 
 func lower(level float64) func() sequentialTest {
-	return func() sequentialTest { return check.NewLowerTest(1, 3, level) }
+	return func() sequentialTest { return betting.NewLowerTest(1, 3, level) }
 }
 
 func TestFalseAlarmsStayWithinTheLevel(t *testing.T) {
@@ -75,11 +75,11 @@ func TestPower(t *testing.T) {
 }
 
 func TestDegenerateTests(t *testing.T) {
-	assert.False(t, check.NewUpperTest(0, 0.05).Add(0, 0))
-	assert.True(t, check.NewUpperTest(0, 0.05).Add(0, 1e-9, 0))
-	assert.True(t, check.NewUpperTest(1, 0.05).Add(math.NaN()))
-	assert.False(t, check.NewLowerTest(0, 3, 0.05).Add(0, 0))
-	assert.True(t, check.NewLowerTest(1, 3, 0.05).Add(math.NaN()))
+	assert.False(t, betting.NewUpperTest(0, 0.05).Add(0, 0))
+	assert.True(t, betting.NewUpperTest(0, 0.05).Add(0, 1e-9, 0))
+	assert.True(t, betting.NewUpperTest(1, 0.05).Add(math.NaN()))
+	assert.False(t, betting.NewLowerTest(0, 3, 0.05).Add(0, 0))
+	assert.True(t, betting.NewLowerTest(1, 3, 0.05).Add(math.NaN()))
 }
 
 // BenchmarkPower measures the figures in docs/evidence.md.
@@ -101,7 +101,7 @@ func BenchmarkPower(b *testing.B) {
 
 func TestRenewedTestFindsALateRise(t *testing.T) {
 	for share, want := range map[float64]bool{0: false, 1e-3: true} {
-		test := check.NewUpperTest(1, 1e-6)
+		test := betting.NewUpperTest(1, 1e-6)
 		assert.False(t, test.Add(slices.Repeat([]float64{0, 2}, 10_000)...))
 		test.Renew(share)
 		assert.Equal(t, want, test.Add(slices.Repeat([]float64{2}, 100)...))
