@@ -103,9 +103,12 @@ func (a *auditor) tryBatch(ctx context.Context, checks []Check) (string, error) 
 }
 
 // tryTolerance looks for the least round tolerance at which the trace holds, up
-// to what a library's default stopping rule may leave.
+// to the share of the iterates' size that few digits or a default stopping rule may leave.
 func (a *auditor) tryTolerance(ctx context.Context, checks []Check) (string, error) {
-	const loosest = 1e-2 // of the iterates' size
+	loosest, cause := 1e-3, "the program computes or stores its iterates with few digits"
+	if a.traits.Solves {
+		loosest, cause = 1e-2, "the program's solver stops early on purpose"
+	}
 	trial, size := *a, 0.0
 	for _, r := range a.runs {
 		size = max(size, floats.Norm(r.iterates, math.Inf(1))*math.Sqrt(float64(a.dim)))
@@ -126,10 +129,6 @@ func (a *auditor) tryTolerance(ctx context.Context, checks []Check) (string, err
 	}
 	if statusOf(checks) != Held {
 		return "", nil
-	}
-	cause := "the program computes or stores its iterates with few digits"
-	if a.traits.Solves {
-		cause = "the program's solver stops early on purpose"
 	}
 	return fmt.Sprintf("Each step is close to the method's. If %s, give --tolerance %.1g.", cause, trial.tolerance), nil
 }

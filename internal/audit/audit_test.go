@@ -58,6 +58,14 @@ func TestErrorsThatHideInEachStepAddUp(t *testing.T) {
 	assert.Equal(t, "path", meant.audit(t, meant.with(func(p *program) { p.stepFactor = 1.01 })).First.ID)
 }
 
+func TestFloat32IsNoExcuseForAWrongStepSize(t *testing.T) {
+	for step, want := range map[float64]Status{1e-5: Violated, 1e-6: Inconclusive} {
+		meant := descent().with(func(p *program) { p.step, p.steps, p.format = step, 3000, "%.6f" })
+		assert.Equal(t, Held, meant.audit(t, meant).Status, step)
+		assert.Equal(t, want, meant.audit(t, meant.with(func(p *program) { p.stepFactor = 1.1 })).Status, step)
+	}
+}
+
 func TestFindsTheFirstBadStep(t *testing.T) {
 	meant := descent()
 	stale := meant.audit(t, meant.with(func(p *program) { p.staleGradient = true }))
@@ -153,6 +161,9 @@ func TestNarrowFormatsAreRecognized(t *testing.T) {
 			}
 		}
 	}
+	half := descent().with(func(p *program) { p.step, p.steps, p.momentum, p.store, p.format = 0.01, 100, 0.9, keepBits(11, -24), "%v" })
+	assert.Equal(t, Held, half.audit(t, half).Status)
+	assert.Equal(t, Violated, half.audit(t, half.with(func(p *program) { p.momentum = 0.81 })).Status)
 	assert.Empty(t, descent().audit(t, descent().with(func(p *program) { p.start, p.format = []float64{0.9, -0.3}, "%.3f" })).Stored)
 }
 

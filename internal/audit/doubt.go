@@ -16,23 +16,24 @@ const (
 // Unlike the rounding of a log, such errors are inherited by later steps.
 type allowance struct {
 	absolute, relative float64
-	narrow             bool   // the arithmetic may be as narrow as the stored iterates
-	cause              string // in words, if it is more than float64 arithmetic
+	coarsest           float64 // the largest share of a move that it may hide in a check that holds
+	narrow             bool    // the arithmetic may be as narrow as the stored iterates
+	cause              string  // in words, if it is more than float64 arithmetic
 }
 
 // allowances returns the least that a program may need, and the most that the
 // trace and the method give reason for.
 func (a *auditor) allowances() (strict, lenient allowance) {
-	strict = allowance{absolute: a.tolerance, relative: doubleArithmetic}
+	strict = allowance{absolute: a.tolerance, relative: doubleArithmetic, coarsest: 0.1}
 	lenient = strict
-	if a.single {
-		lenient.relative, lenient.cause = singleArithmetic, "float32 arithmetic"
+	if a.single || a.traits.Solves { // these are only possible, so they may excuse less
+		lenient.relative, lenient.coarsest, lenient.cause = singleArithmetic, 0.02, "float32 arithmetic"
 	}
 	if a.traits.Solves {
 		lenient.relative, lenient.cause = solverAccuracy, "a solver that is off by 1e-06 of the iterates' size"
 	}
 	if a.narrow.Name != "" {
-		lenient.narrow, lenient.cause = true, a.narrow.Name+" arithmetic"
+		lenient.narrow, lenient.coarsest, lenient.cause = true, strict.coarsest, a.narrow.Name+" arithmetic"
 	}
 	return strict, lenient
 }
@@ -42,9 +43,9 @@ func (a *auditor) allowances() (strict, lenient allowance) {
 func (a *auditor) computing(r *run, t int) float64 {
 	x, before := a.at(r, t), a.at(r, max(t-1, 0))
 	size := a.scale + norm(x)
-	doubt := a.allowed.absolute + a.allowed.relative*(size+norm(a.at(r, 0)))
+	doubt := a.allowed.absolute + a.allowed.relative*max(size, norm(a.at(r, 0)), norm(before))
 	if a.allowed.narrow {
-		doubt += 2 * a.narrow.Spacing(size+norm(before))
+		doubt += a.narrow.Spacing(max(size, norm(before)))
 	}
 	if r.sizes != nil && t > 0 {
 		// With momentum, the gradient's part of a step may be as long as two moves.

@@ -16,9 +16,6 @@ import (
 	"github.com/loopcheck/loopcheck/sim"
 )
 
-// coarsest is the largest share of a move that rounding may hide in a check that holds.
-const coarsest = 0.1
-
 // A replayer repeats stretches of a noiseless trace, each from the state at its start.
 type replayer struct {
 	*observer
@@ -29,6 +26,10 @@ type replayer struct {
 	// inherits if no step magnifies them, and what it was seen to inherit.
 	misses, carried []float64
 	shifts          []shift
+
+	// finest is the least share of a move that the carried errors and the rounding
+	// amount to, and excess the most by which a miss that passed exceeded them.
+	finest, excess float64
 }
 
 // A shift bounds the norm of a matrix, whose columns are how an iterate moves with
@@ -77,7 +78,7 @@ func (a *auditor) replay(ctx context.Context) ([]Check, error) {
 // follow cuts each run into stretches. One ends where the state is known again,
 // once the errors that it may have gathered are a multiple of the rounding.
 func (p *replayer) follow(ctx context.Context, c *Check, multiple float64) error {
-	finest := math.Inf(1)
+	p.finest, p.excess = math.Inf(1), 1
 	for k, r := range p.runs {
 		from, to := p.startOf(r), p.startOf(r)
 		p.carried = p.carried[:0]
@@ -90,19 +91,18 @@ func (p *replayer) follow(ctx context.Context, c *Check, multiple float64) error
 			if to.t < r.steps() && from.known() && (!to.known() || gathered < multiple*r.rounding[to.t]) {
 				continue
 			}
-			share, err := p.compare(ctx, c, r, &from)
-			if errors.Is(err, sim.ErrNoConvergence) {
+			if err := p.compare(ctx, c, r, &from); errors.Is(err, sim.ErrNoConvergence) {
 				c.distrust("step %d could not be repeated: %v", r.first+to.t, err)
 				break
 			} else if err != nil {
 				return err
 			}
-			finest, gathered, p.carried = min(finest, share), 0, p.carried[:0]
+			gathered, p.carried = 0, p.carried[:0]
 			from.copy(&to)
 			progress.Report(ctx, "repeating steps", (float64(k)+float64(to.t)/float64(r.steps()))/float64(len(p.runs)))
 		}
 	}
-	if c.Status == Held && finest > coarsest {
+	if finest := p.finest * p.excess; c.Status == Held && finest > p.allowed.coarsest {
 		c.Status, c.Why = Inconclusive, "the iterates move too little beside their rounding; log more digits, or start farther from the equilibrium"
 	} else if c.Status == Held && finest > 1e-3 {
 		c.Why += fmt.Sprintf(", to within %.2g%% of a move", 100*finest)
@@ -110,29 +110,28 @@ func (p *replayer) follow(ctx context.Context, c *Check, multiple float64) error
 	return nil
 }
 
-// compare judges one stretch, and returns the least share of the distance covered
-// that the doubt about an iterate amounts to.
-func (p *replayer) compare(ctx context.Context, c *Check, r *run, from *state) (share float64, err error) {
+// compare judges one stretch.
+func (p *replayer) compare(ctx context.Context, c *Check, r *run, from *state) error {
 	if !from.known() {
-		return math.Inf(1), nil
+		return nil
 	}
 	p.path, p.misses, p.shifts = p.path[:0], p.misses[:0], p.shifts[:0]
 	p.stepper.set(from)
 	for i := range p.carried {
 		x, err := p.stepper.advance(ctx, r, from.t+1+i)
 		if err != nil {
-			return 0, err
+			return err
 		}
 		p.path, p.misses, p.shifts = append(p.path, x...), append(p.misses, distance(x, p.at(r, from.t+1+i))), append(p.shifts, shift{})
 	}
 	// Steps that expand, and momentum, magnify errors. Each way of doing so costs
 	// a replay, so they are tried only while a miss is unexplained.
-	share, stray := p.judge(r, from)
+	stray := p.judge(r, from)
 	for way := 0; stray >= 0 && way < len(from.registers)*p.dim; way++ {
 		if err := p.magnify(ctx, r, from, way%len(from.registers), way/len(from.registers)); err != nil {
-			return 0, err
+			return err
 		}
-		share, stray = p.judge(r, from)
+		stray = p.judge(r, from)
 	}
 	if t := from.t + 1 + stray; stray >= 0 && !c.violatedBy(r, t) {
 		miss, allowed := p.misses[stray], p.allowedAt(r, from, stray)
@@ -145,7 +144,7 @@ func (p *replayer) compare(ctx context.Context, c *Check, r *run, from *state) (
 		}
 		c.miss, c.Departure = miss/float64(stray+1), p.departure(r, from, stray)
 	}
-	return share, nil
+	return nil
 }
 
 // departure returns the stretch and a few steps around it, in the coordinate in
@@ -173,18 +172,20 @@ func (p *replayer) allowedAt(r *run, from *state, i int) float64 {
 }
 
 // judge returns the first iterate of the stretch that is too far off, or -1.
-func (p *replayer) judge(r *run, from *state) (share float64, stray int) {
-	share = math.Inf(1)
+func (p *replayer) judge(r *run, from *state) (stray int) {
 	for i, miss := range p.misses {
-		allowed := p.allowedAt(r, from, i)
-		if !(miss <= allowed) {
-			return share, i
+		if !(miss <= p.allowedAt(r, from, i)) {
+			return i
+		}
+		plain := r.rounding[from.t+1+i] + p.carried[i]
+		if miss > plain {
+			p.excess = max(p.excess, miss/plain)
 		}
 		if moved := distance(p.path[i*p.dim:][:p.dim], from.registers[0]); moved > 0 {
-			share = min(share, allowed/moved)
+			p.finest = min(p.finest, plain/moved)
 		}
 	}
-	return share, -1
+	return -1
 }
 
 // magnify adds to the shifts what comes of errors along one axis of one register.
