@@ -70,7 +70,7 @@ func (a *auditor) tryBatch(ctx context.Context, checks []Check) (string, error) 
 	if !a.traits.Batches || a.Noiseless {
 		return "", nil
 	}
-	prospect := *a.Prospect
+	prospect, advice := *a.Prospect, ""
 	for range trials {
 		mean, noise, last := checks[0], checks[1], max(prospect.Run.Batch, 1)
 		estimate := float64(last) / max(noise.scatter, 1.0/farthest)
@@ -80,7 +80,7 @@ func (a *auditor) tryBatch(ctx context.Context, checks []Check) (string, error) 
 		batch := int(math.Round(min(estimate, largest)))
 		if noise.violated() && batch == largest && !mean.violated() {
 			return "The steps have almost no noise. If the program takes the gradient on all the data, audit it as rgd, or with mean_grad in a method file; otherwise give its --batch.", nil
-		} else if !noise.violated() || batch < 1 || batch == last || batch == largest {
+		} else if !noise.violated() && advice == "" || batch < 1 || batch == last || batch == largest {
 			break
 		}
 		left := min(max(2_000_000/batch, 2*enoughSteps), 20*enoughSteps) // steps, as a large batch is slow to draw
@@ -96,10 +96,10 @@ func (a *auditor) tryBatch(ctx context.Context, checks []Check) (string, error) 
 		if checks, err = trial.checkSteps(ctx); err != nil {
 			return "", err
 		} else if statusOf(checks) == Held {
-			return fmt.Sprintf("The noise is that of a batch of about %d samples. If the program drew so many for each gradient, give --batch %[1]d.", batch), nil
+			advice = fmt.Sprintf("The noise is that of a batch of about %d samples. If the program drew so many for each gradient, give --batch %[1]d.", batch)
 		}
 	}
-	return "", nil
+	return advice, nil
 }
 
 // tryTolerance looks for the least round tolerance at which the trace holds, up

@@ -161,7 +161,9 @@ func TestNarrowFormatsAreRecognized(t *testing.T) {
 			}
 		}
 	}
-	half := descent().with(func(p *program) { p.step, p.steps, p.momentum, p.store, p.format = 0.01, 100, 0.9, keepBits(11, -24), "%v" })
+	half := descent().with(func(p *program) {
+		p.step, p.steps, p.momentum, p.store, p.format = 0.01, 100, 0.9, keepBits(11, -24), "%v"
+	})
 	assert.Equal(t, Held, half.audit(t, half).Status)
 	assert.Equal(t, Violated, half.audit(t, half.with(func(p *program) { p.momentum = 0.81 })).Status)
 	assert.Empty(t, descent().audit(t, descent().with(func(p *program) { p.start, p.format = []float64{0.9, -0.3}, "%.3f" })).Stored)

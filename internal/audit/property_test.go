@@ -61,14 +61,15 @@ func drawProgram(t *rapid.T) program {
 	return p
 }
 
-// bugs plant a fault in a program, and report whether it can have that fault.
+// bugs plant a fault in a program, and report whether it can have that fault. In
+// loud noise, staleness moves a step by less than the 10/√N deviations that N steps reveal.
 var bugs = []struct {
 	name  string
 	plant func(*program) bool
 }{
 	{"a step 10% too long", func(p *program) bool { p.stepFactor = 1.1; return true }},
 	{"a step 10% too short", func(p *program) bool { p.stepFactor = 0.9; return true }},
-	{"a stale gradient", func(p *program) bool { p.staleGradient = true; return true }},
+	{"a stale gradient", func(p *program) bool { p.staleGradient = true; return p.root == nil || p.root[0][0] < 5*p.step }},
 	{"a stale sample", func(p *program) bool { p.staleSample = true; return p.root == nil || p.root[0][0] < 0.15 }},
 	{"momentum 0.1 too high", func(p *program) bool { p.momentum += 0.1; return true }},
 	{"the other momentum", func(p *program) bool { p.nesterov = !p.nesterov; return p.momentum > 0 }},

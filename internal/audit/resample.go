@@ -116,9 +116,9 @@ func (s *sampler) conclude() []Check {
 	checks, discerning := []Check{s.mean.Check, s.noise.Check}, []int{s.clear + s.moving, s.clear}
 	for i := range checks {
 		c := &checks[i]
+		c.scatter = s.loggedScatter/s.drawnScatter - 1.0/rivals // which is the center's share
 		switch {
 		case c.violated():
-			c.scatter = s.loggedScatter/s.drawnScatter - 1.0/rivals // which is the center's share
 			continue
 		case s.steps < enoughSteps:
 			c.Status, c.Why = Inconclusive, fmt.Sprintf("too few runs to tell: a noisy method takes %d steps in all, and the trace has %d", enoughSteps, s.steps)

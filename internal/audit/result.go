@@ -41,7 +41,7 @@ type Check struct {
 	// suspect tells an inconclusive check that met something amiss from one that
 	// the trace could not support.
 	suspect bool
-	// Of a violation: by what distance an iterate is off, and the logged steps'
+	// By what distance an iterate that breaks it is off, and the logged steps'
 	// variance over the method's. They are 0 if unknown.
 	miss, scatter float64
 }
