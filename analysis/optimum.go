@@ -5,8 +5,12 @@ import (
 	"errors"
 
 	"github.com/loopcheck/loopcheck/basin"
+	"github.com/loopcheck/loopcheck/internal/dense"
 	"github.com/loopcheck/loopcheck/internal/number"
+	"github.com/loopcheck/loopcheck/internal/numeric"
 	"github.com/loopcheck/loopcheck/internal/random"
+	"github.com/loopcheck/loopcheck/internal/spectrum"
+	"github.com/loopcheck/loopcheck/internal/vec"
 	"github.com/loopcheck/loopcheck/problem"
 	"github.com/loopcheck/loopcheck/sim"
 )
@@ -44,17 +48,23 @@ func (s *subject) optimum(ctx context.Context, found survey) (*Optimum, error) {
 	if domain != nil && len(found.minimizers) == 0 {
 		starts = append(starts, random.Spread(domain, 16)...)
 	}
-	basis := Estimate
+	basis, curvesDown := Estimate, false
 	switch shape := s.RiskShape(); {
 	case shape == problem.Unbounded:
 		return nil, nil
 	case shape == problem.Convex && !s.Estimated:
 		basis = Exact
+	case shape == problem.Unknown && domain == nil:
+		downhill := s.downhillStarts()
+		starts, curvesDown = append(downhill, starts...), downhill != nil
 	}
 
 	var best *Optimum
 	for _, start := range append(starts[:min(len(starts), 64)], s.start) {
 		x, err := s.Optimum(ctx, start)
+		if curvesDown && (errors.Is(err, sim.ErrNoConvergence) || norm(x) > sim.DivergenceLimit) {
+			return nil, nil // it falls for ever along an open side of the box
+		}
 		if errors.Is(err, sim.ErrNoConvergence) {
 			x, err = start, nil
 			if basis == Exact || len(found.minimizers) == 0 {
@@ -72,4 +82,26 @@ func (s *subject) optimum(ctx context.Context, found survey) (*Optimum, error) {
 		}
 	}
 	return best, nil
+}
+
+// downhillStarts returns points far out along the directions in which a quadratic
+// performative risk curves down. Its equilibrium may be a maximum, which no descent leaves.
+func (s *subject) downhillStarts() (starts [][]float64) {
+	hessian, quadratic := s.RiskHessian()
+	if !quadratic {
+		return nil
+	}
+	reach := s.penalty.Reach(s.Dim())
+	if !numeric.Finite(reach) {
+		reach = 1e6 * max(norm(s.start), norm(s.equilibrium), 1)
+	}
+	curvatures, directions, _ := spectrum.Symmetric(dense.FromRows(hessian))
+	for i := 0; i < min(len(curvatures), 16) && curvatures[i] < 0; i++ {
+		for _, length := range []float64{2 * reach, -2 * reach} {
+			x := make([]float64, s.Dim())
+			vec.AddScaled(x, s.start, length, directions.Row(i))
+			starts = append(starts, s.Project(x))
+		}
+	}
+	return starts
 }

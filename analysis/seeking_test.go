@@ -85,3 +85,19 @@ func TestAnalyzeNamesABetterMethodOnlyWhereRiskIsLost(t *testing.T) {
 	assert.Less(t, float64(better.ExcessRisk), 0.01)
 	assert.Nil(t, analyze(t, parse(t, weakFeedback), analysis.AnalyzeOptions{}).Better)
 }
+
+// Retraining converges to 0, where the performative risk −x²/4 is greatest.
+func TestAnEquilibriumThatMaximizesTheRiskIsNotTheOptimum(t *testing.T) {
+	const source = "[quadratic]\nhessian = 1\noutcome_hessian = 0\nfeedback = 0.75\ncovariance = 1\n[regularizer]\n"
+	a := analyze(t, parse(t, source+"box = [-1, 2]"), analysis.AnalyzeOptions{})
+	assert.InDeltaSlice(t, []float64{2, -1}, []float64{a.Optimum.X[0], float64(a.Optimum.Risk)}, 1e-12)
+	assert.Nil(t, analyze(t, parse(t, source+"box = [[0, inf]]"), analysis.AnalyzeOptions{}).Optimum)
+}
+
+// The risk is x²/2 − 2x, but an early fit of such noisy data often curves down.
+func TestTwoStageOutlastsAFitWithNoMinimizer(t *testing.T) {
+	p := parse(t, "[quadratic]\nhessian = 1\noutcome_hessian = 0\nmean = 2\nfeedback = 0\ncovariance = 1\n")
+	s := simulate(t, p, analysis.SimulateOptions{Setup: analysis.Setup{Method: "two-stage"}, Steps: 1000, Replicas: 100})
+	assert.Equal(t, analysis.Budget, s.Stop)
+	assert.Less(t, float64(lastOf(s).Dist2Opt), 0.05)
+}

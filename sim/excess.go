@@ -1,7 +1,6 @@
 package sim
 
 import (
-	"math"
 	"slices"
 
 	"github.com/loopcheck/loopcheck/internal/dense"
@@ -38,7 +37,6 @@ func (p Problem) ExcessRisk(optimum []float64) Metric {
 			curves(values, x)
 			r.rises(rises, x, optimum, slope)
 			vec.Add(values, values, rises)
-			vec.Clip(values, values, 0, math.Inf(1))
 		}
 	}}
 }

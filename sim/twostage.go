@@ -104,7 +104,8 @@ func (d *designed) refit(ctx context.Context) error {
 			}
 		}
 		model.deviation = math.Sqrt(d.squares[k] / spare)
-		if err := d.solver.minimize(ctx, x.read(s.X, k), nil, math.Inf(1)); err == nil {
+		// Down an unbounded risk the solver fails, or runs until it overflows.
+		if err := d.solver.minimize(ctx, x.read(s.X, k), nil, math.Inf(1)); err == nil && !beyondLimit(distance2(x.vector, model.center)) {
 			x.write(s.X, k)
 		} else if math.IsNaN(vec.Sum(model.mean)) { // a probe had no outcome, which must not pass for a run that stays
 			vec.Fill(x.vector, math.NaN())
