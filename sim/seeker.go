@@ -93,7 +93,7 @@ func (p Problem) definedNear(sides [][2]float64, delta float64) bool {
 	for _, x := range random.Spread(sides, 16) {
 		for i, side := range sides {
 			y := slices.Clone(x)
-			for _, y[i] = range []float64{side[0] - delta, side[0] - delta/2, side[1] + delta/2, side[1] + delta} {
+			for _, y[i] = range []float64{side[0] - delta, side[0] - float64(delta/2), side[1] + float64(delta/2), side[1] + delta} {
 				if p.Map.Sample(z, y, stream); !numeric.AllFinite(p.Risk.Value(y, y), p.Loss.Value(y, z)) {
 					return false
 				}

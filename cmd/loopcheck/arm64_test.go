@@ -106,14 +106,17 @@ func TestSimulationsHaveTheSameBits(t *testing.T) {
 	general := []string{"sg", "sg --average", "sg --schedule 0.3/t^0.75", "rgd", "prox-point", "repeated-minimization", "stochastic-prox-point", "inexact-rm"}
 	for problem, methods := range map[string][]string{
 		filepath.Join(root, "examples/credit.toml"):                                  append(general, "clipped", "sg --step 0.1 --start 0,0,0,0,0"),
-		write("dense.toml", denseQuadratic(20)):                                      append(general, "asg", "clipped", "sg --exact"),
+		write("dense.toml", denseQuadratic(20)):                                      append(general, "asg", "clipped", "sg --exact", "nesterov", "perfgd", "sg --schedule decaying"),
 		write("ball.toml", denseQuadratic(20)+"[regularizer]\nl1 = 0.1\nball = 2\n"): append(general, "ftrl --average"),
 		write("smooth.toml", waves+"loss = '(x - z)^2 + atan(x)/3 + log1p(x^2)/9'"):  {"sg", "rgd"},
 		write("kinked.toml", waves+"loss = 'x^2 + max(z - x, 0)^2'"):                 {"sg"},
 	} {
 		for _, method := range methods {
+			if !strings.Contains(method, "--exact") {
+				method += " --replicas 20"
+			}
 			arguments := append([]string{"simulate", problem, "--out", filepath.Join(folder, "out")},
-				strings.Fields("--json --steps 20 --replicas 20 --seed 1 --method "+method)...)
+				strings.Fields("--json --steps 20 --seed 1 --method "+method)...)
 			run := func(command ...string) []string {
 				printed := output(t, exec.CommandContext(t.Context(), command[0], slices.Concat(command[1:], arguments)...))
 				trace, err := os.ReadFile(filepath.Join(folder, "out", "trace.csv"))

@@ -145,7 +145,7 @@ func probes(box [][2]float64, n int) [][]float64 {
 			if j < n/4 {
 				u = math.Round(u)
 			}
-			rows[i][j] = (1-u)*r[0] + u*r[1]
+			rows[i][j] = float64((1-u)*r[0]) + float64(u*r[1])
 		}
 	}
 	return rows

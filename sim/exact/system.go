@@ -58,7 +58,7 @@ func newSystem(p sim.Problem, method sim.Method, center []float64) (*system, err
 // addPart adds weight times one part of the state to the change in another.
 func (s *system) addPart(change dense.Matrix, to int, weight float64, from int) {
 	for i := range s.dim {
-		change.Row(to*s.dim + i)[from*s.dim+i] += weight
+		change.Row(to*s.dim + i)[from*s.dim+i] += float64(weight) // rounded, should the caller pass a product
 	}
 }
 
