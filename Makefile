@@ -8,7 +8,7 @@ MODULES   := . internal/kernelgen reports/browser
 
 export CGO_ENABLED := 0
 
-.PHONY: verify test build race test-browser lint docs generate ci
+.PHONY: verify test build race test-browser arm64 lint docs generate ci
 .PHONY: bench counts baseline bench-compare peers dist
 .PHONY: nightly nightly-shard nightly-bench nightly-merge summary
 
@@ -27,6 +27,10 @@ race:
 # Needs Chromium and Firefox, on PATH or in LOOPCHECK_CHROMIUM and LOOPCHECK_FIREFOX.
 test-browser:
 	go test -C reports/browser -tags browser -count=1 .
+
+# Needs qemu-aarch64.
+arm64:
+	go test -tags qemu -count=1 ./cmd/loopcheck
 
 lint:
 	linter=$$($(TOOL) -n golangci-lint) && for module in $(MODULES); do \

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/loopcheck/loopcheck/internal/table"
 )
 
@@ -58,5 +60,5 @@ func meaningOf(label string) meaning {
 	if value, ok := table.Number(label); ok {
 		return meaning{number: value}
 	}
-	return meaning{word: strings.ToLower(label)}
+	return meaning{word: strings.Join(strings.Fields(strings.ToLower(norm.NFKC.String(label))), " ")}
 }

@@ -46,6 +46,7 @@ func TestTextColumnsBecomeIndicators(t *testing.T) {
 	}{
 		{"red green red blue", "", []string{"a=blue", "a=green", "a=red", "b"}},
 		{"red Green RED green", "", []string{"a=Green", "a=red", "b"}},
+		{"café bar cafe\u0301 bar", "", []string{"a=bar", "a=café", "b"}},
 		{"yes no unknown no", "", []string{"a=no", "a=unknown", "a=yes", "b"}},
 		{"NA own rent own", "", []string{"a=own", "a=rent", "b"}},
 		{"yes no no yes", "", []string{"a", "b"}},

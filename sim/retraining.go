@@ -188,7 +188,7 @@ type objective struct {
 func (o *objective) Descend(x []float64) bool { return o.descend(x) }
 
 func (o *objective) Value(x []float64) float64 {
-	return o.risk.Value(x, o.deployed) + o.penalty.Value(x) + float64(o.pull*distance2(x, o.anchor))/2
+	return o.risk.Value(x, o.deployed) + o.penalty.Value(x) + product(o.pull/2, distance2(x, o.anchor))
 }
 
 func (o *objective) Convex(box interval.Box) bool {

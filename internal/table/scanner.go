@@ -13,7 +13,7 @@ import (
 )
 
 // ErrMixed matches the error for a column that may hold words, and has both words and numbers.
-var ErrMixed = errors.New("makes the column a mix of text and numbers")
+var ErrMixed = errors.New("it mixes text and numbers")
 
 // A scanner makes one pass over the data rows.
 type scanner struct {
@@ -27,7 +27,8 @@ type scanner struct {
 	units  []string // of each column's first value
 	width  int      // of the first data row
 
-	subheaded bool // a second header has been skipped
+	firstWords map[int]string // of the columns that hold words, with their places
+	subheaded  bool           // a second header has been skipped
 }
 
 func (s *scanner) scan(data []byte) (*Table, error) {
@@ -89,6 +90,7 @@ func (s *scanner) allocate(body []byte) {
 	rows := min(countLines(body)+1, len(body)/s.layout.width+1, maxCells/len(s.wants))
 	s.table = &Table{path: s.path, header: s.layout.header, Columns: make([]*Column, len(s.wants)), lines: make([]int32, 0, rows)}
 	s.levels, s.units = make([]map[string]int, len(s.wants)), slices.Repeat([]string{noValueYet}, len(s.wants))
+	s.firstWords = map[int]string{}
 	for i, position := range s.layout.positions {
 		if position >= 0 {
 			s.table.Columns[i] = &Column{Name: s.layout.names[i], Values: make([]float64, 0, rows)}
@@ -220,11 +222,15 @@ func (s *scanner) value(i int, cell string, line int) (float64, error) {
 		value, unit, ok = s.notation.parseUnit(cell, line)
 	}
 	switch before := s.units[i]; {
-	case want.Words && (!ok || unit == truth && before == word) && (before == noValueYet || before == truth || before == word):
-		s.units[i] = word // yes and no may be two of several words
+	case want.Words && !ok && (before == noValueYet || before == truth): // yes and no may be two of several words
+		s.units[i], s.firstWords[i] = word, fmt.Sprintf("%.40q in line %d", cell, line)
 		return 0, nil
-	case want.Words && (!ok || before == word):
-		return 0, fmt.Errorf("%.40q %w", cell, ErrMixed)
+	case before == word && (!ok || unit == truth):
+		return 0, nil
+	case before == word:
+		return 0, fmt.Errorf("%w: %s is text, but %.40q is a number", ErrMixed, s.firstWords[i], cell)
+	case want.Words && !ok:
+		return 0, fmt.Errorf("%w: %.40q is text, but the values above it are numbers", ErrMixed, cell)
 	case !ok:
 		return 0, fmt.Errorf("%.40q is text, not a number", cell)
 	case s.units[i] == noValueYet:
