@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/loopcheck/loopcheck/internal/number"
+	"github.com/loopcheck/loopcheck/internal/progress"
 	"github.com/loopcheck/loopcheck/sim/flow"
 )
 
@@ -53,9 +54,11 @@ func Analyze(ctx context.Context, s *System, options Options) (*Result, error) {
 		return nil, err
 	}
 	r := &Result{Format: 1, Flow: options.Flow.String(), Domain: s.Domain(), Evidence: s.Evidence()}
+	progress.Stage(ctx, "finding equilibria")
 	if r.Equilibria, err = s.Equilibria(ctx, options.Flow); err != nil {
 		return nil, err
 	}
+	progress.Stage(ctx, "proving regions")
 	if r.Attractors, err = s.Certify(ctx, options.Flow); err != nil {
 		return nil, err
 	}
@@ -65,10 +68,12 @@ func Analyze(ctx context.Context, s *System, options Options) (*Result, error) {
 	if len(r.Attractors) == 0 {
 		return r, nil
 	}
+	progress.Stage(ctx, "following starts")
 	if r.Observed, err = s.Observe(ctx, options.Flow, r.Attractors, options.Resolution); err != nil {
 		return nil, err
 	}
 	for _, start := range options.starts(r.Attractors) {
+		progress.Stage(ctx, "sampling escapes")
 		escape, err := s.Escape(ctx, options.Flow, r.Attractors, start, *options.Update)
 		if err != nil {
 			return nil, err

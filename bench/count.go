@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	"github.com/loopcheck/loopcheck/internal/parallel"
+	"github.com/loopcheck/loopcheck/internal/progress"
 	"github.com/loopcheck/loopcheck/sim"
 	"github.com/loopcheck/loopcheck/sim/exact"
 	"github.com/loopcheck/loopcheck/theory"
@@ -49,6 +50,7 @@ func Measure(ctx context.Context, workloads []Workload) ([]Count, error) {
 			return o, ctx.Err()
 		},
 		func(i int, o outcome) error {
+			progress.Report(ctx, "counting samples", float64(i+1)/float64(len(workloads)))
 			if o.err != nil {
 				failures = append(failures, fmt.Errorf("%s: %w", workloads[i].Name(), o.err))
 			} else {

@@ -202,17 +202,17 @@ func (s *statement) compare(left, right *formula.Expr, strict bool) {
 		left, right = right.Operands()[1], right.Operands()[0]
 	}
 	s.jumps = s.jumps || region.Jumps(left, step) || region.Jumps(right, step)
-	name := "bound"
+	name, lower := "bound", s.measures(right) && !s.measures(left)
 	if left.Op() == formula.Var && s.measures(left) {
 		name = left.Variables()[0]
 	} else if right.Op() == formula.Var && s.measures(right) {
-		name = "lower bound on " + right.Variables()[0]
+		name, lower = right.Variables()[0], true
 	}
 	if slices.ContainsFunc(s.comparisons, func(c comparison) bool { return c.name == name }) {
 		name = fmt.Sprintf("%s (comparison %d)", name, len(s.comparisons)+1)
 	}
 	s.comparisons = append(s.comparisons, comparison{
-		Comparison{left, right, strict}, name, formula.Compile(s.inputs, left, right), formula.Apply(formula.Sub, left, right), !s.measures(right), s.measures(right) && !s.measures(left),
+		Comparison{left, right, strict}, name, formula.Compile(s.inputs, left, right), formula.Apply(formula.Sub, left, right), !s.measures(right), lower,
 	})
 }
 

@@ -92,7 +92,7 @@ func brokenStep(c audit.Check) string {
 }
 
 func auditVerdict(a *audit.Result) doc.Verdict {
-	text := string(a.Status)
+	text := map[audit.Status]string{audit.Held: "The checks held", audit.Violated: "A check was violated", audit.Inconclusive: "The audit is inconclusive"}[a.Status]
 	if c := a.First; c != nil {
 		text += " at step " + brokenStep(*c)
 		if c.Run != "" {

@@ -105,18 +105,18 @@ func stopVerdict(s *analysis.Simulation) doc.Verdict {
 	}
 	switch {
 	case s.Stop == analysis.Converged && dist2(first) == 0:
-		return doc.Verdict{Status: doc.Noted, Text: "converged, but only in that it started at " + goal + "; choose another --start."}
+		return doc.Verdict{Status: doc.Noted, Text: "The run converged, but only in that it started at " + goal + "; choose another --start."}
 	case s.Stop == analysis.Converged:
-		return doc.Verdict{Status: doc.Good, Text: "converged: at " + goal + " after " + steps + "."}
+		return doc.Verdict{Status: doc.Good, Text: "The run converged to " + goal + " in " + steps + "."}
 	case s.Stop == analysis.Cycle:
-		return doc.Verdict{Status: doc.Bad, Text: "cycle: repeating every " + doc.Plural(s.Period, "step") + " after " + steps + "."}
+		return doc.Verdict{Status: doc.Bad, Text: "The run fell into a cycle: after " + steps + ", it repeats every " + doc.Plural(s.Period, "step") + "."}
 	case s.Stop == analysis.Diverged:
 		if len(last.Mean) > 1 {
 			steps += ", most of all in " + coordinateName(s.Data, byMovement(s.Steps)[0], "x")
 		}
-		return doc.Verdict{Status: doc.Bad, Text: "diverged: growing without bound after " + steps + "."}
+		return doc.Verdict{Status: doc.Bad, Text: "The run diverged, growing without bound after " + steps + "."}
 	}
-	text := "budget: not at " + anyGoal + " after " + steps
+	text := "The run spent its budget of " + steps + " without reaching " + anyGoal
 	if dist2(last).Defined() {
 		text += "; " + name + " went from " + doc.Digits(dist2(first), 3) + " to " + doc.Digits(dist2(last), 3)
 	}
