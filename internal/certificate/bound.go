@@ -22,6 +22,15 @@ func (p *Program) Bound(objective Form, multipliers Multipliers) (*big.Rat, erro
 
 // BoundBy is [Program.Bound] for one multiplier, or nil, for each row.
 func (p *Program) BoundBy(objective Form, weights []*big.Rat) (*big.Rat, error) {
+	sum, bound, err := p.weigh(objective, weights)
+	if err != nil {
+		return nil, err
+	}
+	return bound, sum.check()
+}
+
+// weigh returns minus the sum of the objective and the weighted rows, and the sum's constant term.
+func (p *Program) weigh(objective Form, weights []*big.Rat) (slack, *big.Rat, error) {
 	bound, summands := new(big.Rat), []summand{{one, objective}}
 	for i, row := range p.Rows {
 		y := weights[i]
@@ -29,14 +38,29 @@ func (p *Program) BoundBy(objective Form, weights []*big.Rat) (*big.Rat, error) 
 			continue
 		}
 		if y.Sign() < 0 && !row.Equality {
-			return nil, invalid("the multiplier of %q is negative", row.Name())
+			return slack{}, nil, invalid("the multiplier of %q is negative", row.Name())
 		}
 		summands = append(summands, summand{y, row.Form})
 		if row.Constant != nil {
 			bound.Add(bound, times(y, row.Constant))
 		}
 	}
-	return bound, p.negated(summands).check()
+	return p.negated(summands), bound, nil
+}
+
+// Expand multiplies a form out, to a symmetric matrix and a weight for each value.
+func (p *Program) Expand(f Form) (matrix [][]*big.Rat, values []*big.Rat) {
+	sum := p.negated([]summand{{minusOne, f}})
+	matrix = make([][]*big.Rat, len(sum.matrix))
+	for i := range matrix {
+		for j := range matrix {
+			matrix[i] = append(matrix[i], new(big.Rat).SetFrac(&sum.matrix[max(i, j)][min(i, j)], sum.denominator))
+		}
+	}
+	for i := range sum.values {
+		values = append(values, new(big.Rat).SetFrac(&sum.values[i], sum.denominator))
+	}
+	return matrix, values
 }
 
 type summand struct {

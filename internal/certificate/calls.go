@@ -162,7 +162,7 @@ func (r *run) retrain(y, v *Vector, k *big.Rat) point {
 // minimizer solves curvature·x + L·s = the sum of the forces, where s is a
 // subgradient of R at x.
 func (r *run) minimizer(curvature *big.Rat, s *Vector, forces ...multiple) *Vector {
-	force := combine(append(forces, multiple{negative(r.L), s})...)
+	force := combine(append(forces, multiple{negative(r.penaltyScale), s})...)
 	x := r.intern(combine(multiple{new(big.Rat).Inv(curvature), force}))
 	if s != origin {
 		r.penalty.add(Sample{x, s, r.newValue(Penalty)})

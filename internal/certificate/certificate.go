@@ -33,11 +33,14 @@ import (
 type Certificate struct {
 	Setting
 
-	// Upper bounds each of the Horizons, the rate of Rate, and 1/Weight of Envelope.
-	Upper    *big.Rat       `json:"upper"`
-	Horizons []HorizonProof `json:"horizons,omitempty"`
-	Rate     *DescentProof  `json:"rate,omitempty"`
-	Envelope *DescentProof  `json:"envelope,omitempty"`
+	// Upper bounds each of the Horizons, the rate of Rate, and 1/Weight of each of the Envelopes.
+	Upper     *big.Rat       `json:"upper"`
+	Horizons  []HorizonProof `json:"horizons,omitempty"`
+	Rate      *DescentProof  `json:"rate,omitempty"`
+	Envelopes []DescentProof `json:"envelopes,omitempty"`
+
+	// Range is about other values than the setting's, and Upper is then 0.
+	Range *RangeProof `json:"range,omitempty"`
 
 	// Floor bounds the floor of Settling, for σ² = 1.
 	Floor    *big.Rat      `json:"floor,omitempty"`
@@ -60,11 +63,17 @@ type DescentProof struct {
 // every proof. It reports whether the method's coefficients were exact, rather
 // than rounded to rationals.
 func (c *Certificate) Check() (exact bool, err error) {
+	if c.Range != nil {
+		if c.Upper == nil || c.Upper.Sign() < 0 || len(c.Horizons) > 0 || c.Rate != nil || len(c.Envelopes) > 0 || c.Floor != nil || c.Settling != nil {
+			return false, invalid("a proof over a range stands alone, and bounds its sum by 0")
+		}
+		return true, c.Range.Check(c.Setting)
+	}
 	m, err := c.Compile()
 	if err != nil {
 		return false, err
 	}
-	if c.Upper == nil || len(c.Horizons) == 0 && c.Rate == nil && c.Envelope == nil || (c.Floor == nil) != (c.Settling == nil) {
+	if c.Upper == nil || len(c.Horizons) == 0 && c.Rate == nil && len(c.Envelopes) == 0 || (c.Floor == nil) != (c.Settling == nil) {
 		return false, invalid("it lacks a bound, or a proof of one")
 	}
 	for _, proof := range c.Horizons {
@@ -73,27 +82,21 @@ func (c *Certificate) Check() (exact bool, err error) {
 			return false, err
 		}
 	}
-	for _, part := range []struct {
-		proof  *DescentProof
-		stated *big.Rat
-		bound  func(Descent) (*big.Rat, error)
-	}{
-		{c.Rate, c.Upper, func(d Descent) (*big.Rat, error) { return d.Rate, nil }},
-		{c.Envelope, c.Upper, func(d Descent) (*big.Rat, error) { return new(big.Rat).Inv(d.Weight), nil }},
-		{c.Settling, c.Floor, Descent.Floor},
-	} {
-		if part.proof == nil {
-			continue
+	check := func(proof *DescentProof, stated *big.Rat, bound func(Descent) (*big.Rat, error)) {
+		if proof == nil || err != nil {
+			return
 		}
-		if err := part.proof.check(m); err != nil {
-			return false, err
-		}
-		bound, err := part.bound(part.proof.Descent)
-		if err = atMost(part.stated, bound, err); err != nil {
-			return false, err
+		if err = proof.check(m); err == nil {
+			proved, wrong := bound(proof.Descent)
+			err = atMost(stated, proved, wrong)
 		}
 	}
-	return m.Exact(), nil
+	check(c.Rate, c.Upper, func(d Descent) (*big.Rat, error) { return d.Rate, nil })
+	check(c.Settling, c.Floor, Descent.Floor)
+	for _, envelope := range c.Envelopes {
+		check(&envelope, c.Upper, func(d Descent) (*big.Rat, error) { return new(big.Rat).Inv(d.Weight), nil })
+	}
+	return m.Exact(), err
 }
 
 func atMost(stated, proved *big.Rat, err error) error {

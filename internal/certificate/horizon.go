@@ -167,7 +167,7 @@ func (r *run) measure(q Quantity, p point) Form {
 		gap.add(new(big.Rat).Add(r.Alpha, r.Ridge), Form{Products: []Product{product(half, x, x)}})
 		h := r.loss(origin, x)
 		gap.add(r.Spread, Form{[]Product{product(half, h.Slope, h.Slope)}, h.value()})
-		gap.add(r.L, Form{Values: r.penaltyAt(p, x).value()})
+		gap.add(r.penaltyScale, Form{Values: r.penaltyAt(p, x).value()})
 		return gap
 	}
 	r.fail(invalid("there is no quantity %q", q))
@@ -205,7 +205,7 @@ func (r *run) penaltyAt(p point, x *Vector) Sample {
 
 func (r *run) constant(q Quantity) Form {
 	if _, ok := r.constants[q]; !ok {
-		r.constants[q] = r.newValue(Constant)
+		r.constants[q] = r.newValue(Role(q))
 	}
 	return Form{Values: []Value{{one, r.constants[q]}}}
 }

@@ -39,10 +39,13 @@ type Model struct {
 	Form *linear.Form
 	// The class's constants. Spread is L − α.
 	Alpha, L, Spread, GammaBeta, Ridge *big.Rat
+	// Named holds the values, with kappa and rho if alpha is positive.
+	Named map[string]*big.Rat
 	// Stationary reports that all passes are alike.
 	Stationary bool
 
-	values          map[string]*big.Rat
+	// penaltyScale is the L of L·R. Any positive number will do, since R is any convex function.
+	penaltyScale    *big.Rat
 	schedule, batch *formula.Expr
 	passes          []Pass
 }
@@ -55,18 +58,18 @@ type Pass struct {
 
 // Compile checks a setting.
 func (s Setting) Compile() (*Model, error) {
-	m := &Model{Setting: s, values: maps.Clone(s.Values), Alpha: s.Values["alpha"], L: s.Values["L"]}
+	m := &Model{Setting: s, Named: maps.Clone(s.Values), Alpha: s.Values["alpha"], L: s.Values["L"], penaltyScale: s.Values["L"]}
 	if m.Alpha == nil || m.L == nil || m.Alpha.Sign() < 0 || m.L.Sign() <= 0 || m.L.Cmp(m.Alpha) < 0 {
 		return nil, errors.New("the class needs 0 <= alpha <= L and L > 0")
 	}
 	for _, name := range []string{"gamma_beta", "ridge", "sigma2"} {
-		if m.values[name] == nil {
-			m.values[name] = new(big.Rat)
-		} else if m.values[name].Sign() < 0 {
+		if m.Named[name] == nil {
+			m.Named[name] = new(big.Rat)
+		} else if m.Named[name].Sign() < 0 {
 			return nil, fmt.Errorf("%s must not be negative", name)
 		}
 	}
-	m.Spread, m.GammaBeta, m.Ridge = new(big.Rat).Sub(m.L, m.Alpha), m.values["gamma_beta"], m.values["ridge"]
+	m.Spread, m.GammaBeta, m.Ridge = new(big.Rat).Sub(m.L, m.Alpha), m.Named["gamma_beta"], m.Named["ridge"]
 	var further []string
 	for name := range s.Values {
 		_, isParameter := s.Method.Parameters[name]
@@ -78,7 +81,7 @@ func (s Setting) Compile() (*Model, error) {
 		}
 	}
 	if m.Alpha.Sign() > 0 {
-		m.values["kappa"], m.values["rho"] = new(big.Rat).Quo(m.L, m.Alpha), new(big.Rat).Quo(m.GammaBeta, m.Alpha)
+		m.Named["kappa"], m.Named["rho"] = new(big.Rat).Quo(m.L, m.Alpha), new(big.Rat).Quo(m.GammaBeta, m.Alpha)
 	}
 	var err error
 	if m.Form, err = s.Method.Compile(further...); err != nil {
@@ -91,12 +94,12 @@ func (s Setting) Compile() (*Model, error) {
 }
 
 func (m *Model) compileSchedules() (err error) {
-	formulas := m.Form.Resolved(func(name string) bool { return m.values[name] != nil })
+	formulas := m.Form.Resolved(func(name string) bool { return m.Named[name] != nil })
 	parse := func(what, text string) (e *formula.Expr) {
 		if text == "" || err != nil {
 			return nil
 		}
-		if e, err = formula.Parse(text, formula.NewScope(append(slices.Collect(maps.Keys(m.values)), "t")...)); err != nil {
+		if e, err = formula.Parse(text, formula.NewScope(append(slices.Collect(maps.Keys(m.Named)), "t")...)); err != nil {
 			err = fmt.Errorf("the %s: %w", what, err)
 			return nil
 		}
@@ -127,7 +130,7 @@ func (m *Model) Pass(t int) (Pass, error) {
 }
 
 func (m *Model) evaluate(t int) (pass Pass, err error) {
-	values := maps.Clone(m.values)
+	values := maps.Clone(m.Named)
 	values["t"] = big.NewRat(int64(t), 1)
 	pass.Batch = one
 	exactStep, exactBatch := true, true

@@ -73,15 +73,15 @@ func (r Row) Name() string { return fmt.Sprintf("%s %d %d %d", r.kind, r.i, r.j,
 type Role string
 
 // The roles of vectors, and then of values. The package comment has the normal form.
+// The [Variance] and the [Unit] are values too, and their own roles.
 const (
-	State    Role = "x" // the start, or a register
-	Slope    Role = "u" // of H
-	Shift    Role = "d"
-	Support  Role = "s" // a subgradient of R
-	Noise    Role = "w"
-	Height   Role = "phi" // H − |u|²/2
-	Penalty  Role = "R"
-	Constant Role = "c" // the [Variance] or the [Unit]
+	State   Role = "x" // the start, or a register
+	Slope   Role = "u" // of H
+	Shift   Role = "d"
+	Support Role = "s" // a subgradient of R
+	Noise   Role = "w"
+	Height  Role = "phi" // H − |u|²/2
+	Penalty Role = "R"
 )
 
 // An Unknown is a basis vector or a value.
@@ -96,6 +96,8 @@ type Unknown struct {
 type Program struct {
 	Vectors, Values []Unknown
 	Rows            []Row
+
+	coincidences []int // which of the calls' arguments were equal
 }
 
 // Multipliers are the weights of rows, by name. A row that is left out has weight 0.

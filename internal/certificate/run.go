@@ -76,13 +76,14 @@ type run struct {
 	*Model
 	Program
 
-	level    Level
-	noisy    bool
-	anyNoise bool // its variance has no limit
-	mixes    bool
-	pass     int
-	err      error
-	interned map[string]*Vector
+	level     Level
+	noisy     bool
+	anyNoise  bool // its variance has no limit
+	mixes     bool
+	pass      int
+	err       error
+	interned  map[string]int // places in arguments
+	arguments []*Vector
 
 	ages     []int // of each basis vector: the last noise that it depends on
 	deployed []*Vector
@@ -108,7 +109,7 @@ type proxKey struct {
 
 func (m *Model) newRun(level Level, noisy, gaps bool) *run {
 	r := &run{
-		Model: m, level: level, noisy: noisy, mixes: gaps && m.Regularized, interned: map[string]*Vector{origin.key(): origin},
+		Model: m, level: level, noisy: noisy, mixes: gaps && m.Regularized, interned: map[string]int{origin.key(): 0}, arguments: []*Vector{origin},
 		deployed: []*Vector{origin}, losses: map[*Vector]*sampled{origin: newSampled()}, shifts: newSampled(), penalty: newSampled(),
 		star: map[[2]*Vector]*Vector{}, proxes: map[proxKey]*Vector{}, constants: map[Quantity]int{},
 	}
@@ -129,10 +130,12 @@ func (r *run) intern(v *Vector) *Vector {
 		r.fail(fmt.Errorf("%w: its fractions have more than %d bits; use shorter numbers or fewer steps", ErrTooLarge, maxBits))
 	}
 	key := v.key()
-	if r.interned[key] == nil {
-		r.interned[key] = v
+	place, seen := r.interned[key]
+	if !seen {
+		place, r.interned[key], r.arguments = len(r.arguments), len(r.arguments), append(r.arguments, v)
 	}
-	return r.interned[key]
+	r.coincidences = append(r.coincidences, place)
+	return r.arguments[place]
 }
 
 // newVector returns a new basis vector that is a function of the arguments.

@@ -42,7 +42,7 @@ func newOperator(p *Problem, rows []int) *operator {
 	}
 	for i, r := range rows {
 		form := p.Rows[r].Form
-		scale := 1 / form.length()
+		scale := 1 / form.Length()
 		o.scales[i], o.constants[i] = scale, scale*form.Constant
 		for _, term := range form.Terms {
 			t := o.blocks[term.Block]
@@ -57,8 +57,8 @@ func newOperator(p *Problem, rows []int) *operator {
 	return o
 }
 
-// length returns the size of the form's linear part, or 1 if it has none.
-func (f Form) length() float64 {
+// Length returns the size of the form's linear part, or 1 if it has none.
+func (f Form) Length() float64 {
 	length := 0.0
 	for _, term := range f.Terms {
 		length = max(length, math.Sqrt(dense.Dot(term.U, term.U))*math.Sqrt(dense.Dot(term.V, term.V)))

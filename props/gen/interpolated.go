@@ -168,7 +168,15 @@ func (r polyhedral) Value(x []float64) float64 {
 func (r polyhedral) Prox(x []float64, eta float64) {
 	shrink, offset := 1/(1+float64(eta*r.ridge)), r.offset(x)
 	floats.Scale(shrink, offset)
-	t := eta * r.weight * shrink
+	r.proxOfPlanes(x, offset, eta*r.weight*shrink)
+}
+
+func (r polyhedral) MinimizeLinear(g []float64) {
+	r.proxOfPlanes(g, floats.ScaleTo(make([]float64, len(g)), -1/r.ridge, g), r.weight/r.ridge)
+}
+
+// proxOfPlanes sets x to the proximal point of t·R at an offset.
+func (r polyhedral) proxOfPlanes(x, offset []float64, t float64) {
 	for i, s := range simplex.Maximize(r.slopes, r.at(offset, t)).Mean {
 		x[i] = r.center[i] + (offset[i] - float64(t*s))
 	}
