@@ -37,9 +37,10 @@ Exit status: 0, all is well; 1, a finding; 2, bad input or no verdict; 130, inte
 
 type commands struct {
 	Verify  verifyCommand  `cmd:"" group:"Claims" help:"Attack claims with fuzzed instances."`
+	Prove   proveCommand   `cmd:"" group:"Claims" help:"Find a method's worst case over a whole class, with a certificate."`
 	List    listCommand    `cmd:"" group:"Claims" help:"List the claims."`
 	Explain explainCommand `cmd:"" group:"Claims" help:"Show a claim's statement, hypotheses, source and evidence."`
-	Replay  replayCommand  `cmd:"" group:"Claims" help:"Run a saved counterexample again."`
+	Replay  replayCommand  `cmd:"" group:"Claims" help:"Run a saved counterexample again, or check a certificate."`
 	Merge   mergeCommand   `cmd:"" group:"Claims" help:"Join the shards of a run."`
 
 	Fit      fitCommand      `cmd:"" group:"Your problem" help:"Tell from a log of deployments whether retraining converges."`

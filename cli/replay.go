@@ -14,22 +14,28 @@ import (
 	"github.com/loopcheck/loopcheck/conjecture"
 	"github.com/loopcheck/loopcheck/internal/doc"
 	"github.com/loopcheck/loopcheck/internal/outdir"
+	"github.com/loopcheck/loopcheck/internal/prove"
 	"github.com/loopcheck/loopcheck/internal/text"
 	"github.com/loopcheck/loopcheck/reports"
 )
 
 type replayCommand struct {
-	File    string `arg:"" name:"counterexample" help:"A file that verify saved. Its numbers may be edited."`
+	File    string `arg:"" name:"counterexample" help:"A file that verify saved. Its numbers may be edited. Or a certificate from prove."`
 	Claim   string `placeholder:"FILE" help:"Judge it by this claim file, in place of the conjecture stored with it."`
 	Problem string `placeholder:"FILE" help:"Write a conjecture's counterexample as a problem file for simulate."`
 	jsonFlag
 }
 
 func (*replayCommand) Help() string {
-	return "Exits 1 while the instance still fails, and 0 once it passes."
+	return "Exits 1 while the instance still fails, and 0 once it passes. For a certificate, exits 1 unless it is valid."
 }
 
 func (c *replayCommand) Run(s *session) error {
+	if proof, err := prove.LoadCertificate(c.File); err != nil {
+		return err
+	} else if proof != nil {
+		return c.replayCertificate(s, proof)
+	}
 	stored, err := check.LoadCounterexample(c.File)
 	if err != nil {
 		return err
@@ -62,14 +68,13 @@ func (c *replayCommand) Run(s *session) error {
 }
 
 func (c *replayCommand) claim(catalog []check.Checker, stored *check.Counterexample) (check.Checker, error) {
+	claim, err := check.Find(catalog, stored.Claim)
 	switch {
 	case c.Claim != "":
 		return claimOf(conjecture.Load(c.Claim))
-	case stored.Definition != "":
+	case stored.Definition != "" && (err != nil || claim.Describe().Definition != stored.Definition):
 		return claimOf(conjecture.Restore(c.File+": definition", *stored))
-	}
-	claim, err := check.Find(catalog, stored.Claim)
-	if err != nil {
+	case err != nil:
 		return nil, fmt.Errorf("%s: %w (a claim of your own in Go replays under its own program or test)", c.File, err)
 	}
 	return claim, nil

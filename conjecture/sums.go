@@ -18,6 +18,7 @@ const (
 
 // A sum is a finite sum in the bound, whose value is an input of the comparisons.
 type sum struct {
+	typed        formula.Sum
 	value, index int // among the inputs
 	limits, term *formula.Program
 	// The sums that the limits and the term read, and which must be computed first.
@@ -39,7 +40,7 @@ func (s *statement) addSums(sums []formula.Sum) error {
 		}
 		s.note(formula.Apply(formula.Add, limits, typed.Term))
 		s.sums = append(s.sums, sum{
-			value: first + 2*i, index: first + 2*i + 1,
+			typed: typed, value: first + 2*i, index: first + 2*i + 1,
 			limits: formula.Compile(s.inputs, typed.First, typed.Last), term: formula.Compile(s.inputs, typed.Term),
 			beforeLimits: s.sumsIn(limits), beforeTerm: s.sumsIn(typed.Term),
 		})
