@@ -45,7 +45,7 @@ func (s *subject) follow(ctx context.Context, p *procedure, start []float64, rou
 	c := &course{points: []sim.Point{{Mean: start, Dist2: math.NaN()}}, stop: Budget, goal: -1}
 	// A run has arrived, or stopped, once it has stayed for as long as it can recall.
 	hold, stayed, still := 3+traits.Window, 0, 0
-	for t := 1; t <= rounds*max(traits.Window/5, 1) && c.stop == Budget && (still < hold || s.Memory > 0); t++ {
+	for t := 1; t <= rounds && c.stop == Budget && (still < hold || s.Memory > 0); t++ {
 		stage, err := run.StageFrom(t - 1)
 		if err != nil {
 			return nil, err

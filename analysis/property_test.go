@@ -110,7 +110,7 @@ func (c crossExamination) equilibrium(e analysis.Equilibrium) error {
 			run := c.run(s, start, 80)
 			if tried++; s.Stable && (run == nil || floats.Distance(end(run), e.X, 2) > 100*offset*scale) {
 				return fmt.Errorf("%s is called stable, but leaves from %v", s.Method, start)
-			} else if run != nil && floats.Distance(end(run), e.X, 2) < 1e-4*offset*scale {
+			} else if run != nil && run.Stop == analysis.Converged && floats.Distance(end(run), e.X, 2) < 1e-4*offset*scale {
 				returned++
 			}
 		}

@@ -64,7 +64,10 @@ func (s *subject) firstToWork(ctx context.Context, candidates []candidate, start
 		if err != nil {
 			return nil, err
 		}
-		t, err := s.try(ctx, p, start, rounds, found)
+		t, err := s.try(ctx, p, start, retrainingRounds, found)
+		if err == nil && t.Stop == Budget && rounds > retrainingRounds && !t.wanders(0) {
+			t, err = s.try(ctx, p, start, rounds, found)
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -100,9 +103,13 @@ func (s *subject) shorterSteps(ctx context.Context, l linearization) (candidates
 
 // windows returns retraining on windows of several lengths.
 func (s *subject) windows(ctx context.Context, l linearization) (candidates []candidate) {
-	const mostEigenvalues = 300
+	const mostEigenvalues, mostCells = 300, 6_000_000 // of data, in the whole window
+	longest := mostEigenvalues / s.Dim()
+	if s.Data != nil {
+		longest = min(longest, max(mostCells/(s.Data.Used*s.Dim()), 2))
+	}
 	for _, window := range []int{2, 3, 4, 5, 7, 10, 15, 20} {
-		if window*s.Dim() <= mostEigenvalues && window != s.retrainer.Window && ctx.Err() == nil {
+		if window <= longest && window != s.retrainer.Window && ctx.Err() == nil {
 			radius := l.radius(sim.Pooled{Method: sim.RepeatedMinimization{}, Window: window}, 1)
 			candidates = append(candidates, candidate{Setup{Method: retraining, Window: window}, radius, float64(window)})
 		}

@@ -61,18 +61,21 @@ func (r *Retraining) Safe() bool {
 	return r.Converges == Always || r.Converges != No && r.Trial != nil && r.Trial.Stop == Converged
 }
 
+// retrainingRounds allows for a window, which slows the pace.
+func (s *subject) retrainingRounds() int { return retrainingRounds * max(s.retrainer.Window/2, 1) }
+
 // runRetraining runs the trials, which may come upon further equilibria. A data
 // set has one natural start, its first fit, and a proof needs no others.
 func (s *subject) runRetraining(ctx context.Context, start []float64, found *survey) (r Retraining, err error) {
 	r = Retraining{Radius: number.Undefined(), CriticalSensitivity: number.Undefined()}
-	if r.Trial, err = s.try(ctx, s.retrainer, start, retrainingRounds, found); err != nil || s.Data != nil || s.unique() || s.linear() {
+	if r.Trial, err = s.try(ctx, s.retrainer, start, s.retrainingRounds(), found); err != nil || s.Data != nil || s.unique() || s.linear() {
 		return r, err
 	}
 	for _, other := range scattered(s.searchRegion(), max(24/s.Dim(), 4)) {
 		if other = s.Project(other); s.check(other) != nil {
 			continue
 		}
-		trial, err := s.try(ctx, s.retrainer, other, retrainingRounds, found)
+		trial, err := s.try(ctx, s.retrainer, other, s.retrainingRounds(), found)
 		if err != nil {
 			return r, err
 		}
@@ -91,7 +94,7 @@ func (s *subject) judgeRetraining(ctx context.Context, r *Retraining, start []fl
 	// Rounding would not hold a real loop on an unstable point that it hits exactly.
 	if t := r.Trial; t.Stop == Converged && t.Start == nil && !t.Stable && t.Evidence.Decides() {
 		nudged := s.nudged(start)
-		if r.Trial, err = s.try(ctx, s.retrainer, nudged, retrainingRounds, found); err != nil {
+		if r.Trial, err = s.try(ctx, s.retrainer, nudged, s.retrainingRounds(), found); err != nil {
 			return err
 		}
 		r.Trial.Start = nudged

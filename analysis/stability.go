@@ -119,7 +119,10 @@ func (s *subject) tryNearby(ctx context.Context, p *procedure, e *Equilibrium) (
 		}
 		switch last := distance(c.last(), e.X); {
 		case c.stop == Converged:
-			t.returned++
+			// One that was first thrown far out may owe its return to rounding.
+			if t.returned++; slices.ContainsFunc(c.points, func(p sim.Point) bool { return distance(p.Mean, e.X) > 0.01*e.scale }) {
+				t.lingered++
+			}
 		case c.stop == Undefined && len(c.points) == 1: // the method has no step here
 		case c.stop == Cycle && !e.local.smooth, c.stop == Diverged, last > 1e3*first && !e.local.smooth, last > 0.01*e.scale:
 			t.left++

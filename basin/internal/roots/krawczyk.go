@@ -92,15 +92,13 @@ func (s *search) isolateOnSeam(box interval.Box, point []float64) bool {
 
 // refine shrinks a box around its one equilibrium until rounding stops it.
 func (s *search) refine(box interval.Box) interval.Box {
-	for range 60 {
-		image, shrank := s.step(box, box.Mid()), false
+	for shrank := true; shrank; {
+		image := s.step(box, box.Mid())
+		shrank = false
 		for i, side := range image {
 			side = box[i].Tighten(side)
 			shrank = shrank || box[i].Width() > s.finest(side, i) && side.Width() < 0.9*box[i].Width()
 			box[i] = side
-		}
-		if !shrank {
-			break
 		}
 	}
 	return box
