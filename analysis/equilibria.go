@@ -157,7 +157,7 @@ func (v *survey) close(ctx context.Context, s *subject) {
 	for i := range v.equilibria {
 		e := &v.equilibria[i]
 		x, doubt, err := s.best(ctx, e.X)
-		if e.doubt = doubt; err == nil && distance(x, e.X) > 10*nearby*s.scaleAt(e.X) {
+		if e.doubt = doubt; err == nil && distance(x, e.X) > nearby*s.scaleAt(e.X) {
 			e.Retrained = x
 		}
 	}

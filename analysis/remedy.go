@@ -76,7 +76,7 @@ func (s *subject) firstToWork(ctx context.Context, candidates []candidate, start
 		}
 		err = s.describe(ctx, t, p, found)
 		predicted := math.Pow(float64(t.Radius), float64(t.Rounds))
-		if err != nil || t.Stable && (t.Stop == Converged || float64(t.Remaining) < min(10*predicted, 1)) {
+		if err != nil || t.Stable && (t.Stop == Converged || float64(t.Remaining) < min(max(10*predicted, 0.01), 1)) {
 			return t, err
 		}
 	}

@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -80,18 +81,20 @@ func (p Problem) rests(risk Risk, x []float64) bool {
 	size := max(norm(x), 1)
 	g, near, other := make([]float64, len(x)), make([]float64, len(x)), make([]float64, len(x))
 	risk.Gradient(g, x, x)
-	change := 0.0
-	for _, side := range []float64{1, -1} {
+	var changes [2]float64
+	for k, side := range []float64{1, -1} {
 		for i, v := range x {
 			near[i] = v + float64(side*1e-3*size)/float64(i+1)
 		}
 		for _, at := range [][2][]float64{{near, x}, {x, near}} {
 			if risk.Gradient(other, at[0], at[1]); numeric.Finite(norm(other)) {
 				vec.Sub(other, other, g)
-				change = max(change, norm(other))
+				changes[k] = max(changes[k], norm(other))
 			}
 		}
 	}
+	// The lesser, since the gradient may jump on one side.
+	change := cmp.Or(min(changes[0], changes[1]), max(changes[0], changes[1]))
 	penalty, _ := p.Penalty()
 	eta := 1e-3 * size / max(change, 1e-3*size*penalty.Ridge, 1e-6*norm(g), 1e-300)
 	vec.AddScaled(near, x, -eta, g)
