@@ -128,7 +128,12 @@ func (c crossExamination) trial(t *analysis.Trial) error {
 		start = t.Start
 	}
 	run := c.run(t.Stability, start, t.Rounds+5)
-	if converged := run != nil && run.Stop == analysis.Converged; converged != (t.Stop == analysis.Converged) && t.Stop != analysis.Budget {
+	converged := run != nil && run.Stop == analysis.Converged
+	// A run that hits an unstable point rests there until its rounding has grown.
+	pauses := converged && slices.ContainsFunc(c.Equilibria, func(e analysis.Equilibrium) bool {
+		return floats.Distance(e.X, end(run), 2) < 1e-6 && !stabilityOf(e, t.Method).Stable
+	})
+	if converged != (t.Stop == analysis.Converged) && t.Stop != analysis.Budget && !pauses {
 		return fmt.Errorf("the trial of %s ended as %s, but not so in simulate", t.Method, t.Stop)
 	}
 	return nil

@@ -33,7 +33,7 @@ func (s *subject) remedies(ctx context.Context, r *Retraining, start []float64, 
 	if err != nil {
 		return nil, err
 	}
-	window, err := s.firstToWork(ctx, windows, start, retrainingRounds, 4, found)
+	window, err := s.firstToWork(ctx, windows, start, 3*retrainingRounds, 4, found)
 	return slices.DeleteFunc([]*Trial{shorter, window}, func(t *Trial) bool { return t == nil }), cmp.Or(err, ctx.Err())
 }
 
@@ -103,7 +103,7 @@ func (s *subject) shorterSteps(ctx context.Context, l linearization) (candidates
 
 // windows returns retraining on windows of several lengths.
 func (s *subject) windows(ctx context.Context, l linearization) (candidates []candidate) {
-	const mostEigenvalues, mostCells = 300, 6_000_000 // of data, in the whole window
+	const mostEigenvalues, mostCells = 300, 3_000_000 // of data, in the whole window
 	longest := mostEigenvalues / s.Dim()
 	if s.Data != nil {
 		longest = min(longest, max(mostCells/(s.Data.Used*s.Dim()), 2))

@@ -2,9 +2,9 @@ package reports
 
 import (
 	"fmt"
+	"cmp"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/loopcheck/loopcheck/analysis"
 	"github.com/loopcheck/loopcheck/internal/doc"
@@ -149,7 +149,7 @@ func theoremBlocks(a *analysis.Analysis) []doc.Block {
 func theoremTable(theorems []analysis.Theorem) doc.Table {
 	table := doc.Table{Columns: []doc.Column{{Title: "Theorem"}, {Title: "Applies"}, {Title: "Why"}}}
 	for i, t := range theorems {
-		switch why := strings.TrimPrefix(t.Why, "hypothesis not met: "); {
+		switch why := cmp.Or(t.Need, t.Why); {
 		case t.Applies && t.Basis == analysis.Estimate:
 			table.Add(doc.Noted, t.ID, "by estimate", why)
 		case t.Applies:
