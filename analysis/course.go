@@ -77,7 +77,7 @@ func (s *subject) follow(ctx context.Context, p *procedure, start []float64, rou
 			}
 		}
 	}
-	if c.stop == Budget && still < hold && c.escaped() && !p.stepsVary() {
+	if (c.stop == Budget && still < hold && c.escaped() || !s.linear() && thrownOut(c.points)) && !p.stepsVary() {
 		c.stop = Diverged
 	}
 	return c, nil

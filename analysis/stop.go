@@ -2,6 +2,7 @@ package analysis
 
 import (
 	"math"
+	"slices"
 
 	"github.com/loopcheck/loopcheck/sim"
 	"github.com/loopcheck/loopcheck/sim/exact"
@@ -39,7 +40,7 @@ func (s *subject) stop(p *procedure, result *sim.Result, equilibrium []float64) 
 	rounding := 1e-11 * norm(equilibrium)
 	period = periodOf(result.Points, rounding)
 	switch {
-	case result.Diverged:
+	case result.Diverged, final <= initial && !p.stepsVary() && !s.linear() && thrownOut(result.Points):
 		return Diverged, 0
 	case period > 0 && distance(last.Mean, result.Points[len(result.Points)-2].Mean) > arrival*min(initial, 1):
 		return Cycle, period // though it may pass through a stationary point
@@ -53,6 +54,13 @@ func (s *subject) stop(p *procedure, result *sim.Result, equilibrium []float64) 
 		return Cycle, period
 	}
 	return Budget, 0
+}
+
+// thrownOut reports whether a run went vastly farther out than it began or ended.
+// There its terms cancel to rounding, and only that can have brought it back.
+func thrownOut(points []sim.Point) bool {
+	limit := escape * max(norm(points[0].Mean), norm(points[len(points)-1].Mean), 1)
+	return slices.ContainsFunc(points, func(p sim.Point) bool { return norm(p.Mean) > limit })
 }
 
 // unstable reports whether a linear method is certain to grow without bound if

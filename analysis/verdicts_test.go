@@ -57,6 +57,16 @@ func TestEquilibriaWhateverTheDomain(t *testing.T) {
 	}
 }
 
+func TestRoundingBringsNoRunBack(t *testing.T) {
+	p := formula(t, "(x - 3.3*y^2 - 3.3*y*(1 - y))^2/2", "[-1, 1]") // which is 3.3y
+	assert.Equal(t, analysis.No, analyze(t, p, analysis.AnalyzeOptions{}).Retraining.Converges)
+}
+
+func TestASlowlyRefinedRootHasAllItsDigits(t *testing.T) {
+	x := analyze(t, formula(t, "(x - 0.5 + 0.8*sin(y + 0.3) + 0.8*y)^2", "[-1e21, 1e21]"), analysis.AnalyzeOptions{}).Equilibria[0].X[0]
+	assert.InDelta(t, 0.5, 1.8*x+0.8*math.Sin(x+0.3), 1e-12)
+}
+
 func TestNoOtherNeedsAProof(t *testing.T) {
 	for _, risk := range []string{
 		"(x - 2e-30*tanh(1e30*y))^2",     // three, closer than the search can tell apart
