@@ -52,9 +52,11 @@ func (s *subject) confirm(ctx context.Context, x []float64) []float64 {
 	if x == nil || s.check(x) != nil {
 		return nil
 	}
-	// Far out, a steady drift is lost in rounding, and every point seems to rest.
-	if norm(x) > 1e6 && s.linearize(x).margin == roughMargin {
-		return nil
+	// Far out, a steady drift or a whole term is lost in rounding, and points seem to rest.
+	if size := norm(x); size > 1e6 {
+		if l := s.linearize(x); l.margin == roughMargin || s.Model.Rounding(x) > 1e-9*size*l.scale {
+			return nil
+		}
 	}
 	around := s.cube(x, 1e-8*s.scaleAt(x))
 	if !around.Bounded() || s.Model.SmoothOver(around) {

@@ -23,12 +23,12 @@ func Analysis(a *analysis.Analysis) Document {
 	if figure, ok := retrainingFigure(a); ok {
 		d.Add(figure)
 	}
-	// A page is read from the top, and a terminal from the bottom.
-	retraining := retrainingSection(a)
-	d.Add(doc.Detail{retraining})
 	if a.Data != nil {
 		d.Add(append(datasetFacts(a.Data), doc.Fact{"Sensitivity", doc.Number(a.Sensitivity)}))
 	}
+	// A page is read from the top, and a terminal from the bottom.
+	retraining := retrainingSection(a)
+	d.Add(doc.Detail{retraining})
 	d.Add(problemConstantsSection(a.Constants), equilibriaSection(a), optimumSection(a), doc.Section{Title: "Theorems", Blocks: theoremBlocks(a)})
 	if a.Target.Defined() {
 		d.Add(plansSection(a))
@@ -104,6 +104,7 @@ func stabilitySection(data *problem.Dataset, e analysis.Equilibrium) doc.Section
 		section.Summary = "is not known to attract the gradient flow"
 	}
 	table := doc.Table{Columns: []doc.Column{{Title: "Method", Kind: doc.Names}, {Title: "Step", Kind: doc.Numbers}, {Title: "Spectral radius", Kind: doc.Numbers}, {Title: "Near it"}}}
+	table.Marks = map[doc.Status]string{doc.Good: "returns from nearby", doc.Warning: "not known", doc.Bad: "does not return"}
 	for _, s := range e.Stability {
 		status, words := stabilityWords(s)
 		table.Add(status, s.Method, doc.Digits(s.Step, 4), doc.Number(s.Radius), words)

@@ -87,6 +87,7 @@ func regionSection(r *basin.Result) doc.Section {
 		{Title: "Attractor"}, {Title: "Radius", Kind: doc.Numbers}, {Title: "Region"},
 		{Title: "Theorem 1", Kind: doc.Numbers}, {Title: "thm1-sharp", Kind: doc.Numbers},
 	}}
+	t.Marks = map[doc.Status]string{doc.Good: "has a region", doc.Warning: "attracts, but no region was found"}
 	for _, a := range r.Attractors {
 		status, radius, region := doc.Good, roundedToward(float64(a.Radius), 0), "an ellipsoid"
 		switch {

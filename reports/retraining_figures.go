@@ -1,6 +1,7 @@
 package reports
 
 import (
+	"math"
 	"slices"
 
 	"github.com/loopcheck/loopcheck/analysis"
@@ -34,14 +35,21 @@ var remedyColors = []figures.Color{figures.Green, figures.Purple}
 func sweepPanel(a *analysis.Analysis) figures.Panel {
 	r, here := a.Retraining, []float64{float64(a.Sensitivity)}
 	line := figures.Line{Label: "retraining", Marker: figures.Dot}
+	missed := figures.Points{Label: "stable, but not reached", Color: figures.Red, Marker: figures.Cross}
 	for _, point := range r.Sweep {
 		line.X, line.Y = append(line.X, point.Sensitivity), append(line.Y, float64(point.Radius))
+		if point.Missed {
+			missed.X, missed.Y = append(missed.X, point.Sensitivity), append(missed.Y, float64(point.Radius))
+		}
 	}
 	layers := []figures.Layer{figures.Rule{Label: "edge of stability", At: 1, Color: figures.Gray}, line}
+	if len(missed.X) > 0 {
+		layers = append(layers, missed)
+	}
 	if r.CriticalSensitivity.Defined() {
 		layers = append(layers, figures.Rule{Label: "stops converging at " + doc.Roughly(r.CriticalSensitivity), At: float64(r.CriticalSensitivity), Vertical: true, Color: figures.Red})
 	}
-	layers = append(layers, figures.Points{Label: "this problem", X: here, Y: []float64{float64(r.Radius)}, Color: figures.Blue, Marker: figures.Ring})
+	layers = append(layers, figures.Points{Label: "this problem", X: here, Y: []float64{float64(r.Radius)}, Color: figures.Ink, Marker: figures.Ring})
 	for i, t := range r.Remedies {
 		layers = append(layers, figures.Points{Label: trialName(t), X: here, Y: []float64{float64(t.Radius)}, Color: remedyColors[i], Marker: figures.Square})
 	}
@@ -64,7 +72,7 @@ func mapPanel(a *analysis.Analysis) figures.Panel {
 	ends := []float64{slices.Min(slices.Concat(deployed, stable.X, other.X)), slices.Max(slices.Concat(deployed, stable.X, other.X))}
 	layers := []figures.Layer{
 		figures.Line{Label: "diagonal", X: ends, Y: ends, Color: figures.Gray, Dashed: true, Thin: true},
-		figures.Line{Label: "retraining", X: deployed, Y: retrained},
+		brokenAtJumps(figures.Line{Label: "retraining"}, deployed, retrained),
 	}
 	for _, marks := range []figures.Points{stable, other} {
 		if len(marks.X) > 0 {
@@ -72,6 +80,19 @@ func mapPanel(a *analysis.Analysis) figures.Panel {
 		}
 	}
 	return figures.Panel{X: figures.Axis{Label: "deployed decision"}, Y: figures.Axis{Label: "retrained decision"}, Layers: layers}
+}
+
+// brokenAtJumps gives a line its points, with a gap wherever it rises far more
+// steeply than on either side. A stroke there would seem to cross the diagonal.
+func brokenAtJumps(line figures.Line, xs, ys []float64) figures.Line {
+	rise := func(i int) float64 { return math.Abs(ys[min(max(i, 0), len(ys)-1)] - ys[min(max(i-1, 0), len(ys)-1)]) }
+	for i, x := range xs {
+		if rise(i) > 8*max(rise(i-2), rise(i+2)) && rise(i) > 4*(xs[1]-xs[0]) {
+			line.X, line.Y = append(line.X, x), append(line.Y, math.NaN())
+		}
+		line.X, line.Y = append(line.X, x), append(line.Y, ys[i])
+	}
+	return line
 }
 
 func movesPanel(a *analysis.Analysis) figures.Panel {

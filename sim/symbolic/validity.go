@@ -45,6 +45,14 @@ func (m *Model) SmoothOver(box interval.Box) bool {
 	return enclose.Smooth(m.risk.hessian.program(), both) && enclose.Smooth(m.mixed.program(), both)
 }
 
+// Rounding bounds the error with which the gradient is computed at x, while x is deployed.
+func (m *Model) Rounding(x []float64) (width float64) {
+	for _, slope := range enclose.Outputs(m.risk.gradient.program(), slices.Repeat(interval.Points(x), 2)) {
+		width = max(width, slope.Width())
+	}
+	return width
+}
+
 // Continuous reports whether the risk is known not to jump as the decision moves
 // within a box.
 func (m *Model) Continuous(box interval.Box) bool {
