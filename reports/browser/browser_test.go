@@ -55,6 +55,8 @@ func TestReports(t *testing.T) {
 		{"methods", "simulate examples/pricing.toml --method rgd,perfgd,two-stage --steps 200 --seed 1"},
 		{"fit", "fit examples/waiting-times.csv --decisions posted_north,posted_south --outcomes wait_north,wait_south"},
 		{"conjecture", "verify examples/false-conjecture.toml --seed 1"},
+		{"prove", "prove --method asg --set L=10,rho=0.3,eta=1/L --steps 5 --of gap"},
+		{"rate", "prove --method heavy-ball --set L=10,rho=0.1"},
 		{"audit", "audit examples/chasing-the-mean.toml examples/stale-gradient.csv --method rgd --step 0.1"},
 		{"line", "basins example:bernoulli --step 0.1"},
 		{"plane", "basins example:hahn"},

@@ -21,14 +21,18 @@ func (f Figure) writeCSV(w io.Writer) error {
 		row := func(series string, x, y float64) {
 			_ = table.Write([]string{textCell(panel.Name()), textCell(series), numberCell(x), numberCell(y)})
 		}
-		for n, layer := range panel.Layers {
+		uses := map[string]int{} // layers may share a legend entry, but are not one series
+		for _, layer := range panel.Layers {
 			if m, ok := layer.(Map); ok {
 				m.eachCell(row)
 				continue
 			}
-			series := "series " + strconv.Itoa(n+1)
+			series := "series"
 			for _, entry := range layer.legend() {
 				series = cmp.Or(entry.label, series)
+			}
+			if uses[series]++; uses[series] > 1 {
+				series += " (" + strconv.Itoa(uses[series]) + ")"
 			}
 			xs, ys := layer.extent()
 			for i := range max(len(xs), len(ys)) {
