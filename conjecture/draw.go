@@ -44,6 +44,7 @@ func (it *iterates) plan() plan {
 	include(noisy, nonnegative("sigma2", [2]float64{0.01, 10}, [2]float64{1e-6, 1e6}, func(p []float64) float64 { return force(p) * force(p) }))
 	include(s.mentions("noise_growth"), nonnegative("noise_growth", [2]float64{0.01, 10}, [2]float64{1e-4, 1e4},
 		func(p []float64) float64 { return p[alpha] * smoothness(p) }))
+	include(s.mentions("memory"), region.Parameter{Name: "memory", Max: 1 - 1e-6, Usual: [2]float64{0.05, 0.9}, Wide: [2]float64{1e-3, 0.999}})
 	if s.assumes("gap_0") {
 		// The start's direction decides where between alpha and L its curvature lies.
 		include(true, region.Parameter{Name: tilt, Max: 1, Usual: [2]float64{0.01, 1}, Wide: [2]float64{1e-6, 1}})
@@ -78,8 +79,10 @@ func (it *iterates) plan() plan {
 	if it.allows("l1") {
 		p.corners = append(p.corners, "l1 == 0")
 	}
-	if s.mentions("noise_growth") {
-		p.corners = append(p.corners, "noise_growth == 0")
+	for _, name := range []string{"noise_growth", "memory"} {
+		if s.mentions(name) {
+			p.corners = append(p.corners, name+" == 0")
+		}
 	}
 	return p
 }
@@ -94,7 +97,7 @@ const (
 func (c *iterateCase) scalars() map[string]*float64 {
 	return map[string]*float64{
 		"alpha": &c.Alpha, "kappa": &c.Kappa, "rho": &c.Rho, "sigma2": &c.Sigma2, "noise_growth": &c.NoiseGrowth,
-		startDistance: &c.Distance, "ridge": &c.Ridge, "l1": &c.L1, "eta": &c.Eta,
+		startDistance: &c.Distance, "ridge": &c.Ridge, "l1": &c.L1, "eta": &c.Eta, "memory": &c.Memory,
 	}
 }
 

@@ -64,7 +64,7 @@ func problemOf(name string, stored json.RawMessage) (*problem.Problem, error) {
 	if err != nil {
 		return nil, err
 	}
-	facts := theory.Facts{Constants: setup.Constants, Everywhere: c.Family != gen.Logistic, Basis: map[string]theory.Basis{
+	facts := theory.Facts{Constants: setup.Constants, Everywhere: c.Family != gen.Logistic, Memory: c.Memory, Basis: map[string]theory.Basis{
 		"alpha": theory.Bounded, "L": theory.Bounded, "gamma_beta": theory.Bounded, "sigma2": theory.Bounded,
 	}}
 	if c.NoiseGrowth > 0 {

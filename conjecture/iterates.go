@@ -24,7 +24,7 @@ var ofOptimum = []string{"Lz_gamma", "risk_alpha", "risk_L"}
 var iterateNames = func() vocabulary {
 	first := []string{"eta", "alpha", "L", "kappa", "gamma_beta", "rho", "sigma2", "ridge", "l1"}
 	v := vocabulary{
-		constants: slices.Concat(first, []string{horizon, "dim", "noise_growth"}, ofOptimum),
+		constants: slices.Concat(first, []string{horizon, "dim", "noise_growth", "memory"}, ofOptimum),
 		initial:   map[string]string{}, noise: "sigma2",
 		reserved: slices.Concat(first, []string{"dist2", "gap", "dist2_0", "gap_0"}),
 		aliases: map[string]string{

@@ -75,6 +75,7 @@ func (it *iterates) build(c iterateCase) (*gen.Setup, error) {
 		theory.Require(allowed("ridge", c.Ridge) && allowed("l1", c.L1) && allowed("box", c.Box) && (allowed("ball", c.Ball) || it.is(gen.Logistic)),
 			"only the regularizers that the claim lists"),
 		theory.Require(c.NoiseGrowth == 0 || it.statement.mentions("noise_growth"), "noise that does not grow"),
+		theory.Require(c.Memory == 0 || it.statement.mentions("memory"), "a population without memory"),
 	); err != nil {
 		return nil, err
 	}
@@ -90,7 +91,7 @@ func (it *iterates) describe(c iterateCase, values map[string]float64) {
 	k := c.Constants()
 	values["eta"], values["alpha"], values["L"], values["kappa"], values["gamma_beta"], values["rho"] = c.Eta, k.Alpha, k.L, c.Kappa, k.GammaBeta, c.Rho
 	values["sigma2"], values["noise_growth"], values["ridge"], values["l1"] = k.Sigma2, c.NoiseGrowth, c.Ridge, c.L1
-	values["dist2_0"], values["dim"], values[horizon] = c.Distance*c.Distance, float64(c.Dim), float64(c.Steps)
+	values["dist2_0"], values["dim"], values[horizon], values["memory"] = c.Distance*c.Distance, float64(c.Dim), float64(c.Steps), c.Memory
 	maps.Copy(values, it.statement.fixed)
 	for _, p := range it.statement.free {
 		values[p.Name] = c.Parameters[p.Name]

@@ -63,7 +63,7 @@ func Reproduce(stored check.Counterexample) (*Reproduction, error) {
 func (tr *trial) problemFile() ([]byte, error) {
 	c := tr.instance
 	sameNoise := tr.conjecture.route(c) != expect.Sampled || c.Noise == gen.Gaussian
-	if (c.Family == gen.Quadratic || c.Family == gen.General) && c.NoiseGrowth == 0 && sameNoise {
+	if (c.Family == gen.Quadratic || c.Family == gen.General) && c.NoiseGrowth+c.Memory == 0 && sameNoise {
 		return problem.Format(tr.setup.Problem)
 	}
 	return instanceToTOML(c.Instance)

@@ -133,7 +133,7 @@ func theorem(label string, info check.Info) []doc.Block {
 	if info.Statement == "" && len(info.Hypotheses) == 0 {
 		return nil
 	}
-	return []doc.Block{doc.Math{Label: label, Given: info.Hypotheses, Text: cmp.Or(info.Statement, info.Title), Typed: info.Origin == check.Conjectured && info.Definition != ""}}
+	return []doc.Block{doc.Math{Label: label, Given: info.Hypotheses, Text: cmp.Or(info.Statement, info.Title), Typed: info.Definition != ""}}
 }
 
 // provenance says where a claim comes from and how it is checked.

@@ -48,6 +48,8 @@ type Scalars struct {
 	// NoiseGrowth times |x − x̄|² adds to the gradient's variance. It needs
 	// z = μ + Ax + ξ, and noise that is not Discrete.
 	NoiseGrowth float64 `json:"noise_growth,omitempty"`
+	// Memory is that of the population; see [sim.Problem].
+	Memory float64 `json:"memory,omitempty"`
 	// Distance is how far the start is from the equilibrium, unless a box or
 	// ball keeps it closer.
 	Distance float64 `json:"distance"`

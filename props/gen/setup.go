@@ -65,6 +65,7 @@ func (in Instance) Build() (*Setup, error) {
 	if s.Problem, s.Equilibrium, err = build(penalty); err != nil {
 		return nil, err
 	}
+	s.Problem.Memory = in.Memory
 	if s.Gap, err = s.Problem.Gap(s.Equilibrium); err != nil {
 		return nil, err
 	}

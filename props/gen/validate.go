@@ -32,6 +32,7 @@ func (in Instance) Validate() error {
 		within("spectrum", 1, in.Kappa, in.Spectrum...),
 		within("couplings", 1e-6, 1e6, in.Couplings...),
 		within("outcome_spectrum", 0, 1e6, in.OutcomeSpectrum...),
+		theory.Require(0 <= in.Memory && in.Memory < 1, "0 <= memory < 1", theory.Is("memory", in.Memory)),
 		within("noise_growth", 0, math.MaxFloat64, in.NoiseGrowth),
 		theory.Require(in.NoiseGrowth == 0 || len(in.Atoms) == 0, "no atoms where the noise grows"),
 		theory.Require(len(in.Knots)+len(in.Folds) == 0 || in.Family == NonQuadratic, "knots and folds only in the non-quadratic family"),
