@@ -31,7 +31,7 @@ linters:
           deny:
             - &cli { pkg: github.com/loopcheck/loopcheck/cli, desc: a higher layer }
         analysis:
-          files: ["${base-path}/analysis/**", "${base-path}/internal/audit/**", "${base-path}/internal/fit/**", "!$test"]
+          files: ["${base-path}/internal/analysis/**", "${base-path}/internal/audit/**", "${base-path}/internal/fit/**", "!$test"]
           deny:
             - *cli
             - &reports { pkg: github.com/loopcheck/loopcheck/reports, desc: a higher layer }
@@ -40,7 +40,7 @@ linters:
           deny:
             - *cli
             - *reports
-            - &analysis { pkg: github.com/loopcheck/loopcheck/analysis, desc: a higher layer }
+            - &analysis { pkg: github.com/loopcheck/loopcheck/internal/analysis, desc: a higher layer }
         props:
           files: ["${base-path}/props/**", "!$test"]
           deny:
@@ -96,7 +96,7 @@ linters:
           files: ["${base-path}/theory/**", "!$test"]
           deny: [*cli, *reports, *analysis, *problem, *props, *bench, *basin, *sim, *check, *rapid]
         internal:
-          files: ["${base-path}/internal/**", "!${base-path}/internal/audit/**", "!${base-path}/internal/fit/**", "!${base-path}/internal/doc/**", "!${base-path}/internal/flows/**", "!${base-path}/internal/expect/**", "!$test"]
+          files: ["${base-path}/internal/**", "!${base-path}/internal/analysis/**", "!${base-path}/internal/audit/**", "!${base-path}/internal/fit/**", "!${base-path}/internal/doc/**", "!${base-path}/internal/flows/**", "!${base-path}/internal/expect/**", "!$test"]
           deny:
             - *cli
             - *reports

@@ -1,7 +1,7 @@
 package cli
 
 import (
-	"github.com/loopcheck/loopcheck/analysis"
+	"github.com/loopcheck/loopcheck/internal/analysis"
 	"github.com/loopcheck/loopcheck/reports"
 )
 

@@ -6,8 +6,8 @@ import (
 	"os"
 	"strings"
 
-	"github.com/loopcheck/loopcheck/analysis"
 	"github.com/loopcheck/loopcheck/check"
+	"github.com/loopcheck/loopcheck/internal/analysis"
 	"github.com/loopcheck/loopcheck/reports"
 )
 

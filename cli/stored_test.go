@@ -10,10 +10,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/loopcheck/loopcheck/analysis"
 	"github.com/loopcheck/loopcheck/basin"
 	"github.com/loopcheck/loopcheck/bench"
 	"github.com/loopcheck/loopcheck/check"
+	"github.com/loopcheck/loopcheck/internal/analysis"
 	"github.com/loopcheck/loopcheck/internal/audit"
 	"github.com/loopcheck/loopcheck/internal/gate"
 	"github.com/loopcheck/loopcheck/props"

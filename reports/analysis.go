@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/loopcheck/loopcheck/analysis"
+	"github.com/loopcheck/loopcheck/internal/analysis"
 	"github.com/loopcheck/loopcheck/internal/doc"
 	"github.com/loopcheck/loopcheck/problem"
 )

@@ -4,7 +4,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/loopcheck/loopcheck/analysis"
+	"github.com/loopcheck/loopcheck/internal/analysis"
 	"github.com/loopcheck/loopcheck/internal/doc"
 )
 

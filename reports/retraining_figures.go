@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/loopcheck/loopcheck/analysis"
+	"github.com/loopcheck/loopcheck/internal/analysis"
 	"github.com/loopcheck/loopcheck/internal/doc"
 	"github.com/loopcheck/loopcheck/reports/figures"
 )

@@ -14,8 +14,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/loopcheck/loopcheck/analysis"
 	"github.com/loopcheck/loopcheck/check"
+	"github.com/loopcheck/loopcheck/internal/analysis"
 	"github.com/loopcheck/loopcheck/internal/linear"
 	"github.com/loopcheck/loopcheck/internal/number"
 	"github.com/loopcheck/loopcheck/internal/numeric"

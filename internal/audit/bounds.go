@@ -9,8 +9,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/loopcheck/loopcheck/analysis"
 	"github.com/loopcheck/loopcheck/check"
+	"github.com/loopcheck/loopcheck/internal/analysis"
 	"github.com/loopcheck/loopcheck/internal/expect"
 	"github.com/loopcheck/loopcheck/internal/number"
 	"github.com/loopcheck/loopcheck/internal/numeric"

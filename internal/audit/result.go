@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/loopcheck/loopcheck/analysis"
 	"github.com/loopcheck/loopcheck/check"
+	"github.com/loopcheck/loopcheck/internal/analysis"
 	"github.com/loopcheck/loopcheck/internal/number"
 	"github.com/loopcheck/loopcheck/problem"
 )

@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/loopcheck/loopcheck/analysis"
+	"github.com/loopcheck/loopcheck/internal/analysis"
 )
 
 // The performative risk of both is 5x²/2 − 10x, and the equilibrium is 10/3.

@@ -6,7 +6,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/loopcheck/loopcheck/analysis"
+	"github.com/loopcheck/loopcheck/internal/analysis"
 	"github.com/loopcheck/loopcheck/problem"
 )
 
@@ -59,4 +59,4 @@ func load(tb testing.TB, name string) *problem.Problem {
 	return p
 }
 
-const syntheticCredit = "../examples/credit.toml"
+const syntheticCredit = "../../examples/credit.toml"

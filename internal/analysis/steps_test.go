@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/loopcheck/loopcheck/analysis"
+	"github.com/loopcheck/loopcheck/internal/analysis"
 	"github.com/loopcheck/loopcheck/sim"
 )
 

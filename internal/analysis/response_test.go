@@ -8,14 +8,14 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/loopcheck/loopcheck/analysis"
+	"github.com/loopcheck/loopcheck/internal/analysis"
 	"github.com/loopcheck/loopcheck/internal/sharedtest"
 	"github.com/loopcheck/loopcheck/sim"
 )
 
 func TestAFreeInterceptAbsorbsAUniformMoveInOneRound(t *testing.T) {
 	p := parse(t, `[strategic]
-data = "../examples/synthetic-credit.csv"
+data = "../../examples/synthetic-credit.csv"
 label = "defaulted"
 positive = "yes"
 features = ["age", "income", "debt_ratio", "accounts"]

@@ -5,12 +5,12 @@ import (
 	"fmt"
 	"log"
 
-	"github.com/loopcheck/loopcheck/analysis"
+	"github.com/loopcheck/loopcheck/internal/analysis"
 	"github.com/loopcheck/loopcheck/problem"
 )
 
 func ExampleAnalyze() {
-	p, err := problem.Load("../examples/credit.toml")
+	p, err := problem.Load("../../examples/credit.toml")
 	if err != nil {
 		log.Fatal(err)
 	}

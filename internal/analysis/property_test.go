@@ -13,7 +13,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"pgregory.net/rapid"
 
-	"github.com/loopcheck/loopcheck/analysis"
+	"github.com/loopcheck/loopcheck/internal/analysis"
 	"github.com/loopcheck/loopcheck/problem"
 )
 
@@ -157,7 +157,7 @@ func (c crossExamination) from(start []float64) error {
 	return nil
 }
 
-// For a long search: go test ./analysis -run NoVerdictIsContradicted -rapid.checks 10000 -v
+// For a long search: go test ./internal/analysis -run NoVerdictIsContradicted -rapid.checks 10000 -v
 func TestNoVerdictIsContradictedBySimulate(t *testing.T) {
 	if seed := flag.Lookup("rapid.seed"); seed.Value.String() == "0" {
 		require.NoError(t, seed.Value.Set("1"))
