@@ -7,6 +7,7 @@ import (
 
 	"github.com/loopcheck/loopcheck/check"
 	"github.com/loopcheck/loopcheck/props/internal/attraction"
+	"github.com/loopcheck/loopcheck/props/internal/certified"
 	"github.com/loopcheck/loopcheck/props/internal/field"
 	"github.com/loopcheck/loopcheck/props/internal/online"
 	"github.com/loopcheck/loopcheck/props/internal/regions"
@@ -23,6 +24,7 @@ func All() []check.Checker {
 		stochastic.Claims(),
 		online.Claims(),
 		field.Claims(),
+		certified.Claims(),
 		sampling.Claims(),
 		scaling.Claims(),
 	)

@@ -1,7 +1,11 @@
 package prove
 
 import (
+	"context"
+	"errors"
+	"maps"
 	"math"
+	"slices"
 
 	"github.com/loopcheck/loopcheck/internal/certificate"
 	"github.com/loopcheck/loopcheck/internal/number"
@@ -36,6 +40,7 @@ func (q Question) catalogBound(m *certificate.Model) (id string, least number.Fl
 		c.Sigma2 = float(q.variance(m))
 	}
 	setting := theory.Setting{Facts: theory.ExactFacts(c), Method: q.builtIn, Step: float(pass.Eta), Batch: int(float(pass.Batch))}
+	setting.Everywhere = true
 	setting.Start.Distance2, setting.Start.Gap = exchange(q.From, certificate.Dist2)*float(q.Start), exchange(q.From, certificate.Gap)*float(q.Start)
 	for _, g := range setting.Guarantees() {
 		if !g.HasCurve() || g.Reports(false) != nil {
@@ -58,4 +63,24 @@ func (q Question) catalogBound(m *certificate.Model) (id string, least number.Fl
 		}
 	}
 	return id, least
+}
+
+// Certify returns a certified bound on a quantity after some steps, given limits
+// on the start and the variance.
+func Certify(ctx context.Context, s certificate.Setting, of certificate.Quantity, steps int, limits map[certificate.Quantity]float64) (float64, error) {
+	m, err := s.Compile()
+	if err != nil {
+		return 0, err
+	}
+	h := certificate.Horizon{Of: []certificate.Measure{{Weight: one, Quantity: of, Step: steps}}, Level: firstLevel(m)}
+	for _, q := range slices.Sorted(maps.Keys(limits)) {
+		if q != certificate.Variance || limits[q] > 0 {
+			h.Given = append(h.Given, atMost(q, decimal(limits[q], -1)))
+		}
+	}
+	b, err := upperBound(ctx, m, h)
+	if err == nil && b.upper == nil {
+		err = errors.New("no bound was certified")
+	}
+	return float(b.upper), err
 }
