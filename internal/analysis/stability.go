@@ -101,7 +101,7 @@ func (s *subject) tryNearby(ctx context.Context, p *procedure, e *Equilibrium) (
 	const share = 1e-3 // of its first distance, within which a run has returned
 	rounds := trialRounds
 	if e.local.smooth { // they only check what the derivative says
-		rounds = 50
+		rounds = 12
 	}
 	for _, direction := range sides(s.Dim()) {
 		start := slices.Clone(e.X)

@@ -106,6 +106,10 @@ func (s *subject) equilibriumFrom(ctx context.Context, x []float64) ([]float64, 
 	if s.Model == nil {
 		return found, nil
 	}
+	// A search is accurate relative to its start, which in a wide domain is not enough.
+	if found != nil && norm(x) > 1e3*max(s.scaleAt(found), norm(found)) {
+		return s.equilibriumFrom(ctx, found)
+	}
 	// The gradient need not vanish at a kink, where Newton's method fails or strays.
 	if (found == nil || distance(found, x) > nearby*s.scaleAt(x)) && s.fixed(ctx, x) {
 		found = x

@@ -58,7 +58,7 @@ func (s *subject) confirm(ctx context.Context, x []float64) []float64 {
 			return nil
 		}
 	}
-	around := s.cube(x, 1e-8*s.scaleAt(x))
+	around := s.cube(x, nearby*s.scaleAt(x))
 	if !around.Bounded() || s.Model.SmoothOver(around) {
 		return x
 	}

@@ -28,7 +28,7 @@ func (m *Model) Landscapes(domain [][2]float64) func() *Landscape {
 	}
 	slopes := formula.Compile(inputs, append(Gradient(m.Risk, m.X), m.Risk)...)
 	const work = 100_000 // a few milliseconds
-	boxes := min(max(work/enclose.Cost(slopes), 16), 1000)
+	boxes := min(max(work/enclose.Cost(slopes), 16), 1000/dim)
 	return func() *Landscape {
 		return &Landscape{Domain: domain, Boxes: boxes, slopes: enclose.Function(slopes), curvatures: enclose.Function(curvatures)}
 	}
