@@ -39,6 +39,8 @@ const (
 	attained = 0.999
 	// A climb aside ends after this many steps without a gain of that share.
 	patience, gain = 24, 1e-3
+	// A batch spends this many steps aside for each of its cases.
+	workAside = 6
 )
 
 // noteStart keeps a random case from which to climb aside.
@@ -56,7 +58,7 @@ func (s *search[I]) noteStart(t trial[I]) {
 // climbAside makes many short climbs, each at first at the constants of its start.
 func (s *search[I]) climbAside(ctx context.Context) {
 	pick := func() leader[I] { return s.starts[s.random.IntN(len(s.starts))] }
-	for end := s.work + 3*s.batch.cases; len(s.starts) > 0 && s.work < end && s.trials < trialsPerBatch && s.going(ctx); {
+	for end := s.work + workAside*s.batch.cases; len(s.starts) > 0 && s.work < end && s.trials < trialsPerBatch && s.going(ctx); {
 		start := pick()
 		for range s.random.IntN(4) { // good starts are likelier, but none is ruled out
 			if rival := pick(); rival.ratio > start.ratio {

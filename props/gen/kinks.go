@@ -14,7 +14,7 @@ import (
 func (in *Instance) drawKinks(d *check.Draw) {
 	const smooth, huber, narrow, pieces = 0, 1, 2, 3
 	length := in.Length()
-	switch kind := check.Pick(d, "curvature", huber, smooth, narrow, pieces, pieces); {
+	switch kind := check.Pick(d, "curvature", huber, smooth, narrow, narrow, pieces, pieces, pieces, pieces); {
 	case in.Kappa == 1:
 		in.Sharpness = 1
 	case kind == narrow: // slow convergence needs a steep part as narrow as 1/t
@@ -43,7 +43,7 @@ func (in *Instance) drawKinks(d *check.Draw) {
 }
 
 func drawKnots(d *check.Draw, name string, size float64) []float64 {
-	knots := d.Vector(name, check.Pick(d, "number of "+name, 1, 1, 2, 2, 3), -size, size)
+	knots := d.Vector(name, check.Pick(d, "number of "+name, 1, 1, 2, 2, 2, 3), -size, size)
 	slices.Sort(knots)
 	return knots
 }
