@@ -11,12 +11,14 @@ import (
 
 // drawKinks reaches beyond the smooth and linear shapes. Worst cases jump between
 // the extreme curvatures, and between the extreme responses, so most of these do.
-func (in *Instance) drawKinks(d *check.Draw) {
+func (in *Instance) drawKinks(d *check.Draw, travel float64) {
 	const smooth, huber, narrow, pieces = 0, 1, 2, 3
 	length := in.Length()
 	switch kind := check.Pick(d, "curvature", huber, smooth, narrow, narrow, pieces, pieces, pieces, pieces); {
 	case in.Kappa == 1:
 		in.Sharpness = 1
+	case kind == narrow && travel > 0:
+		in.Huber, in.Sharpness = true, d.Log("narrowness", 0.5*travel/length, 8*travel/length)
 	case kind == narrow: // slow convergence needs a steep part as narrow as 1/t
 		in.Huber, in.Sharpness = true, d.Log("narrowness", 10/length, 1e6/length)
 	case kind == pieces:

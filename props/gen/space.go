@@ -45,6 +45,9 @@ type Space struct {
 	// Kinked gives the non-quadratic family losses with several curvatures, and
 	// feedback that is not linear.
 	Kinked bool
+	// Travel, unless it is 0, is ηL times the steps that matter. Kinked losses are then
+	// often steep on just the part that so many steps fail to reach.
+	Travel float64
 	// Dim, unless it is 0, is the dimension that [Space.Shape] gives.
 	Dim int
 }
@@ -122,7 +125,7 @@ func (s Space) Draw(d *check.Draw) Instance {
 }
 
 // Shape draws an instance of the given family that has the given scalars, and
-// reads of the space only its Noises, MaxDim, Dim, Lookahead and Kinked. A quadratic loss with
+// reads of the space only its Noises, MaxDim, Dim, Lookahead, Kinked and Travel. A quadratic loss with
 // κ > 1 gets at least two dimensions. The logistic family ignores Sigma2, and
 // draws a ball if there is none. [Instance.Validate] refuses scalars that the
 // family cannot have.
@@ -160,7 +163,7 @@ func (s Space) drawShape(d *check.Draw, in Instance) Instance {
 		in.drawCurvature(d)
 	}
 	if in.Family == NonQuadratic && s.Kinked {
-		in.drawKinks(d)
+		in.drawKinks(d, s.Travel)
 	} else if in.Family == NonQuadratic {
 		in.Huber = d.Bool("huber")
 		in.Sharpness = d.Log("sharpness", 0.1/in.Length(), 100/in.Length())
