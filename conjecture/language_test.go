@@ -158,3 +158,19 @@ func TestBestFindsWhereAClaimStopsHolding(t *testing.T) {
 		}
 	}
 }
+
+func TestRunsThatCannotBeMeasuredAreNoPass(t *testing.T) {
+	for keys, want := range map[string]check.Status{
+		// The steps with rho = 9 overflow long before t = 1000, and the others converge.
+		"family = 'quadratic'\nmethod = 'repeated-minimization'\nassume = ['rho < 0.5 or rho == 9', 't >= 1000']\nbound = 'dist2 <= dist2_0'": check.Inconclusive,
+		`regularizers = 'box'
+assume = ['rho == 0', 'sigma2 == 0', 'eta <= 1/L']
+bound = 'gap <= 1e30*(1 + gap_0)'
+[method]
+state = {x = 'x0', y = 'x0'}
+update = ['y = x - eta*grad(x)', 'x = prox(y, eta)']
+output = 'y'`: check.Errored,
+	} {
+		assert.Equal(t, want, verifyClaim(t, parseClaim(t, keys), check.Config{Seed: 1, Cases: 50}).Status, keys)
+	}
+}
