@@ -89,6 +89,7 @@ func (c *Claim[I]) replay(stored Counterexample) (Replayed, error) {
 		seed:      stored.Seed,
 		level:     cmp.Or(stored.Level, caseLevel(1)),
 		tighten:   cmp.Or(stored.Tighten, 1),
+		replaying: true,
 	}})
 	if t.outcome == discarded {
 		return Replayed{}, t.reason

@@ -31,6 +31,7 @@ type settings struct {
 	level     float64 // the false-alarm rate that the case's sampled tests share
 	tighten   float64
 	only      string // the one bound to tighten; empty for all
+	replaying bool
 }
 
 // A Violation is the first comparison that failed in a case.
@@ -45,6 +46,10 @@ type Violation struct {
 // Seed returns the seed for the case's randomness. Every case gets a new one,
 // also during the climb, and a counterexample keeps its own.
 func (p *Pass) Seed() uint64 { return p.seed }
+
+// Replaying reports whether the case is a stored one, which deserves more effort
+// than each of a search's thousands.
+func (p *Pass) Replaying() bool { return p.replaying }
 
 // Failed reports whether the case has failed already, so that a costly run can stop.
 func (p *Pass) Failed() bool { return p.violation != nil || p.err != nil }

@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"github.com/loopcheck/loopcheck/basin"
-	"github.com/loopcheck/loopcheck/problem"
+	"github.com/loopcheck/loopcheck/conjecture"
 	"github.com/loopcheck/loopcheck/reports"
 	"github.com/loopcheck/loopcheck/sim/flow"
 )
@@ -40,7 +40,7 @@ func (c *basinsCommand) Validate() error {
 }
 
 func (c *basinsCommand) Run(s *session) error {
-	p, err := problem.Load(c.Problem)
+	p, err := conjecture.LoadProblem(c.Problem)
 	if err != nil {
 		return err
 	}

@@ -3,7 +3,6 @@ package conjecture
 import (
 	"maps"
 	"math"
-	"math/bits"
 
 	"github.com/loopcheck/loopcheck/check"
 	"github.com/loopcheck/loopcheck/internal/expect"
@@ -118,7 +117,7 @@ func (it *iterates) affordable(c iterateCase, values map[string]float64, steps, 
 }
 
 // checkpoints returns the steps at which a run is compared: all the early ones,
-// then one in about every 6%. The step before each is there too if the bound reads it.
+// then one in every 6%. The step before each is there too if the bound reads it.
 func (it *iterates) checkpoints(steps int) []int {
 	if it.atEnd {
 		return []int{max(steps-1, 0)}
@@ -134,7 +133,7 @@ func (it *iterates) checkpoints(steps int) []int {
 		}
 		at = append(at, t)
 		if t >= dense {
-			t += 1 << (bits.Len(uint(t/12)) - 1) // exact moments skip a power of two in one product
+			t += t / 16
 		}
 	}
 	if it.looksBack && steps > dense {

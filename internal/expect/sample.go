@@ -23,6 +23,10 @@ const (
 	MostReplicas = 1 << 15
 
 	maxSpread = 256 // beyond it, the smallest stake of a lower test is too large to win
+	// plainly is the standard errors at which an estimate leaves no practical doubt.
+	plainly = 6
+	// A replay that finds nothing goes on to this many times the replicas and the work.
+	persistence = 8
 	// decisive is below the level of any case, so a test that alarms at it needs no more replicas.
 	decisive = 1e-26
 )
@@ -50,7 +54,7 @@ type Term struct {
 func (t *Trial) sample(c Claim) error {
 	tests, err := c.Tests(t.Run.Steps, func() ([]Point, error) {
 		run := t.Run
-		run.Replicas, run.Seed = pilotReplicas, random.Derive(t.Pass.Seed(), t.Stream)
+		run.Replicas, run.Seed = pilotReplicas, t.Pass.Seed()+t.Stream
 		points, _, err := t.follow(Sampled, run)
 		return points, err
 	})
@@ -76,38 +80,49 @@ type sampler struct {
 	diverged      bool
 }
 
-// judge draws more replicas for as long as they look like a violation, which the
-// betting tests allow: most cases are cheap, and the suspect ones get the power.
 func (s *sampler) judge() error {
 	positive := slices.ContainsFunc(s.Terms, func(term Term) bool { return term.Weight > 0 })
 	negative := slices.ContainsFunc(s.Terms, func(term Term) bool { return term.Weight < 0 })
-	t, spread := float64(s.T), s.spread()
-	switch {
+	switch t, spread := float64(s.T), s.spread(); {
 	case !negative:
-		sure := betting.NewUpperTest(s.Limit, decisive)
-		err := s.drawWhile(func(from int) bool { return stat.Mean(s.gains, nil) > s.Limit && !sure.Add(s.gains[from:]...) })
-		if err != nil || s.diverged {
-			return err
-		}
-		s.Bound(s.Floor).MeanAtMost(t, s.gains, s.Limit)
+		return s.bet(betting.NewUpperTest(s.Limit, decisive).Add, func(b *check.Bound) { b.MeanAtMost(t, s.gains, s.Limit) })
 	case !positive && spread <= maxSpread:
 		sure := betting.NewLowerTest(-s.Limit, spread, decisive)
-		err := s.drawWhile(func(from int) bool { return stat.Mean(s.losses, nil) < -s.Limit && !sure.Add(s.losses[from:]...) })
-		if err != nil || s.diverged {
-			return err
-		}
-		s.Bound(s.Floor).MeanAtLeast(t, s.losses, -s.Limit, spread)
-	default:
-		return s.judgePaths()
+		return s.bet(sure.Add, func(b *check.Bound) { b.MeanAtLeast(t, s.losses, -s.Limit, spread) })
 	}
-	return nil
+	return s.judgePaths()
+}
+
+// bet draws more replicas for as long as they look like a violation, which the
+// betting tests allow: most cases are cheap, and the suspect ones get the power.
+// A stored case may have been found on other replicas than it gets now, so a replay
+// goes on until they plainly meet the bound.
+func (s *sampler) bet(sure func(samples ...float64) bool, record func(*check.Bound)) error {
+	var sums, sizes []float64 // of each replica's terms, which all have one sign
+	round := func(effort, doubt float64) error {
+		err := s.drawWhile(effort, func(from int) bool {
+			for i := from; i < len(s.gains); i++ {
+				sums, sizes = append(sums, s.gains[i]-s.losses[i]), append(sizes, s.gains[i]+s.losses[i])
+			}
+			mean, deviation := stat.MeanStdDev(sums, nil)
+			return !sure(sizes[from:]...) && mean+doubt*deviation/math.Sqrt(float64(len(sums))) > s.Limit
+		})
+		if err == nil && !s.diverged {
+			record(s.Bound(s.Floor))
+		}
+		return err
+	}
+	if err := round(1, 0); err != nil || s.diverged || s.Pass.Failed() || !s.Pass.Replaying() {
+		return err
+	}
+	return round(persistence, plainly)
 }
 
 // judgePaths takes a sum that no betting test can judge. It needs none if it holds
 // on each path. If instead it plainly fails on average, the claim must not be
 // held on the strength of its other cases.
 func (s *sampler) judgePaths() error {
-	const enough, plainly = 1024, 6 // replicas, and standard errors
+	const enough = 1024 // replicas
 	var mean, noise float64
 	var excesses []float64
 	measure := func(from int) bool {
@@ -118,7 +133,7 @@ func (s *sampler) judgePaths() error {
 		noise /= math.Sqrt(float64(len(excesses)))
 		return mean > 0 && len(excesses) < enough
 	}
-	if err := s.drawWhile(measure); err != nil || s.diverged {
+	if err := s.drawWhile(1, measure); err != nil || s.diverged {
 		return err
 	}
 	switch {
@@ -145,14 +160,15 @@ func (s *sampler) spread() float64 {
 	return max(most/max(-s.Limit, 0), 1)
 }
 
-// drawWhile doubles the replicas while suspect is true of those from a given one on.
-func (s *sampler) drawWhile(suspect func(from int) bool) error {
+// drawWhile doubles the replicas while suspect is true of those from a given one on,
+// up to a multiple of the usual limits.
+func (s *sampler) drawWhile(effort float64, suspect func(from int) bool) error {
 	for {
 		from := len(s.gains)
 		if err := s.draw(max(from, fewestReplicas)); err != nil || s.diverged {
 			return err
 		}
-		if !suspect(from) || len(s.gains) >= MostReplicas || s.Work > 0 && 2*s.samples > s.Work {
+		if !suspect(from) || float64(len(s.gains)) >= effort*MostReplicas || s.Work > 0 && 2*s.samples > effort*s.Work {
 			return nil
 		}
 	}
