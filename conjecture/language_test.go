@@ -55,7 +55,7 @@ func TestEachNameHasItsValue(t *testing.T) {
 	}
 }
 
-func TestAStepSetByTimeIsRefusedButStillReplays(t *testing.T) {
+func TestAStepSetByTimeIsRefused(t *testing.T) {
 	for assumption, refused := range map[string]bool{
 		"eta == 1/(alpha*t)": true, "1/t >= η": true, "eta*t == 1": true, "rho < 1 or not (eta > 1/t)": true,
 		"t >= 2/(eta*alpha)": false, "t == ceil(1/eta)": false, "eta*t <= 1": false, "eta == 1/sqrt(T)": false,
@@ -65,14 +65,20 @@ func TestAStepSetByTimeIsRefusedButStillReplays(t *testing.T) {
 			assert.Regexp(t, `(?s)c.toml:6:1: .*schedule = .*sqrt\(T\)`, err)
 		}
 	}
-	stored, err := check.LoadCounterexample("testdata/claims/step-set-by-time.json")
-	require.NoError(t, err)
-	c, err := Restore("definition", *stored)
-	require.NoError(t, err)
-	replayed, err := check.Replay(c.Claim(), *stored)
-	require.NoError(t, err)
-	require.NotNil(t, replayed.Failure)
-	assert.Equal(t, stored.Message, replayed.Failure.Message)
+}
+
+// An earlier release stored these: one ties eta to t, and one took all its replicas to show.
+func TestEarlierCounterexamplesStillFail(t *testing.T) {
+	for _, name := range []string{"step-set-by-time", "barely-sampled"} {
+		stored, err := check.LoadCounterexample("testdata/claims/" + name + ".json")
+		require.NoError(t, err)
+		c, err := Restore("definition", *stored)
+		require.NoError(t, err)
+		replayed, err := check.Replay(c.Claim(), *stored)
+		require.NoError(t, err)
+		require.NotNil(t, replayed.Failure, name)
+		assert.Equal(t, stored.Violation.Step, replayed.Failure.Violation.Step, name)
+	}
 }
 
 func TestAStrictBoundThatIsAttainedGetsNoVerdict(t *testing.T) {
