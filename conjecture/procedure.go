@@ -17,10 +17,11 @@ const innerStep = "j"
 
 // A procedure is a conjecture's method with its steps and batches.
 type procedure struct {
-	spec     sim.Spec
-	traits   sim.Traits // of the inner method, if there is one
-	isLinear bool
-	settable []string // the method's parameters that the claim gives values to
+	spec      sim.Spec
+	traits    sim.Traits // of the inner method, if there is one
+	isLinear  bool
+	remembers bool     // it keeps more than its iterate
+	settable  []string // the method's parameters that the claim gives values to
 
 	steps, inner, batch *formula.Expr // nil if not given
 	formulas            *schedule.Formulas
@@ -41,6 +42,7 @@ func (it *iterates) findMethod() (err error) {
 		stepping, _ = sim.FindMethod(sim.DefaultInner)
 	}
 	it.traits, it.isLinear = stepping.Traits(), stepping.Form() != nil
+	it.remembers = it.isLinear && len(stepping.Form().Registers) > 1
 	if len(it.spec.Needs) > 0 { // those hold for its own tuning, which a claim must leave alone
 		return nil
 	}
