@@ -74,7 +74,10 @@ func (it *iterates) plan() plan {
 		p.conditions = append(p.conditions, "sigma2 > 0")
 	case noisy:
 		// A bound is mostly a term for the start plus one for the noise, and the slack in either hides a fault in the other.
-		p.corners = append(p.corners, "sigma2 == 0", "dist2_0 == 0 and kappa == 1", "dist2_0 == 0")
+		p.corners = append(p.corners, "sigma2 == 0", "dist2_0 == 0 and sigma2 > 0 and kappa == 1", "dist2_0 == 0 and sigma2 > 0")
+	}
+	if it.is(gen.NonQuadratic) {
+		p.corners = append(p.corners, "kappa >= 1e6") // where bounds for merely convex losses are tight
 	}
 	if it.allows("l1") {
 		p.corners = append(p.corners, "l1 == 0")
@@ -128,7 +131,7 @@ func (it *iterates) draw(d *check.Draw, s *space) iterateCase {
 	}
 	dim := int(values["dim"])
 	it.drawKind(d, &c, dim)
-	it.drawShape(d, &c, dim)
+	it.drawShape(d, &c, dim, cmp.Or(c.Eta*c.Alpha*c.Kappa, 1)*(values[step]+values[horizon]))
 	if share, ok := values[tilt]; ok && c.Dim > 1 {
 		c.Axes, c.Heading = nil, make([]float64, c.Dim)
 		c.Heading[0], c.Heading[c.Dim-1] = math.Sqrt(1-share), math.Sqrt(share)
@@ -157,8 +160,8 @@ func (it *iterates) drawKind(d *check.Draw, c *iterateCase, dim int) {
 	}
 }
 
-func (it *iterates) drawShape(d *check.Draw, c *iterateCase, dim int) {
-	shapes := gen.Space{MaxDim: usualDim, Dim: dim, Kinked: true, Lookahead: it.looksAhead(), Noises: []gen.Noise{gen.Gaussian}}
+func (it *iterates) drawShape(d *check.Draw, c *iterateCase, dim int, travel float64) {
+	shapes := gen.Space{MaxDim: usualDim, Dim: dim, Kinked: true, Travel: travel, Lookahead: it.looksAhead(), Noises: []gen.Noise{gen.Gaussian}}
 	if it.lean {
 		shapes.MaxDim = leanDim
 	}

@@ -58,7 +58,7 @@ func problemOf(name string, stored json.RawMessage) (*problem.Problem, error) {
 		Steps int `json:"steps,omitempty"` // a problem needs no run
 	}](stored)
 	if err != nil {
-		return nil, fmt.Errorf("only a witness, or a counterexample to a claim file about iterates, can stand for a problem: %w", err)
+		return nil, fmt.Errorf("%w; want the instance of a witness, or of a counterexample to a claim file about iterates", err)
 	}
 	setup, err := c.plain().Build()
 	if err != nil {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"math"
+	"slices"
 
 	"github.com/loopcheck/loopcheck/check"
 	"github.com/loopcheck/loopcheck/internal/expect"
@@ -126,7 +127,7 @@ func (tr *trial) setConstants() error {
 	it, c := tr.conjecture, tr.instance
 	// A turned Hessian has its small eigenvalues only to within rounding of the large.
 	conditioning := 1.0
-	if len(c.Axes) > 0 {
+	if len(c.Axes) > 0 && c.Family != gen.NonQuadratic {
 		conditioning = c.Kappa
 	}
 	tr.precision *= conditioning
@@ -191,18 +192,37 @@ func (tr *trial) Compare(point expect.Point) {
 		// Its rounding errors stay behind in the flat ones.
 		tr.peak = max(tr.peak, point.Dist2)
 	}
-	if tr.visit(point, tr.previous.Dist2) {
+	switch {
+	case !tr.visit(point, tr.previous.Dist2):
+	case slices.Contains(point.Values, math.Inf(1)) && tr.instance.Box+tr.instance.Ball > 0 && tr.applies():
+		tr.err = fmt.Errorf("at t = %d the method's output is outside the box or ball, where its error is infinite", point.T)
+	default:
 		tr.compare()
 	}
 }
 
-// Diverged implements [expect.Claim]. A run is compared for as long as its numbers fit.
-func (*trial) Diverged(int) {}
+// Diverged implements [expect.Claim]. A run is compared for as long as its numbers
+// fit. One that overflows before the first selected step may yet come back, but
+// the claim cannot be held on the strength of the others.
+func (tr *trial) Diverged(last int) {
+	const huge = sim.DivergenceLimit * sim.DivergenceLimit
+	if tr.decided > 0 || tr.done() {
+		return
+	}
+	for t := last - 1; t <= last; t++ {
+		tr.move(expect.Point{T: t, Dist2: huge, Values: slices.Repeat([]float64{huge}, len(tr.start.Values))}, 0)
+	}
+	if tr.fails() {
+		tr.decided = float64(last)
+		tr.pass.Holds("overflow", true, "")
+		tr.pass.Undecided("some runs overflow before the first step at which the bound applies; assume an earlier step to see them")
+	}
+}
 
 // visit moves to the next point, and reports whether the bound speaks of it.
-func (tr *trial) visit(point expect.Point, cancelled float64) bool {
+func (tr *trial) visit(point expect.Point, previous float64) bool {
 	it, follows := tr.conjecture, point.T == tr.previous.T+1
-	tr.move(point, cancelled)
+	tr.move(point, previous)
 	tr.previous = point
 	return (follows || !it.looksBack) && (point.T == tr.instance.Steps || !it.atEnd)
 }
@@ -232,7 +252,11 @@ func (tr *trial) errorOf(quantity int, at expect.Point, steps, off float64) floa
 	const underflow = 1e-290
 	q := tr.conjecture.quantities[quantity]
 	squared := off*(2*math.Sqrt(at.Dist2)+off) + tr.precision*steps*tr.peak + underflow
-	err := 10*tr.precision*(1+steps)*at.Values[quantity] + q.Change(tr.setup, off, squared) + underflow
+	relative := 10 * tr.precision * (1 + steps)
+	if tr.conjecture.remembers { // at critical damping, rounding a coefficient splits a double root
+		relative += 3e-14 * steps * steps
+	}
+	err := relative*at.Values[quantity] + q.Change(tr.setup, off, squared) + underflow
 	if tr.drift > 0 {
 		err += q.Floor(tr.setup, at.Dist2)
 	}

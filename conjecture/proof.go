@@ -31,7 +31,7 @@ func (it *iterates) forProof() prove.Claim {
 		c.Assumptions = append(c.Assumptions, a.condition)
 	}
 	for _, comparison := range s.comparisons {
-		c.Comparisons = append(c.Comparisons, prove.Comparison(comparison.Comparison))
+		c.Comparisons = append(c.Comparisons, comparison.Comparison)
 	}
 	for _, sum := range s.sums {
 		c.Sums = append(c.Sums, sum.typed)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/loopcheck/loopcheck/conjecture/internal/region"
 	"github.com/loopcheck/loopcheck/internal/formula"
+	"github.com/loopcheck/loopcheck/internal/prove"
 )
 
 const (
@@ -55,7 +56,7 @@ type assumption struct {
 
 // A comparison says that one formula is at most another.
 type comparison struct {
-	Comparison
+	prove.Comparison
 	name     string
 	sides    *formula.Program
 	excess   *formula.Expr // left less right
@@ -212,7 +213,7 @@ func (s *statement) compare(left, right *formula.Expr, strict bool) {
 		name = fmt.Sprintf("%s (comparison %d)", name, len(s.comparisons)+1)
 	}
 	s.comparisons = append(s.comparisons, comparison{
-		Comparison{left, right, strict}, name, formula.Compile(s.inputs, left, right), formula.Apply(formula.Sub, left, right), !s.measures(right), lower,
+		prove.Comparison{Left: left, Right: right, Strict: strict}, name, formula.Compile(s.inputs, left, right), formula.Apply(formula.Sub, left, right), !s.measures(right), lower,
 	})
 }
 
