@@ -55,25 +55,24 @@ func (p *panel) renew(share float64) {
 // the score fades where the measures spread by less than floor, which must not
 // depend on which of them was logged.
 func (p *panel) bet(r *run, t, i int, measures []float64, doubt, floor float64) {
-	drawn, logged := measures[:len(measures)-1], measures[len(measures)-1]
-	n, mean, squares := float64(len(drawn)), 0.0, 0.0
-	for _, v := range drawn {
-		mean += v
+	// Sums about the first rival take one pass, and keep their digits.
+	first, sum, squares := measures[0], 0.0, 0.0
+	for _, v := range measures[1 : len(measures)-1] {
+		sum, squares = sum+(v-first), squares+(v-first)*(v-first)
 	}
-	mean /= n
-	for _, v := range drawn {
-		squares += (v - mean) * (v - mean)
+	n := float64(len(measures) - 1)
+	mean, share := sum/n, 1/(n+1)
+	lead, scatter := measures[len(measures)-1]-first-mean, max(squares-sum*mean, 0)
+	score := func(lead float64) float64 {
+		variance := (scatter + lead*lead*n*share) * share
+		return lead * share * math.Sqrt(variance*n) / (variance + floor*floor)
 	}
-	score := func(logged float64) float64 {
-		lead := (logged - mean) * n / (n + 1)
-		variance := (squares + lead*(logged-mean)) / (n + 1)
-		return lead * math.Sqrt(variance/n) / (variance + floor*floor)
-	}
+	low, high := score(lead-doubt), score(lead+doubt)
 	switch pair := &p.pairs[i]; {
 	case p.violated():
-	case pair.high.Add(1 + score(logged-doubt)):
+	case pair.high.Add(1 + low):
 		p.violate(r, t, "%s", pair.ifHigh)
-	case pair.low.Add(1 - score(logged+doubt)):
+	case pair.low.Add(1 - high):
 		p.violate(r, t, "%s", pair.ifLow)
 	}
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/loopcheck/loopcheck/internal/expect"
 	"github.com/loopcheck/loopcheck/internal/number"
 	"github.com/loopcheck/loopcheck/internal/numeric"
+	"github.com/loopcheck/loopcheck/internal/vec"
 	"github.com/loopcheck/loopcheck/theory"
 )
 
@@ -219,7 +220,7 @@ func (a *auditor) curve(ctx context.Context) ([]analysis.Step, error) {
 			if floats.AddScaled(step.Mean, share, a.at(r, t)); equilibrium == nil {
 				step.Dist2 = none
 			} else {
-				step.Dist2 += number.Float(share * math.Pow(distance(a.at(r, t), equilibrium), 2))
+				step.Dist2 += number.Float(share * vec.SquaredDistance(a.at(r, t), equilibrium))
 			}
 		}
 		for _, curves := range bounds {

@@ -1,7 +1,12 @@
 package audit
 
 import (
+	"math"
+
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/loopcheck/loopcheck/internal/dense"
+	"github.com/loopcheck/loopcheck/internal/vec"
 )
 
 // How far, relative to the iterates' size, one step of a correct program may be
@@ -59,6 +64,20 @@ func (a *auditor) computing(r *run, t int) float64 {
 // doubt bounds the whole error in iterate t.
 func (a *auditor) doubt(r *run, t int) float64 { return r.rounding[t] + a.computing(r, t) }
 
-func norm(x []float64) float64 { return floats.Norm(x, 2) }
+// squaresSafely reports whether a sum of squares kept its digits. Only if not is
+// the slow, scaled sum needed.
+func squaresSafely(sum float64) bool { return 1e-280 < sum && sum < 1e280 }
 
-func distance(a, b []float64) float64 { return floats.Distance(a, b, 2) }
+func norm(x []float64) float64 {
+	if sum := dense.Dot(x, x); squaresSafely(sum) {
+		return math.Sqrt(sum)
+	}
+	return floats.Norm(x, 2)
+}
+
+func distance(a, b []float64) float64 {
+	if sum := vec.SquaredDistance(a, b); squaresSafely(sum) {
+		return math.Sqrt(sum)
+	}
+	return floats.Distance(a, b, 2)
+}

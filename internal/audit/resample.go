@@ -65,7 +65,7 @@ type sampler struct {
 	doubt, floor       float64
 
 	center, features, direction, bearing []float64
-	measures                             [field]float64
+	measures, sizes                      [field]float64
 }
 
 func (a *auditor) sample(ctx context.Context, stride int) (*sampler, error) {
@@ -167,7 +167,7 @@ func (s *sampler) examine(ctx context.Context, r *run, from *state, last []float
 		block[i*field+rivals] = v
 	}
 	vec.RowSums(s.center, block)
-	floats.Scale(1.0/field, s.center)
+	vec.Scale(s.center, 1.0/field, s.center)
 	d := s.departures.Data
 	vec.SubVector(d, block, s.center)
 	// The floor may not use the doubt about the logged step, which grows with it.
@@ -220,9 +220,7 @@ func (s *sampler) betOnMean(from *state, last []float64, unit float64) {
 func (s *sampler) lengthsOf(block []float64) {
 	vec.Product(s.turned.Data, nil, s.suspicion.basis.Data, block, field)
 	vec.ColumnDots(s.measures[:], s.turned.Data, s.turned.Data)
-	for j, square := range s.measures {
-		s.measures[j] = math.Sqrt(square)
-	}
+	vec.Sqrt(s.measures[:], s.measures[:])
 }
 
 // betOnNoise leaves the departures' lengths in the measures.
@@ -230,11 +228,8 @@ func (s *sampler) betOnNoise() {
 	s.lengthsOf(s.departures.Data)
 	s.noise.bet(s.run, s.t, asAWhole, s.measures[:], s.doubt*s.suspicion.stretch, s.floor*s.suspicion.stretch)
 	along := func(i int, row []float64, stretch float64) {
-		var sizes [field]float64
-		for j, v := range row {
-			sizes[j] = math.Abs(v)
-		}
-		s.noise.bet(s.run, s.t, i, sizes[:], s.doubt*stretch, s.floor*stretch)
+		vec.Abs(s.sizes[:], row)
+		s.noise.bet(s.run, s.t, i, s.sizes[:], s.doubt*stretch, s.floor*stretch)
 	}
 	if s.dim == 1 {
 		return

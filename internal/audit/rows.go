@@ -10,8 +10,8 @@ import (
 
 // holdsStepSizes tells the two meanings of a column called step apart.
 func holdsStepSizes(c *table.Column) bool {
-	fractional := slices.ContainsFunc(c.Values, func(v float64) bool { return math.Mod(v, 1) > 0 })
-	return c.Name == "step" && (fractional || slices.Min(c.Values) == slices.Max(c.Values))
+	fractional := func(v float64) bool { return v > math.Trunc(v) }
+	return c.Name == "step" && (slices.ContainsFunc(c.Values, fractional) || slices.Min(c.Values) == slices.Max(c.Values))
 }
 
 // deal gives each row to its run. The runs may be interleaved.

@@ -75,8 +75,10 @@ func (m Matrix) AddBlock(row, col int, c float64, b Matrix) {
 
 // AddOuter adds c·v·vᵀ to a square matrix, in place.
 func (m Matrix) AddOuter(c float64, v []float64) {
-	for i, a := range v {
-		addScaled(m.Row(i), c*a, v)
+	rest := m.Data
+	for _, a := range v {
+		addScaled(rest, c*a, v)
+		rest = rest[len(v):]
 	}
 }
 
@@ -106,8 +108,9 @@ func (m Matrix) AddProduct(a, b Matrix) { vec.Product(m.Data, m.Data, a.Data, b.
 
 // Apply sets dst to m·x.
 func (m Matrix) Apply(dst, x []float64) {
+	rest, cols := m.Data, m.Cols
 	for i := range m.Rows {
-		dst[i] = Dot(m.Row(i), x)
+		dst[i], rest = Dot(rest[:cols], x), rest[cols:]
 	}
 }
 
