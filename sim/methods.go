@@ -9,11 +9,17 @@ import (
 type typed struct {
 	*linear.Bound
 
-	builtIn string // its name in the registry, if it is that method
+	builtIn  string // its name in the registry, if it is that method
+	midpoint bool   // as in [Traits]
 }
 
 // Start implements [Method].
-func (m typed) Start(p Problem, s *State) (Stepper, error) { return m.start(p, s, nil) }
+func (m typed) Start(p Problem, s *State) (Stepper, error) {
+	if m.midpoint {
+		return m.start(p, s, &s.V)
+	}
+	return m.start(p, s, nil)
+}
 
 // asTyped returns the form of one of the types below.
 func asTyped(m Method) typed {
@@ -22,7 +28,7 @@ func asTyped(m Method) typed {
 	if err != nil {
 		panic("sim: " + name + ": " + err.Error())
 	}
-	return typed{bound, name}
+	return typed{bound, name, builtIn[name].traits.Midpoint}
 }
 
 // RepeatedMinimization retrains to optimality, x⁺ = S(x). It ignores the step
@@ -73,7 +79,7 @@ func (m ASG) Start(p Problem, s *State) (Stepper, error) {
 	if err := theory.RequirePositive("modulus", m.Modulus); err != nil {
 		return nil, err
 	}
-	return asTyped(m).start(p, s, &s.V)
+	return asTyped(m).Start(p, s)
 }
 
 // StochasticProxPoint is the model-based method whose model is the sampled loss

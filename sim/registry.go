@@ -26,6 +26,7 @@ var registry = []Spec{
 		Name: "asg", Doc: "Accelerated stochastic gradient, as Drusvyatskiy and Xiao tune it.", Needs: []string{"rho < 1/2"},
 		form: define("asg", texts{"v": "x0"}, texts{"modulus": "alpha - 2*gamma_beta", "q": "sqrt(eta*modulus)"},
 			"y = x + q/(1 + q)*(v - x)", "n = prox(y - eta*grad(y), eta)", "v = x + (n - x)/q", "x = n"),
+		traits: Traits{Midpoint: true},
 		build: func(t tuner) (Method, error) {
 			modulus, err := t.modulus()
 			return ASG{modulus}, err

@@ -23,8 +23,8 @@ type Spec struct {
 
 	form       func() *linear.Form         // nil if the method is not linear
 	build      func(tuner) (Method, error) // nil binds the form
-	traits     Traits                      // of a method without a form
-	parameters []string                    // likewise
+	traits     Traits                      // those that no form implies
+	parameters []string                    // of a method without a form
 	users      bool                        // it is not built in, whatever its name
 }
 
@@ -157,13 +157,14 @@ func (s Spec) tune(t tuner) (Method, error) {
 	if err := s.checkSet(t.Set); err != nil {
 		return nil, err
 	}
-	switch {
-	case s.form == nil, s.build != nil && len(t.Set) == 0:
+	if s.form == nil || s.build != nil && len(t.Set) == 0 {
 		return s.build(t)
-	case s.users, len(t.Set) > 0: // theorems are about a method as it is tuned
-		return t.bind(s.form(), "")
 	}
-	return t.bind(s.form(), s.Name)
+	if s.users || len(t.Set) > 0 { // theorems are about a method as it is tuned
+		s.Name = ""
+	}
+	bound, err := t.bind(s.form())
+	return typed{bound, s.Name, s.traits.Midpoint}, err
 }
 
 // Parameters returns the names that [Options.Set] may give, sorted.

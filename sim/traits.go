@@ -37,6 +37,7 @@ func (s Spec) Traits() Traits {
 	if form := s.Form(); form != nil {
 		inputs := form.Needs(nil)
 		t = linearTraits(form, slices.Contains(inputs, "eta"), slices.Contains(inputs, "t"))
+		t.Midpoint = s.traits.Midpoint
 	}
 	if !s.users {
 		t.Name = s.Name
@@ -75,7 +76,7 @@ func Describe(m Method) Traits {
 		return t
 	case typed:
 		t := linearTraits(m.Form, m.UsesStepSize(), !m.Stationary())
-		t.Name, t.Linear = m.builtIn, m.Bound
+		t.Name, t.Linear, t.Midpoint = m.builtIn, m.Bound, m.midpoint
 		return t
 	}
 	name, _ := identify(m)
@@ -85,9 +86,7 @@ func Describe(m Method) Traits {
 	if spec := builtIn[name]; spec.form == nil {
 		return spec.Traits()
 	}
-	t := Describe(asTyped(m))
-	_, t.Midpoint = m.(ASG)
-	return t
+	return Describe(asTyped(m))
 }
 
 // Deterministic reports whether m is known to draw no samples.

@@ -45,7 +45,7 @@ func (t tuner) modulus() (float64, error) {
 }
 
 // bind gives a form the values that were set, and the constants that it needs.
-func (t tuner) bind(form *linear.Form, name string) (Method, error) {
+func (t tuner) bind(form *linear.Form) (*linear.Bound, error) {
 	values := maps.Collect(maps.All(t.Set))
 	var known map[string]float64
 	for _, needed := range form.Needs(values) {
@@ -59,8 +59,7 @@ func (t tuner) bind(form *linear.Form, name string) (Method, error) {
 			values[needed] = value
 		}
 	}
-	bound, err := form.Bind(values)
-	return typed{bound, name}, err
+	return form.Bind(values)
 }
 
 // knownConstants leaves out the constants that the problem cannot supply.

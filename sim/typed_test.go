@@ -1,6 +1,7 @@
 package sim_test
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"slices"
@@ -123,6 +124,24 @@ func TestOnlyAnUnchangedBuiltInMethodHasAName(t *testing.T) {
 		assert.Empty(t, sim.Describe(m).Name, "%T", m)
 	}
 	assert.Equal(t, "asg", sim.Describe(sim.Inexact{Inner: sim.Averaged{Method: sim.ASG{Modulus: 1}}}).Name)
+}
+
+func TestSettingAParameterToItsDefaultChangesNoStep(t *testing.T) {
+	p := sim.ChasingTheMean(0.3)
+	c, err := p.Constants()
+	require.NoError(t, err)
+	var ends [][]float64
+	for _, set := range []map[string]float64{nil, {"modulus": c.Alpha}} {
+		method, err := sim.NewMethod("inexact-rm", p, sim.Options{Inner: "asg", InnerSteps: 2, Set: set})
+		require.NoError(t, err)
+		run := sim.Run{Problem: p, Method: method, Schedule: sim.Constant(0.1), Start: []float64{3, -2}, Steps: 3, Mean: true}
+		for _, simulate := range []func(context.Context, sim.Run) (*sim.Result, error){sim.Simulate, exact.Simulate} {
+			result, err := simulate(t.Context(), run)
+			require.NoError(t, err)
+			ends = append(ends, result.Last().Mean)
+		}
+	}
+	assert.Equal(t, ends[:2], ends[2:])
 }
 
 // The shipped methods on f(x) = x²/2 from 1, at the step 1/2, worked by hand.

@@ -38,7 +38,7 @@ type extension struct {
 type triangle struct {
 	dense.Matrix
 
-	regressors, outcomes int
+	outcomes int
 	// fresh holds, for each unit, 1 less its leverage among the units so far.
 	fresh []float64
 }
@@ -47,7 +47,7 @@ type triangle struct {
 // factorization of the whole, that yields the leverages and needs no copy.
 func (r regression) reduce(extra extension, share float64) triangle {
 	p, width := r.x.Cols, r.x.Cols+extra.width+r.z.Cols
-	tri := triangle{dense.New(width, width), p, r.z.Cols, make([]float64, 0, int(share*float64(r.x.Rows))+1)}
+	tri := triangle{dense.New(width, width), r.z.Cols, make([]float64, 0, int(share*float64(r.x.Rows))+1)}
 	row, largest := make([]float64, width), make([]float64, width)
 	for t := range r.x.Rows {
 		if share < 1 && math.Mod(float64(t)*math.Phi, 1) > share { // a fixed stride could miss half of a periodic design

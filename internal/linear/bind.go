@@ -198,9 +198,6 @@ func (f *Form) Exact(values map[string]*big.Rat) (ExactPass, error) {
 
 // usedParameters returns, in order, the parameters whose formulas the coefficients need.
 func (f *Form) usedParameters(given func(name string) bool) []parameter {
-	if len(f.parameters) == 0 {
-		return nil
-	}
 	var names []string
 	for _, coefficient := range f.Coefficients {
 		names = append(names, coefficient.Variables()...)

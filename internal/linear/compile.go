@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/loopcheck/loopcheck/internal/formula"
-	"github.com/loopcheck/loopcheck/internal/text"
 )
 
 // Limits on a method.
@@ -174,7 +173,7 @@ func (c *compiler) readUpdate() error {
 	for _, register := range c.Registers {
 		vector, exists := c.space.Vectors[register.Name]
 		if !exists {
-			return mistake("output", "the method has no vector %q%s", register.Name, text.Suggest(register.Name, slices.Sorted(maps.Keys(c.space.Vectors))))
+			return mistake("output", "the method has no vector %q; set output to one of %s", register.Name, strings.Join(slices.Sorted(maps.Keys(c.space.Vectors)), ", "))
 		} else if !set[register.Name] {
 			return mistake("state."+register.Name, "no line of the update sets %s", register.Name)
 		}

@@ -34,6 +34,7 @@ func Read(top tomlfile.Section, further ...string) (*Form, error) {
 		State: texts(sections["state"]), Parameters: texts(sections["parameters"]),
 	}
 	for line := range strings.Lines(strings.Join(table.Texts("update"), "\n")) {
+		line, _, _ = strings.Cut(line, "#")
 		if line = strings.TrimSpace(line); line != "" {
 			d.Update = append(d.Update, line)
 		}

@@ -72,8 +72,9 @@ func TestDecimalsAreReadAsTyped(t *testing.T) {
 	form, err := load(t, `[method]
 state  = { x = "x0" }
 update = """
+	# odd passes have no value
 	c = -0.1000000000000000000001 + (t % 2 == 0 ? 2^-t : 1/0)
-	x = x0 + c*x
+	x = x0 + c*x  # back to the start
 """`)
 	require.NoError(t, err)
 	pass, err := form.Exact(map[string]*big.Rat{"t": big.NewRat(2, 1)})
@@ -114,7 +115,7 @@ func TestMistakesAreLocated(t *testing.T) {
 		{`p = "x0"`, `L = "x0"`, "L already has a meaning"},
 		{"sqrt(kappa)", "beta", "depend on themselves"},
 		{"sqrt(kappa)", "sqrt(kapa)", `:4:61: method.parameters.root: column 6: unknown name "kapa"`},
-		{"parameters", "output = 'z'\nparameters", `:4:1: method.output: the method has no vector "z"`},
+		{"parameters", "output = 'z'\nparameters", `:4:1: method.output: the method has no vector "z"; set output to one of p, x, y`},
 		{"update ", "steps ", "unknown key"},
 		{`"p = x"`, `"p = x"` + strings.Repeat(`, "p = 2*p"`, 600), "more than the limit of 500"},
 	} {

@@ -13,8 +13,8 @@ import (
 	"github.com/loopcheck/loopcheck/theory"
 )
 
-// MaxCount is the largest batch, and the most inner steps, that a formula may ask for.
-const MaxCount = 1 << 40
+// maxCount is the largest batch, and the most inner steps, that a formula may ask for.
+const maxCount = 1 << 40
 
 // Formulas are in t = 1, 2, …, which counts deployments, and in any other names.
 // That of the step may also use j = 1, 2, …, which counts the steps within one.
@@ -69,7 +69,7 @@ func (f *Formulas) Apply(run *sim.Run, values map[string]float64) error {
 // runs refuse, for a value that is out of range.
 func counts(at func(t, j int) float64) func(t int) int {
 	return func(t int) int {
-		if count := math.Ceil(at(t, 0) * (1 - 0x1p-50)); 0 < count && count <= MaxCount {
+		if count := math.Ceil(at(t, 0) * (1 - 0x1p-50)); 0 < count && count <= maxCount {
 			return int(count)
 		}
 		return 0
