@@ -79,36 +79,25 @@ func addTile(upper, lower *[4]float64, b, c float64, a []float64, panel [][4]flo
 }
 
 // combineRows sets dst to base + b + the rows of the block x, each times its
-// weight. Eight sums at a time stay in registers.
+// weight. It reads up to four rows at a time, from end to end, as memory is prefetched.
 func combineRows(dst, base []float64, b float64, weights, x []float64) {
-	w, r := len(dst), 0
-	start := new([8]float64)
-	for ; r+8 <= w; r += 8 {
-		if base != nil {
-			start = (*[8]float64)(base[r : r+8])
+	w, j := len(dst), 0
+	if base == nil {
+		Fill(dst, 0+b)
+	} else {
+		for r, v := range base[:w] {
+			dst[r] = v + b
 		}
-		s0, s1, s2, s3 := start[0]+b, start[1]+b, start[2]+b, start[3]+b
-		s4, s5, s6, s7 := start[4]+b, start[5]+b, start[6]+b, start[7]+b
-		at := r
-		for _, c := range weights {
-			v := (*[8]float64)(x[at : at+8 : at+8])
-			s0, s1, s2, s3 = math.FMA(c, v[0], s0), math.FMA(c, v[1], s1), math.FMA(c, v[2], s2), math.FMA(c, v[3], s3)
-			s4, s5, s6, s7 = math.FMA(c, v[4], s4), math.FMA(c, v[5], s5), math.FMA(c, v[6], s6), math.FMA(c, v[7], s7)
-			at += w
-		}
-		out := (*[8]float64)(dst[r : r+8])
-		out[0], out[1], out[2], out[3], out[4], out[5], out[6], out[7] = s0, s1, s2, s3, s4, s5, s6, s7
 	}
-	for ; r < w; r++ {
-		sum := 0.0
-		if base != nil {
-			sum = base[r]
+	for ; j+4 <= len(weights); j += 4 {
+		c, x0, x1, x2, x3 := four(weights, j), row(x, j, w), row(x, j+1, w), row(x, j+2, w), row(x, j+3, w)
+		c0, c1, c2, c3 := c[0], c[1], c[2], c[3]
+		for r, sum := range dst {
+			dst[r] = math.FMA(c3, x3[r], math.FMA(c2, x2[r], math.FMA(c1, x1[r], math.FMA(c0, x0[r], sum))))
 		}
-		sum += b
-		for j, c := range weights {
-			sum = math.FMA(c, x[j*w+r], sum)
-		}
-		dst[r] = sum
+	}
+	for ; j < len(weights); j++ {
+		AddScaled(dst, dst, weights[j], row(x, j, w))
 	}
 }
 
