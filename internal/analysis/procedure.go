@@ -154,23 +154,8 @@ func (s *subject) chooseSteps(p *procedure) error {
 	return nil
 }
 
-// stepAt returns the size of step t, counting from 0, and its inner steps if
-// the schedule sets them.
-func (p *procedure) stepAt(t int) (eta float64, inner int) {
-	stage := p.schedule.From(t)
-	return stage.Step, stage.Inner
-}
-
 // stepsVary reports whether the steps may go on changing to the end of any run.
 func (p *procedure) stepsVary() bool {
 	_, varying := p.schedule.(sim.Varying)
 	return varying || p.Schedule != Constant && p.Schedule != Staged || sim.Describe(p.plain).OwnSteps
-}
-
-// core returns the method that takes the steps: within inexact-rm, the inner one.
-func (p *procedure) core() sim.Method {
-	if inexact, ok := p.plain.(sim.Inexact); ok {
-		return inexact.Inner
-	}
-	return p.plain
 }

@@ -29,12 +29,18 @@ func (s *subject) chooseSeekingSteps(p *procedure, start []float64, whole bool) 
 		return fmt.Errorf("the performative risk of %s has no curvature from which to choose a step size; give one", s.Name)
 	}
 	p.schedule = seeker.Steps(least, most)
-	p.Step, _ = p.stepAt(0)
+	p.Step = p.schedule.From(0).Step
 	if !whole {
 		return s.chooseSteps(p)
 	}
 	if decaying, ok := p.schedule.(sim.Decaying); ok {
 		p.Schedule = Schedule(fmt.Sprintf("%.6g/(t + %g)", decaying.Scale, decaying.Offset-1))
+	} else if !s.noiseless(seeker) {
+		// A constant step stays noisy. It is kept through the probes and until the start is
+		// mostly forgotten, and then falls like 4/(least·t).
+		first, kept := p.Step, float64(s.Dim())+math.Round(4*most/least)
+		p.schedule = sim.ScheduleFunc(func(t int) float64 { return first * min(1, kept/float64(t+1)) })
+		p.Schedule = Schedule(fmt.Sprintf("%.6g*min(1, %g/t)", first, kept))
 	}
 	return nil
 }

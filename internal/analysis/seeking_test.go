@@ -17,6 +17,9 @@ var pricings = map[string]string{
 	"quadratic": "[quadratic]\nhessian = 1\noutcome_hessian = 0\nmean = 10\nfeedback = -2\ncovariance = 0.01\n[regularizer]\nbox = [0, 5]\n",
 }
 
+// Outside [0, 1] the coin has no probability. The optimum is 1/4.
+const coinPricing = "[formula]\nloss = 'x^2 - x*z'\noutcome = 'bernoulli(1 - y)'\ndomain = [[0, 1]]\n[regularizer]\nbox = [0, 1]\n"
+
 func lastOf(s *analysis.Simulation) analysis.Step { return s.Steps[len(s.Steps)-1] }
 
 func TestOnlySeekersReachTheBestPrice(t *testing.T) {
@@ -45,6 +48,22 @@ func TestOnlySeekersReachTheBestPrice(t *testing.T) {
 	}
 }
 
+// At a constant step its excess risk stays near 0.05, and the equilibrium's is 1/72.
+func TestPerfGDSettlesByDefault(t *testing.T) {
+	p := parse(t, coinPricing)
+	s := simulate(t, p, analysis.SimulateOptions{Setup: analysis.Setup{Method: "perfgd"}, Steps: 500, Replicas: 200})
+	assert.Equal(t, analysis.Schedule("0.25*min(1, 5/t)"), s.Schedule)
+	assert.Less(t, float64(lastOf(s).ExcessRisk), 1.0/72/2)
+}
+
+// The loss x²/2 + z has a gradient in x without noise.
+func TestNoiseThatOnlySeekersSeeIsSampled(t *testing.T) {
+	p := parse(t, "[quadratic]\nhessian = 1\ncoupling = 0\noutcome_hessian = 0\noutcome_slope = 1\nfeedback = 1\ncovariance = 1\n")
+	for method, sampled := range map[string]bool{"sg": false, "perfgd": true, "two-stage": true} {
+		assert.Equal(t, sampled, simulate(t, p, analysis.SimulateOptions{Setup: analysis.Setup{Method: method}, Steps: 4}).Sampled, method)
+	}
+}
+
 // Each is a case in which the fitted mean alone gives another answer.
 func TestTwoStageBeyondQuadratics(t *testing.T) {
 	for name, formula := range map[string]string{
@@ -57,9 +76,8 @@ func TestTwoStageBeyondQuadratics(t *testing.T) {
 	}
 }
 
-// Outside [0, 1] the coin has no probability. The optimum is 1/4.
 func TestProbesStayWhereTheProblemHasAValue(t *testing.T) {
-	p := parse(t, "[formula]\nloss = 'x^2 - x*z'\noutcome = 'bernoulli(1 - y)'\ndomain = [[0, 1]]\n[regularizer]\nbox = [0, 1]\n")
+	p := parse(t, coinPricing)
 	for _, method := range []string{"perfgd", "derivative-free", "two-stage"} {
 		for _, corner := range []float64{0, 1} {
 			s := simulate(t, p, analysis.SimulateOptions{Setup: analysis.Setup{Method: method, Batch: "50"}, Start: []float64{corner}, Steps: 100, Replicas: 100})

@@ -285,7 +285,7 @@ func (p *procedure) firstStep() number.Float {
 	if !sim.UsesStepSize(p.plain) {
 		return number.Undefined()
 	}
-	eta, _ := p.stepAt(0)
+	eta := p.schedule.From(0).Step
 	return number.Float(eta)
 }
 

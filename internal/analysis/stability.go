@@ -57,7 +57,7 @@ func linearStability(p *procedure, l linearization) Stability {
 	if !l.smooth || p.stepsVary() {
 		return stability
 	}
-	eta, _ := p.stepAt(0)
+	eta := p.schedule.From(0).Step
 	radius := l.radius(p.plain, eta)
 	stability.Radius, stability.neutral = number.Float(radius), math.Abs(radius-1) <= l.margin
 	if stability.Radius.Defined() && !stability.neutral {

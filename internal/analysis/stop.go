@@ -69,7 +69,7 @@ func (s *subject) unstable(p *procedure, t int) bool {
 	if !s.linear() {
 		return false
 	}
-	eta, _ := p.stepAt(t)
+	eta := p.schedule.From(t).Step
 	step, err := exact.StepOf(s.Problem.Problem, p.plain, t, eta)
 	return err == nil && step.Radius() > 1+1e-9
 }

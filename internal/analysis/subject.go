@@ -7,7 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/loopcheck/loopcheck/internal/numeric"
+	"github.com/loopcheck/loopcheck/internal/dense"
 	"github.com/loopcheck/loopcheck/problem"
 	"github.com/loopcheck/loopcheck/sim"
 	"github.com/loopcheck/loopcheck/sim/exact"
@@ -143,12 +143,13 @@ func (s *subject) unique() bool {
 // linear reports whether retraining is an affine map.
 func (s *subject) linear() bool { return s.Affine() }
 
-// bounded reports whether the box and ball leave no way to infinity.
-func (s *subject) bounded() bool { return numeric.Finite(s.penalty.Reach(s.Dim())) }
-
 // noiseless reports whether a method takes the same steps in every run.
 func (s *subject) noiseless(m sim.Method) bool {
 	traits := sim.Describe(m)
+	// A method that is not linear reads the loss or the outcome, whose noise sigma2 leaves out.
+	if location, ok := s.Map.(sim.Location); ok && traits.Linear == nil && dense.FromRows(location.CovarianceAt(s.start)).Trace() > 0 {
+		return false
+	}
 	return traits.Deterministic || !traits.Random && s.facts.BasisOf("sigma2") != theory.Estimate && s.facts.Sigma2 == 0
 }
 
