@@ -74,6 +74,31 @@ func TestBasinPanelTracesTheCertifiedEdge(t *testing.T) {
 	assert.Greater(t, corners, 400)
 }
 
+func TestBasinPanelTellsProvedFromObserved(t *testing.T) {
+	hahn := symbolic.Definition{Risk: "x1*(y1 - 2*y1^2*y2) + x2*y2", Domain: basin.Box{{-3, 3}, {-3, 3}}}
+	m, _ := BasinPanel(analyzeBasins(t, hahn, basin.Options{Resolution: 64})).Layers[0].(figures.Map)
+	assert.Equal(t, []figures.Class{
+		{Label: "proved to reach (0, 0)", Fill: figures.Strong},
+		{Label: "only observed to reach (0, 0)", Fill: figures.Pale},
+		{Label: "observed to go far away", Color: figures.Gray, Fill: figures.Hatched},
+	}, m.Classes)
+
+	labels := map[figures.Color]string{}
+	for _, layer := range BasinPanel(analyzeBasins(t, symbolic.Definition{Risk: "-cos(3*x)", Domain: basin.Box{{-9, 9}}}, basin.Options{})).Layers {
+		if line, ok := layer.(figures.Line); ok && !line.Dashed {
+			assert.Contains(t, []string{"", line.Label}, labels[line.Color], "one meaning for each color")
+			labels[line.Color] = line.Label
+		}
+	}
+	assert.Len(t, labels, 7)
+}
+
+func TestAWideDomainHidesNoAttractor(t *testing.T) {
+	r := analyzeBasins(t, symbolic.Definition{Risk: "(x - 2*tanh(y))^2/2", Domain: basin.Box{{-1e21, 1e21}}}, basin.Options{})
+	require.Len(t, r.Attractors, 2)
+	assert.InDelta(t, 1.915008, r.Attractors[1].X[0], 1e-6)
+}
+
 func TestPrintedRegionsClaimNoMoreThanIsProved(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		lo := rapid.Float64Range(-1e6, 1e6).Draw(t, "lo")

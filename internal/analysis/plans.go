@@ -34,6 +34,9 @@ func (s *subject) plans(x []float64, target float64) []Plan {
 			continue
 		}
 		setup := Setup{Method: g.Methods[0], Average: g.Averaged(), Target: target}
+		if setup.Method == retraining {
+			setup.Window = s.retrainer.Window
+		}
 		if g.Inner != nil && g.Inner[0] != stochasticGradient {
 			setup.Inner = g.Inner[0]
 		}

@@ -46,6 +46,9 @@ func (s *subject) globalTheorems(eta float64) []Theorem {
 	}
 	for _, g := range theory.Guarantees() {
 		example, concerned := g.Example(setting)
+		if example.Method == retraining {
+			example.Window = s.retrainer.Window
+		}
 		if concerned && !slices.ContainsFunc(theorems, func(t Theorem) bool { return t.ID == g.ID }) {
 			theorems = append(theorems, s.theorem(g.ID, g.String(), cmp.Or(unproved, g.Unmet(example))))
 		}

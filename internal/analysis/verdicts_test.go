@@ -148,6 +148,15 @@ box = [0, 200]
 	}
 }
 
+func TestNoRateIsPromisedForAWindow(t *testing.T) {
+	for window, promised := range map[int]bool{1: true, 5: false} {
+		a := analyze(t, line(t, 0.5), analysis.AnalyzeOptions{Window: window, Target: 1e-6})
+		assert.Equal(t, analysis.Always, a.Retraining.Converges)
+		assert.Equal(t, promised, slices.ContainsFunc(a.Plans, func(p analysis.Plan) bool { return p.Method == retrain.Method }))
+		assert.Equal(t, promised, slices.ContainsFunc(a.Theorems, func(t analysis.Theorem) bool { return t.ID == "repeated-minimization-rate" && t.Applies }))
+	}
+}
+
 func TestAChosenMethodIsJudgedAndTried(t *testing.T) {
 	for beta, stop := range map[string]analysis.Stop{"0.25": analysis.Converged, "1.5": analysis.Diverged} {
 		a := analyze(t, line(t, 0.5), analysis.AnalyzeOptions{Method: "heavy-ball", Set: map[string]string{"beta": beta}, Step: 1.5})
