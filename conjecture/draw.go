@@ -126,6 +126,9 @@ func (it *iterates) draw(d *check.Draw, s *space) iterateCase {
 	var c iterateCase
 	values, free := s.own(all)
 	c.assign(values, free)
+	if worst, ok := it.drawWorst(d, c, all); ok {
+		return worst
+	}
 	if !it.lean {
 		d.Shape()
 	}

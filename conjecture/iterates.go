@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/loopcheck/loopcheck/check"
 	"github.com/loopcheck/loopcheck/internal/expect"
@@ -43,6 +44,7 @@ type iterates struct {
 	definition
 	procedure
 	statement *statement
+	hunt      func() *hunt // which is nil unless exact worst cases are searched
 	space     *space
 
 	quantities []*expect.Quantity // that the statement mentions
@@ -90,7 +92,7 @@ func newIterates(d definition) (it *iterates, err error) {
 			return nil, err
 		}
 	}
-	it.space = newSpace(it.statement, it.plan())
+	it.space, it.hunt = newSpace(it.statement, it.plan()), sync.OnceValue(it.newHunt)
 	for _, c := range it.statement.comparisons {
 		it.statistics = append(it.statistics, it.newStatistic(c.excess))
 	}
@@ -189,6 +191,8 @@ func (it *iterates) noiseless(c iterateCase) bool {
 // start or that of the noise, stands alone.
 func (it *iterates) regime(c iterateCase) string {
 	switch {
+	case c.Family == gen.Interpolated:
+		return "the exact worst case"
 	case it.noiseless(c):
 		return "no noise"
 	case c.Distance == 0:

@@ -40,6 +40,9 @@ func (it *iterates) run(p *check.Pass, c iterateCase) error {
 		return err
 	}
 	p.Regime(it.regime(c))
+	if c.Family == gen.Interpolated {
+		p.Spend(float64(c.Steps))
+	}
 	route := it.route(c)
 	judged := expect.Trial{Pass: p, Setup: tr.setup, Run: tr.run, Of: it.quantities, Work: 10 * maxWork / it.stepCost(c)}
 	if route == expect.Sampled {
@@ -241,7 +244,8 @@ func (tr *trial) move(point expect.Point, previous float64) {
 		tr.setSlot(slot.start, tr.start.Values[i], tr.errorOf(i, tr.start, 0, steps*tr.drift))
 		tr.setSlot(slot.now, point.Values[i], tr.errorOf(i, point, steps, steps*tr.drift+cancellation+tr.lost*distance))
 	}
-	if cancellation > 0 {
+	// An exact worst case often passes through the equilibrium, and goes on by momentum, not by rounding.
+	if cancellation > 0 && tr.instance.Family != gen.Interpolated {
 		tr.lost = min(tr.lost+cancellation/distance, 1)
 	}
 }

@@ -122,6 +122,7 @@ func TestWhatNoProofCoversIsUndecided(t *testing.T) {
 		"name of a quantity":       {"rgd", fixed + "; t == 1", "dist2 <= grad2", "parameters = { grad2 = [0, 1] }", ""},
 		"no problem meets":         {"rgd", fixed + "; rho > 1", "dist2 <= dist2_0", "", ""},
 		"no step meets":            {"rgd", fixed + "; t == 1.5", "dist2 <= dist2_0", "", ""},
+		"covers memory":            {"rgd", fixed + "; memory == 0.5", "dist2 <= dist2_0", "", ""},
 		"logistic":                 {"rgd", fixed, "dist2 <= dist2_0", `family = "logistic"`, ""},
 		"covers dist2_opt":         {"rgd", fixed, "dist2_opt <= dist2_0", "", ""},
 		"no fixed list":            {"clipped", quiet, "dist2 <= dist2_0", "", ""},

@@ -46,10 +46,6 @@ type Move struct {
 
 const maxPieces = 256
 
-// interpolationError bounds the relative error of a gradient. Pieces that nearly
-// coincide leave only half the digits.
-const interpolationError = 1e-8
-
 func (in Instance) validateInterpolant() error {
 	p := in.Interpolant
 	if p == nil || max(len(p.Loss), len(p.Penalty), len(p.Shift)) > maxPieces {

@@ -104,6 +104,8 @@ func (in Instance) Kinds() (loss, feedback string) {
 	switch {
 	case in.Family == Reweighted:
 		loss, feedback = string(Quadratic), "reweighted"
+	case in.Family == Interpolated:
+		loss, feedback = "the worst", "the worst"
 	case in.Family != NonQuadratic:
 	case in.Kappa == 1:
 		loss = string(Quadratic)

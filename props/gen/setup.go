@@ -32,7 +32,6 @@ type Setup struct {
 	slope    float64 // of the risk and the regularizer at the equilibrium
 	reach    float64
 	residual float64 // of the equilibrium, as a gradient
-	inexact  float64 // the error of a gradient that takes a solver
 }
 
 // Build validates the instance and builds its problem.
@@ -50,7 +49,6 @@ func (in Instance) Build() (*Setup, error) {
 		build = in.logistic
 	case Interpolated:
 		build = in.interpolated
-		s.inexact = interpolationError * (s.Constants.L + s.Constants.GammaBeta) * (in.Distance + math.Sqrt(in.Sigma2)/s.Constants.L)
 	}
 
 	// Bounds multiply squared lengths by squared curvatures, which must not overflow.
@@ -157,7 +155,7 @@ func (s *Setup) gradientRounding() float64 {
 // GradientFloor returns the absolute error of a gradient, from rounding and from
 // the equilibrium's own error. It and the floors below are for [check.Pass.Bound].
 // They cover some hundreds of steps; a slow, long run adds up more.
-func (s *Setup) GradientFloor() float64 { return s.gradientRounding() + 2*s.residual + s.inexact }
+func (s *Setup) GradientFloor() float64 { return s.gradientRounding() + 2*s.residual }
 
 // DistanceFloor returns the absolute error of a distance that is not squared.
 func (s *Setup) DistanceFloor() float64 {
