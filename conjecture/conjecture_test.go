@@ -124,7 +124,7 @@ func TestRoundingIsNoViolation(t *testing.T) {
 		},
 		{
 			"critical damping", "quadratic heavy-ball", "let q = (sqrt(kappa) - 1)/(sqrt(kappa) + 1); dist2 == (1 + (1 + q)*t)^2*q^(2*t)*dist2_0",
-			`"dim":2,"alpha":1,"kappa":239594,"distance":0.2,"heading":[0,1],"eta":1.6626902956990293e-05,"steps":30000`,
+			`"dim":2,"alpha":1,"kappa":1000000,"distance":10,"heading":[0,1],"eta":3.992011984019976e-06,"steps":90000`,
 		},
 		{"underflow", "quadratic rgd", "dist2 == dist2_0/4^t", `"dim":1,"alpha":1,"kappa":1,"distance":1,"eta":0.5,"steps":3000`},
 		{"overflow", "quadratic rgd", "dist2 == dist2_0*4^t", `"dim":1,"alpha":1,"kappa":1,"distance":1,"eta":3,"steps":3000`},

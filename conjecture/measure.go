@@ -49,7 +49,7 @@ func (it *iterates) run(p *check.Pass, c iterateCase) error {
 		tr.known, err = judged.Sum(tr)
 	}
 	if err == nil && !tr.done() {
-		err = judged.Judge(route, tr)
+		err = tr.judgeBy(&judged, route)
 	}
 	p.Spend(it.cost(c, &judged, tr.adder.added))
 	loss, response := c.Kinds()
