@@ -48,13 +48,17 @@ func TestEveryMethodIsCountedWithinItsBound(t *testing.T) {
 			sampled = append(sampled, c.Method)
 		}
 	}
-	assert.Equal(t, sim.MethodNames()[:slices.Index(sim.MethodNames(), "perfgd")], slices.Compact(sampled))
+	assert.Equal(t, sim.MethodNames(), slices.Compact(sampled))
 }
 
 func TestEquilibriaArePlanted(t *testing.T) {
 	for _, w := range bench.Workloads() {
 		e := experiment(t, w)
-		x, err := e.Run.Problem.Retrain(t.Context(), e.Run.Equilibrium)
+		find := e.Run.Problem.Retrain
+		if _, seeks := e.Run.Method.(sim.Seeker); seeks {
+			find = e.Run.Problem.Optimum
+		}
+		x, err := find(t.Context(), e.Run.Equilibrium)
 		require.NoError(t, err)
 		require.InDeltaSlice(t, e.Run.Equilibrium, x, 1e-12, w.Name())
 	}

@@ -52,8 +52,8 @@ func (w Workload) Experiment() (Experiment, error) {
 	if e.Run.Method, err = sim.NewMethod(w.Method, e.Run.Problem, sim.Options{Constants: &c}); err != nil {
 		return Experiment{}, err
 	}
-	if _, seeks := e.Run.Method.(sim.Seeker); seeks {
-		return Experiment{}, theory.Require(false, "a method that seeks the equilibrium")
+	if seeker, seeks := e.Run.Method.(sim.Seeker); seeks {
+		return e.seeking(w, seeker)
 	}
 	setting := guarantee.Setting(w.facts(c), e.Run)
 	if setting.Start, err = guarantee.Start(e.Run.Problem, e.Run.Start, e.Run.Equilibrium); err != nil {

@@ -77,12 +77,15 @@ func Workloads(methods ...string) (all []Workload) {
 	return all
 }
 
-// pointless reports whether a workload has no guarantee or repeats another. One
+// pointless reports whether a workload is not defined, is too dear or repeats another. One
 // that fails for any other reason stays, so that measuring it reports the error.
 func (w Workload) pointless() bool {
 	e, err := w.Experiment()
 	if err != nil {
 		return errors.Is(err, theory.ErrHypothesis)
+	}
+	if _, seeks := e.Run.Method.(sim.Seeker); seeks && w.Epsilon < 0.01 { // which would take most of the time
+		return true
 	}
 	return w.Sigma > 0 && sim.Deterministic(e.Run.Method) || !w.Regularized && w.Method == "clipped"
 }

@@ -89,6 +89,19 @@ var table = []Guarantee{
 			return distance2, cmp.Or(s.ClipInactive(), err)
 		}),
 	},
+	{ID: "greedy-deploy", Of: Dist2, Methods: []string{stochasticGradient}, samples: true, about: varyingSteps, allows: batched, curve: stepByStep},
+	{ID: "rgd-contraction", Of: Dist2, Methods: []string{gradientDescent}, about: varyingSteps, curve: stepByStep},
+	{
+		ID: "lazy-deploy", Of: Dist2, Methods: []string{inexactRetraining}, Inner: []string{stochasticGradient}, samples: true,
+		about: varyingInner, allows: batched, curve: lazyDeployment,
+	},
+	{ID: "memory-retraining", Of: Dist2, Methods: []string{retraining}, about: memory, curve: pointwise(retrainingWithMemory)},
+	{ID: "memory-sg", Of: Dist2, Methods: []string{stochasticGradient}, samples: true, about: memory, allows: batched, curve: pointwise(gradientWithMemory)},
+	{
+		ID: "state-one-step", Of: Dist2, Methods: []string{stochasticGradient}, samples: true,
+		about: memory, allows: []feature{varyingSteps, batches}, curve: stepByStep,
+	},
+	{ID: "state-one-step", Of: Dist2, Methods: []string{gradientDescent}, about: memory, allows: []feature{varyingSteps}, curve: stepByStep},
 }
 
 // A formula bounds an error after t deployments, under hypotheses that do not depend on t.

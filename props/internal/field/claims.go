@@ -6,14 +6,19 @@
 // A result that the language of claim files can state is a file in claims/.
 package field
 
-import "github.com/loopcheck/loopcheck/check"
+import (
+	"slices"
+
+	"github.com/loopcheck/loopcheck/check"
+)
 
 // Claims returns this package's claims.
 func Claims() []check.Checker {
-	return []check.Checker{
-		optimumOnASegment, riskConvexity, convexityWithoutDominance, stableMaximizer,
-		averagedCovariance,
-	}
+	return slices.Concat(
+		optimumClaims(), []check.Checker{optimumOnASegment, riskConvexity, convexityWithoutDominance, stableMaximizer},
+		deploymentClaims(), []check.Checker{averagedCovariance}, memoryClaims(),
+		[]check.Checker{perfGD, perfGDWithoutRank, derivativeFree, twoStage, twoStageSampled},
+	)
 }
 
 // Sources, and hypotheses that several claims share.

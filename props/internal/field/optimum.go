@@ -10,6 +10,7 @@ import (
 
 	"github.com/loopcheck/loopcheck/check"
 	"github.com/loopcheck/loopcheck/internal/dense"
+	"github.com/loopcheck/loopcheck/internal/spectrum"
 	"github.com/loopcheck/loopcheck/props/gen"
 	"github.com/loopcheck/loopcheck/sim"
 	"github.com/loopcheck/loopcheck/theory"
@@ -26,10 +27,10 @@ func performativeRisk(s *gen.Setup) func(x []float64) float64 {
 func riskFloor(s *gen.Setup, points ...[]float64) float64 {
 	reach, value := 0.0, 0.0
 	for _, x := range points {
-		reach, value = max(reach, floats.Norm(x, 2)), max(value, math.Abs(performativeRisk(s)(x)))
+		reach, value = max(reach, floats.Norm(x, 2)), max(value, math.Abs(s.Risk.Value(x, x)))
 	}
 	c := s.Constants
-	terms := value + (c.L+c.Lambda)*reach*reach + c.Sigma2/c.Alpha
+	terms := value + (s.Slope()+(c.L+c.Lambda)*reach)*reach + c.Sigma2/c.Alpha
 	if loss, ok := s.Problem.Loss.(sim.Quadratic); ok && loss.General() {
 		outcomes, loss := s.Problem.Map.(sim.Location), loss.Expanded()
 		z := floats.Norm(outcomes.Mean, 2) + size(outcomes.Feedback)*reach + size(outcomes.Scale)
@@ -84,13 +85,7 @@ func checkOptimumOnASegment(p *check.Pass, in gen.Instance, m mistake) error {
 	}
 	optimum := slices.MinFunc(candidates, func(x, y []float64) int { return cmp.Compare(risk(x), risk(y)) })
 
-	c, force, floor := s.Constants, 0.0, riskFloor(s, low, high)
-	outcomes, mean, slope := s.Problem.Map.(sim.Location), []float64{0}, []float64{0}
-	for _, deployed := range [][]float64{s.Equilibrium, optimum} {
-		outcomes.MeanAt(mean, deployed)
-		s.Problem.Loss.(sim.Quadratic).OutcomeGradients()(slope, optimum, mean)
-		force = max(force, math.Abs(slope[0]*outcomes.Feedback[0][0])) // L_z γ
-	}
+	c, force, floor := s.Constants, lzGamma(s.Problem, s.Equilibrium, optimum), riskFloor(s, low, high)
 	a := c.Alpha + c.Lambda
 	name, modulus := "distance under strong feedback", a/2
 	if c.GammaBeta < a/2 {
@@ -103,6 +98,18 @@ func checkOptimumOnASegment(p *check.Pass, in gen.Instance, m mistake) error {
 	p.Bound(name, 2*math.Sqrt(floor/a)).AtMost(check.NoStep, math.Sqrt(s.Distance2(optimum)), force/modulus)
 	p.Bound("excess risk", floor).AtMost(check.NoStep, risk(s.Equilibrium)-risk(optimum), force*force/(2*a))
 	return nil
+}
+
+// lzGamma returns L_z γ on a general quadratic.
+func lzGamma(p sim.Problem, equilibrium, optimum []float64) (lz float64) {
+	outcomes := p.Map.(sim.Location)
+	mean, slope := make([]float64, len(outcomes.Mean)), make([]float64, len(outcomes.Mean))
+	for _, deployed := range [][]float64{equilibrium, optimum} {
+		outcomes.MeanAt(mean, deployed)
+		p.Loss.(sim.Quadratic).OutcomeGradients()(slope, optimum, mean)
+		lz = max(lz, floats.Norm(slope, 2))
+	}
+	return lz * spectrum.Norm(dense.FromRows(outcomes.Feedback))
 }
 
 // A chord joins the start to another decision, given as an offset from the equilibrium.

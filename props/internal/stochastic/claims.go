@@ -57,6 +57,8 @@ func Claims() []check.Checker {
 		irmAcceleratedRate.claim(),
 		sampled(irmAcceleratedRate, inexactAcceleratedSampled, noNoise, wrongMomentumSign, skippedProx),
 
+		stateOneStep.claim(),
+
 		guaranteeTable.claim(),
 		guaranteeTableSampled.claim(),
 	}

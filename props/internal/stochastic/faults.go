@@ -49,6 +49,9 @@ var (
 	decayIgnored = fault{"decay-ignored", check.BoundFault, "a decaying step given the bounds of its first step", func(t *trial) {
 		t.misinform = func(s *theory.Setting) { s.Step, s.Steps = t.Step, nil }
 	}}
+	memoryIgnored = fault{"memory-ignored", check.BoundFault, "the bounds of a population without memory", func(t *trial) {
+		t.misinform = func(s *theory.Setting) { s.Memory = 0 }
+	}}
 	batchDoubled = fault{"batch-doubled", check.BoundFault, "the bounds of a batch twice as large", func(t *trial) {
 		t.misinform = func(s *theory.Setting) { s.Batch *= 2 }
 	}}
@@ -133,7 +136,7 @@ var (
 		t.reweigh = func(sim.Weight) sim.Weight { return sim.RunningMean{} }
 	}}
 	standingStill = fault{"standing-still", check.AlgorithmFault, "a method that never moves, under the online methods' guarantee", func(t *trial) {
-		if t.described.Method == "ftrl" {
+		if sim.Describe(t.method).OwnSteps {
 			t.method = faulty.Motionless()
 		}
 	}}

@@ -92,8 +92,8 @@ func (t *trial) reporting(schedule theory.Schedule) sim.Method {
 // checkCurve compares the expected error along a run with a curve. The bound has
 // one name while it falls, and another once it has settled.
 func (t *trial) checkCurve(p *check.Pass, curve theory.Curve, falling, settled string) error {
-	last := farthest / max(t.Inner, 1)
-	if t.schedule != nil { // whose steps are followed one by one
+	last, skips := farthest/max(t.Inner, 1), t.schedule == nil && t.Memory == 0
+	if !skips { // the curve may be a recursion
 		last = t.Steps
 	}
 	start, floor := curve(0), curve(last)
@@ -113,7 +113,7 @@ func (t *trial) checkCurve(p *check.Pass, curve theory.Curve, falling, settled s
 	if t.sampling || !t.linear() {
 		return nil
 	}
-	if t.schedule == nil && sim.UsesStepSize(t.method) {
+	if skips && sim.UsesStepSize(t.method) {
 		// The first steps, the middle of the decay, and long after it.
 		decay := sort.Search(last, func(step int) bool { return curve(step)-floor <= (start-floor)/math.E })
 		run.At = slices.Compact([]int{1, 2, 2 + decay, 2 + min(4*decay, last), 2 + min(48*decay, last)})

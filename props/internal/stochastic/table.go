@@ -55,7 +55,7 @@ var guaranteeTable = statement[call]{
 	},
 	prepare: building,
 	check:   checkTable,
-	faults:  []fault{faintNoise, clippedAsGradient, standingStill, decayIgnored, batchDoubled},
+	faults:  []fault{faintNoise, clippedAsGradient, standingStill, decayIgnored, batchDoubled, memoryIgnored},
 }
 
 var guaranteeTableSampled = statement[call]{
@@ -75,12 +75,23 @@ var guaranteeTableSampled = statement[call]{
 	faults:  []fault{faintNoise, quietGradients},
 }
 
+// byMethod is the table of guarantees with an entry for each method.
+var byMethod = func() (table []theory.Guarantee) {
+	for _, g := range theory.Guarantees() {
+		for _, method := range g.Methods {
+			table = append(table, g)
+			table[len(table)-1].Methods = []string{method}
+		}
+	}
+	return table
+}()
+
 // drawCall draws a method that some guarantee names. It favors the problems on
 // which few would otherwise apply, but leaves room on the wrong side of every
 // hypothesis.
 func drawCall(d *check.Draw, space gen.Space, steps int) call {
-	g := check.Pick(d, "guarantee", theory.Guarantees()...)
-	c := call{Method: check.Pick(d, "method", g.Methods...)}
+	g := check.Pick(d, "guarantee", byMethod...)
+	c := call{Method: g.Methods[0]}
 	if g.Inner != nil {
 		c.InnerMethod = check.Pick(d, "inner method", g.Inner...)
 	}
@@ -103,14 +114,20 @@ func drawCall(d *check.Draw, space gen.Space, steps int) call {
 		c.Inner = d.Int("inner", 1, min(steps, 8))
 	}
 	c.Steps = d.Int("steps", 1, steps/max(c.Inner, 1))
+	if traits.OwnSteps { // a bound through the regret says little before many steps
+		c.Steps = d.Int("rounds", 2*steps, 4*steps)
+	}
 	// The run has the features that the guarantee is about, and now and then another.
-	example, _ := g.Example(theory.Setting{})
+	example, ordinary := g.Example(theory.Setting{})
 	has := func(name string, about bool) bool { return about || d.Int(name, 1, 8) == 8 }
 	if has("decays", example.Steps != nil || example.Within != nil) {
 		c.Decay = d.Log("decay", 0.01, 2)
 		if c.InnerMethod != "" {
 			c.Steps = min(c.Steps, 6)
 		}
+	}
+	if has("remembers", !ordinary) {
+		c.Memory = d.Range("memory", 0.01, 0.99)
 	}
 	if traits.Batches && has("batched", false) {
 		c.Batch = d.Int("batch", 2, 4)

@@ -104,7 +104,7 @@ func (t *trial) setting() theory.Setting {
 func (t *trial) describe() (err error) {
 	facts := theory.ExactFacts(t.Constants)
 	facts.Everywhere, facts.Nonnegative = t.Family != gen.Logistic || t.Lookahead, t.Family != gen.General
-	facts.L1 = t.L1
+	facts.L1, facts.Memory = t.L1, t.Memory
 	t.described = guarantee.Setting(facts, t.run(t.method))
 	t.described.Start, err = guarantee.Start(t.Problem, t.Start, t.Equilibrium)
 	return err
