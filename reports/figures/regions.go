@@ -95,21 +95,25 @@ const (
 	Hatched
 )
 
-// picture paints a square in which each pixel has the class that at gives it, if any.
-func picture(side int, classes []Class, at func(px, py int) int) image.Image {
+// paint fills an area with pixels of the class, if any, that at gives to each
+// place, as shares of the area from its lower left. The image has the area's
+// proportions, since a browser would not stretch it.
+func paint(area draw.Canvas, width int, classes []Class, at func(x, y float64) int) {
+	height := max(int(math.Round(float64(vg.Length(width)*area.Size().Y/area.Size().X))), 1)
 	colors := color.Palette{color.Transparent}
 	for _, class := range classes[:min(len(classes), math.MaxUint8)] {
 		colors = append(colors, class.Color.faded([...]float64{Pale: tint, Strong: 0.8, Hatched: 0.8}[class.Fill]))
 	}
-	square := image.NewPaletted(image.Rect(0, 0, side, side), colors)
-	for py := range side {
-		for px := range side {
-			if class := at(px, py); class >= 0 && class+1 < len(colors) && (classes[class].Fill != Hatched || (px+py)%12 < 2) {
-				square.SetColorIndex(px, py, uint8(class)+1)
+	picture := image.NewPaletted(image.Rect(0, 0, width, height), colors)
+	for py := range height {
+		for px := range width {
+			class := at((float64(px)+0.5)/float64(width), 1-(float64(py)+0.5)/float64(height))
+			if class >= 0 && class+1 < len(colors) && (classes[class].Fill != Hatched || (px+py)%12 < 2) {
+				picture.SetColorIndex(px, py, uint8(class)+1)
 			}
 		}
 	}
-	return square
+	area.DrawImage(area.Rectangle, picture)
 }
 
 func (m Map) extent() (xs, ys []float64) {
@@ -124,26 +128,26 @@ func (m Map) draw(f frame) {
 	// Viewers blur a small image as they enlarge it, so the cells are sampled
 	// at a fixed size. That also crops the map to the axes.
 	const side = 640
-	index := func(s scale, pixel int, from, to float64, count int) int {
-		if share := (s.value((float64(pixel)+0.5)/side) - from) / (to - from); share >= 0 && share < 1 {
+	index := func(s scale, place, from, to float64, count int) int {
+		if share := (s.value(place) - from) / (to - from); share >= 0 && share < 1 {
 			return int(share * float64(count))
 		}
 		return -1
 	}
-	f.DrawImage(f.Rectangle, picture(side, m.Classes, func(px, py int) int {
-		row, column := index(f.y, side-1-py, m.YMin, m.YMax, rows), index(f.x, px, m.XMin, m.XMax, m.Columns)
+	paint(f.Canvas, side, m.Classes, func(x, y float64) int {
+		row, column := index(f.y, y, m.YMin, m.YMax, rows), index(f.x, x, m.XMin, m.XMax, m.Columns)
 		if row < 0 || column < 0 {
 			return -1
 		}
 		return m.Cells[row*m.Columns+column]
-	}))
+	})
 }
 
 func (m Map) legend() []legendEntry {
 	entries := make([]legendEntry, len(m.Classes))
 	for i, class := range m.Classes {
 		entries[i] = legendEntry{class.Label, func(box draw.Canvas) {
-			box.DrawImage(box.Rectangle, picture(24, m.Classes, func(int, int) int { return i }))
+			paint(box, 32, m.Classes, func(_, _ float64) int { return i })
 		}}
 	}
 	return entries
