@@ -133,8 +133,8 @@ func (v *survey) enclose(ctx context.Context, s *subject, system *basin.System) 
 	enclosed, err := system.Equilibria(ctx, flow.RGD)
 	complete := len(enclosed.Undecided) == 0 && s.Model.Continuous(boxOf(s.Domain()))
 	for _, point := range enclosed.Points {
-		complete = complete && point.Doubt == ""
-		if s.check(point.X) != nil || point.Doubt != "" && !s.Stationary(point.X) && !s.fixed(ctx, point.X) {
+		rests := s.Stationary(point.X) || s.fixed(ctx, point.X)
+		if complete = complete && point.Doubt == "" && rests; !rests || s.check(point.X) != nil {
 			continue
 		}
 		e := Equilibrium{X: point.X, Attracting: point.Stability == basin.Attracting, Evidence: Enclosed, local: s.linearize(point.X)}

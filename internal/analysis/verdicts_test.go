@@ -65,6 +65,11 @@ func TestRoundingBringsNoRunBack(t *testing.T) {
 func TestASlowlyRefinedRootHasAllItsDigits(t *testing.T) {
 	x := analyze(t, formula(t, "(x - 0.5 + 0.8*sin(y + 0.3) + 0.8*y)^2", "[-1e21, 1e21]"), analysis.AnalyzeOptions{}).Equilibria[0].X[0]
 	assert.InDelta(t, 0.5, 1.8*x+0.8*math.Sin(x+0.3), 1e-12)
+
+	a := analyze(t, formula(t, "(x - sigmoid(0.2*abs(y - 1) - 0.8*abs(y + 1)))^2", "[-1e21, 1e21]"), analysis.AnalyzeOptions{})
+	require.Equal(t, analysis.Exhaustive, a.Search)
+	x = a.Equilibria[0].X[0]
+	assert.InDelta(t, 1/(1+math.Exp(0.6+x)), x, 1e-12)
 }
 
 func TestNoOtherNeedsAProof(t *testing.T) {

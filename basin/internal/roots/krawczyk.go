@@ -100,8 +100,29 @@ func (s *search) refine(box interval.Box) interval.Box {
 			shrank = shrank || box[i].Width() > s.finest(side, i) && side.Width() < 0.9*box[i].Width()
 			box[i] = side
 		}
+		shrank = shrank || s.shave(box)
 	}
 	return box
+}
+
+// shave cuts from a box an outer quarter on which the field cannot vanish, and
+// reports whether there was one. That goes on where a loose Jacobian stalls.
+func (s *search) shave(box interval.Box) bool {
+	for i, side := range box {
+		if side.Width() <= 0x1p20*s.finest(side, i) {
+			continue
+		}
+		low, rest := box.Split(i, side.Lo+side.Width()/4)
+		if !excludesZero(s.field.Over(low)) {
+			var high interval.Box
+			if rest, high = box.Split(i, side.Hi-side.Width()/4); !excludesZero(s.field.Over(high)) {
+				continue
+			}
+		}
+		copy(box, rest)
+		return true
+	}
+	return false
 }
 
 // record keeps an equilibrium, unless it lies outside the domain or was
