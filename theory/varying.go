@@ -20,7 +20,7 @@ type Lag struct {
 // At w = 0 and η ≤ 2/(α+L) it is [SGContraction]. It is tight, and loopcheck's.
 func StateOneStep(c Constants, memory, step float64, from Lag) (Lag, error) {
 	next := from.after(c, memory, step)
-	return provided(next, c.Validate(), someMemory(memory), RequirePositive("eta", step),
+	return provided(next, c.Validate(), someMemory(memory), RequireNonnegative("eta", step),
 		RequireNonnegative("X", from.Decision), RequireNonnegative("Y", from.Population), finite("the bound", next.Decision))
 }
 
@@ -31,9 +31,9 @@ func (l Lag) after(c Constants, memory, step float64) Lag {
 }
 
 // frozenFactor returns ℓ, the Lipschitz constant of a gradient step on fixed data.
-// It is NaN for a step that is not positive.
+// It is NaN for a step below 0.
 func frozenFactor(c Constants, step float64) float64 {
-	if !(step > 0) {
+	if !(step >= 0) {
 		return math.NaN()
 	}
 	return max(1-product(step, c.Alpha), product(step, c.L)-1)

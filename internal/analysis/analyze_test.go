@@ -13,6 +13,7 @@ import (
 	"github.com/loopcheck/loopcheck/problem"
 	"github.com/loopcheck/loopcheck/props"
 	"github.com/loopcheck/loopcheck/sim"
+	"github.com/loopcheck/loopcheck/theory"
 )
 
 func applies(t analysis.Theorem) bool { return t.Applies }
@@ -134,7 +135,7 @@ func TestEveryPlanReachesItsTarget(t *testing.T) {
 		s := simulate(t, p, analysis.SimulateOptions{Setup: setup, Exact: true})
 		last := s.Steps[len(s.Steps)-1]
 		reached, promised := last.Dist2, last.Dist2Bound
-		if plan.Of == analysis.Gap {
+		if plan.Of == theory.Gap {
 			reached, promised = last.Gap, last.GapBound
 		}
 		assert.Equal(t, plan.Deployments, last.T)

@@ -8,17 +8,6 @@ import (
 	"github.com/loopcheck/loopcheck/theory"
 )
 
-// A Quantity is an error that theorems bound.
-type Quantity = theory.Quantity
-
-// The quantities.
-const (
-	Dist2 = theory.Dist2
-	Gap   = theory.Gap
-)
-
-type curve = theory.Curve
-
 // setting describes a procedure to the table of guarantees, but for its start.
 func (s *subject) setting(p *procedure) theory.Setting {
 	return guarantee.Setting(s.facts.Facts, p.run(p.plain))
@@ -36,12 +25,12 @@ func (s *subject) startAt(x []float64) (theory.Start, error) {
 // A bound is a guarantee, applied to one procedure.
 type bound struct {
 	id string // of the claim that checks it
-	of Quantity
+	of theory.Quantity
 	// average is the weight of the average that the bound is about; nil if it is
 	// about the iterate.
 	average sim.Weight
 	// from returns the bound for a run from x, or the hypothesis that fails.
-	from func(x []float64, start theory.Start) (curve, error)
+	from func(x []float64, start theory.Start) (theory.Curve, error)
 }
 
 // bounds returns the guarantees about a procedure, whether or not they apply.
@@ -54,7 +43,7 @@ func (s *subject) bounds(p *procedure) (bounds []bound) {
 		if !g.HasCurve() {
 			continue
 		}
-		bounds = append(bounds, bound{g.ID, g.Of, guarantee.Weight(g, setting, nil), func(x []float64, start theory.Start) (curve, error) {
+		bounds = append(bounds, bound{g.ID, g.Of, guarantee.Weight(g, setting, nil), func(x []float64, start theory.Start) (theory.Curve, error) {
 			setting := setting
 			setting.Start, _ = s.startAt(x)
 			setting.Start.Distance2, setting.Start.Gap = start.Distance2, start.Gap

@@ -73,7 +73,7 @@ func (s *subject) followPlan(p *procedure, x []float64) error {
 
 // bound returns the plan's promise, which is about its last step alone.
 func (p *Plan) bound(method sim.Method) bound {
-	b := bound{id: p.Theorem, of: p.Of, from: func([]float64, theory.Start) (curve, error) {
+	b := bound{id: p.Theorem, of: p.Of, from: func([]float64, theory.Start) (theory.Curve, error) {
 		return func(t int) float64 {
 			if t == p.Deployments {
 				return p.Target

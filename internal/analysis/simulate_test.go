@@ -131,3 +131,12 @@ func TestSimulateStopsWhenCanceled(t *testing.T) {
 	_, err := analysis.Simulate(ctx, parse(t, weakFeedback), analysis.SimulateOptions{Setup: analysis.Setup{Method: "sg"}, Steps: 1000})
 	assert.ErrorIs(t, err, context.Canceled)
 }
+
+func TestADecayingStepGetsItsBound(t *testing.T) {
+	options := analysis.SimulateOptions{Setup: analysis.Setup{Method: "sg", Schedule: analysis.Decaying}, Steps: 2000, Exact: true}
+	s := simulate(t, parse(t, weakFeedback), options)
+	for _, step := range s.Steps {
+		require.LessOrEqual(t, float64(step.Dist2), float64(step.Dist2Bound)*(1+1e-9), step.T)
+	}
+	assert.InDelta(t, 2, float64(s.Steps[1000].Dist2Bound/s.Steps[2000].Dist2Bound), 0.05, "it falls as 1/t")
+}

@@ -19,6 +19,9 @@ func fromFile(info check.Info, faults ...conjecture.Rewrite) check.Checker {
 	if err != nil {
 		panic(err)
 	}
+	if strings.Contains(string(text), "t <= ") {
+		info.Note += " The limit on t is no hypothesis; it keeps the runs short."
+	}
 	claim, err := conjecture.Cataloged(name, string(text), info, faults...)
 	if err != nil {
 		panic(err)
@@ -59,7 +62,7 @@ func deploymentClaims() []check.Checker {
 			wrongMethod("extragradient", "the extragradient step in place of the gradient step", `"rgd"`, `"extragradient"`)),
 		fromFile(check.Info{
 			ID: "rgd-contraction/printed-factor", Source: perdomo + ", Theorem 3.8", Origin: check.Printed,
-			Note: "It is never attained. At b = α and η = 1/α it contracts only for ρ < 1/5, where ρ < 1 is enough.",
+			Note: "Its decrement is never attained, although both sides near dist2_prev as the step shrinks. At b = α and η = 1/α it contracts only for ρ < 1/5, where ρ < 1 is enough.",
 		}, wrongBound("no-feedback", "γ dropped from the bound", "gamma_beta/b", "0")),
 		fromFile(check.Info{
 			ID: "greedy-deploy", Source: mendlerDuenner, Origin: check.Derived, Tight: []string{dist2},

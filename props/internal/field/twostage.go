@@ -103,6 +103,10 @@ var twoStageSampled = checkedBy(check.Claim[search]{
 		s.Steps = 2 * s.Dim
 		return s
 	},
+	Worked: []search{{Delta: 0.01, Steps: 2, Instance: gen.Instance{ // nearly tight
+		Family: gen.General, Dim: 1, Noise: gen.Gaussian, Couplings: []float64{1e-4}, Tilt: []float64{1},
+		Scalars: gen.Scalars{Alpha: 1, Kappa: 1, Sigma2: 1e-14, Distance: 1, Regularizer: gen.Regularizer{Ball: 1}},
+	}}},
 }, func(p *check.Pass, s search, m mistake) error {
 	t, err := s.terrain(theory.Require(s.Box+s.Ball > 0 && s.Origin == nil, "a centered box or ball"), theory.Require(s.Noise == gen.Gaussian, "normal noise"),
 		theory.Require(s.Steps > 0 && s.Steps%(2*max(s.Dim, 1)) == 0 && s.Steps <= 128*s.Dim, "1 to 64 whole rounds"))
