@@ -8,11 +8,10 @@ type Metric struct {
 	// value a replica. One goroutine uses the result, so it may own scratch memory.
 	Block func(width int) func(values, x []float64)
 
-	// A metric that equals (x − Center)ᵀ·Weights·(x − Center) + Offset can say so,
-	// and then also has exact moments.
+	// A metric that equals (x − Center)ᵀ·Weights·(x − Center) can say so, and
+	// then also has exact moments.
 	Weights [][]float64
 	Center  []float64
-	Offset  float64
 }
 
 // QuadraticMetric returns the metric (x − center)ᵀ·weights·(x − center), for

@@ -26,7 +26,7 @@ func (m Pooled) Start(p Problem, s *State) (Stepper, error) {
 	if form == nil || !slices.ContainsFunc(form.Code, retrains) {
 		return nil, theory.Require(false, "a method that retrains, such as repeated-minimization, for a window")
 	}
-	s.history.window = m.Window
+	s.history.window, s.history.seen = m.Window, slices.Clone(s.X)
 	return startInner(m.Method, p, s)
 }
 
@@ -34,7 +34,7 @@ func (m Pooled) Start(p Problem, s *State) (Stepper, error) {
 type past struct {
 	memory float64   // as in [Problem]
 	lagged []float64 // what the data responded to in the last deployment; nil without memory
-	seen   []float64 // and in this one
+	seen   []float64 // and in this one; nil without memory or a window
 
 	window      int
 	pool        []float64 // a ring of the blocks that the data responded to
@@ -50,6 +50,7 @@ func (h *past) begin(memory float64, start []float64) {
 // respond returns what the data responds to while y is deployed.
 func (h *past) respond(y []float64) []float64 {
 	if h.lagged == nil {
+		copy(h.seen, y)
 		return y
 	}
 	vec.Combine(h.seen, h.memory, h.lagged, 1-h.memory, y)
@@ -72,6 +73,7 @@ func (h *past) pooled(seen []float64) []float64 {
 // end completes a deployment. Of a step's several calls, the last one stays deployed.
 func (h *past) end() {
 	copy(h.lagged, h.seen)
+	h.pooled(h.seen)
 	h.deployments++
 }
 

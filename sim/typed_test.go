@@ -72,13 +72,18 @@ func TestTypedMethodsAgreeWithTheirExactMoments(t *testing.T) {
 		if form.Calls(linear.Leader) || form.Regularizes() && rapid.Bool().Draw(t, "ridge") {
 			p.Regularizer = sim.Penalty{Ridge: 0.7, Origin: []float64{1, 2}}
 		}
-		method, err := sim.SpecOf(form).New(p, sim.Options{Average: rapid.Bool().Draw(t, "average")})
+		p.Memory = rapid.SampledFrom([]float64{0, 0.6}).Draw(t, "memory")
+		options := sim.Options{Average: rapid.Bool().Draw(t, "average")}
+		if strings.Contains(form.String(), "retrain(") {
+			options.Window = rapid.IntRange(1, 3).Draw(t, "window")
+		}
+		method, err := sim.SpecOf(form).New(p, options)
 		require.NoError(t, err)
-		if rapid.Bool().Draw(t, "inexact") {
+		if options.Window <= 1 && rapid.Bool().Draw(t, "inexact") {
 			method = sim.Inexact{Inner: method, Steps: 2}
 		}
 		run := sim.Run{
-			Problem: p, Method: method, Schedule: sim.Decaying{Scale: 1, Offset: 4}, Start: []float64{1, 1}, Steps: 3, Mean: true, Gap: true,
+			Problem: p, Method: method, Schedule: sim.Decaying{Scale: 1, Offset: 4}, Start: []float64{1, 1}, Steps: 4, Mean: true, Gap: true,
 			Metrics: []sim.Metric{sim.QuadraticMetric([][]float64{{2, 1}, {1, 3}}, []float64{5, 0})},
 		}
 		if form.Draws() > 0 {

@@ -190,7 +190,7 @@ func (r *recursion) point() (sim.Point, bool) {
 		shifted := make([]float64, r.dim)
 		vec.Sub(shifted, r.center, metric.Center)
 		vec.AddScaled(shifted, mean, 1/scale, shifted)
-		point.Values = append(point.Values, float64(scale*scale*r.expectQuadratic(dense.FromRows(metric.Weights), shifted))+metric.Offset)
+		point.Values = append(point.Values, scale*scale*r.expectQuadratic(dense.FromRows(metric.Weights), shifted))
 	}
 	return point, bounded
 }
