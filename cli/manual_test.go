@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -21,7 +22,6 @@ var (
 	prompt       = regexp.MustCompile(`(?m)^\$ `)
 	makeCommand  = regexp.MustCompile("(?m)(?:^ *|`)make ([a-z-]+)")
 	localLink    = regexp.MustCompile(`\]\(([\w./-]+)(?:#[\w-]+)?\)`)
-	numeral      = regexp.MustCompile(`-?\d[\d.,]*(e[-+]?\d+)?`)
 )
 
 // eachPage runs a subtest for the README and for each page of the manual.
@@ -39,11 +39,6 @@ func eachPage(t *testing.T, test func(t *testing.T, path, content string)) {
 	}
 }
 
-// wording leaves out layout and figures, whose last digits depend on the processor.
-func wording(text string) string {
-	return strings.Join(strings.Fields(numeral.ReplaceAllString(text, "0")), " ")
-}
-
 // TestManualShowsRealOutput runs each page's console blocks in turn, beside a
 // copy of the examples. A line "..." stands for output that is left out.
 func TestManualShowsRealOutput(t *testing.T) {
@@ -59,12 +54,23 @@ func TestManualShowsRealOutput(t *testing.T) {
 				if shown == "" {
 					assert.NoError(t, err, "%s\n%s", line, output)
 				}
+				printed, repeats := newPassage(string(output)), repeatable(line, string(output))
 				for want := range strings.Lines(shown) {
-					assert.Contains(t, wording(string(output)), wording(strings.Trim(want, " .\n")), line)
+					if !printed.contains(newPassage(strings.Trim(want, " .\n")), repeats) {
+						t.Errorf("the page shows\n%sbut %s prints\n%s", want, line, output)
+						break
+					}
 				}
 			}
 		}
 	})
+}
+
+// repeatable reports whether a command prints the same numbers every time. One
+// that draws its seed does not, and a search takes other turns on another architecture.
+func repeatable(line, output string) bool {
+	drewSeed := strings.Contains(output, "seed ") && !strings.Contains(line, "--seed")
+	return !drewSeed && (runtime.GOARCH == "amd64" || !strings.Contains(line, "verify"))
 }
 
 func TestManualNamesWhatExists(t *testing.T) {
