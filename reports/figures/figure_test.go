@@ -81,7 +81,7 @@ func TestFormats(t *testing.T) {
 		require.NoError(t, figure.Write(&file, format))
 		assert.True(t, strings.HasPrefix(file.String(), start), format)
 	}
-	require.ErrorContains(t, figure.Write(io.Discard, "gif"), `"gif": use svg, pdf or png`)
+	require.ErrorContains(t, figure.Write(io.Discard, "gif"), `"gif": use svg, pdf, png or csv`)
 	require.ErrorContains(t, Figure{}.Write(io.Discard, SVG), "no panels")
 }
 
