@@ -156,8 +156,8 @@ func (r *run) newVector(role Role, arguments ...*Vector) *Vector {
 }
 
 func (r *run) newValue(role Role) int {
-	r.Program.Values = append(r.Program.Values, Unknown{role, r.pass})
-	return len(r.Program.Values) - 1
+	r.Values = append(r.Values, Unknown{role, r.pass})
+	return len(r.Values) - 1
 }
 
 // answer returns the point x̄ + v, or the gradient g + v.

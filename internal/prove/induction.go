@@ -243,7 +243,7 @@ func (a *attempt) descend(ctx context.Context, d certificate.Descent) (*certific
 // noDescent says why an envelope has no Lyapunov function.
 func (a *attempt) noDescent(ctx context.Context, e envelope) error {
 	err := fmt.Errorf("no Lyapunov function was found for the rate %.10g", float(e.rate))
-	attained, _ := QuadraticRate(a.model)
+	attained, _ := worstQuadraticRate(a.model)
 	if proof, _ := bestRate(ctx, a.model, attained); proof != nil {
 		return fmt.Errorf("%w; the best that is certified for dist2 is %.10g", err, float(proof.Rate))
 	}

@@ -3,6 +3,7 @@ package prove
 import (
 	"context"
 	"math/big"
+	"slices"
 
 	"github.com/loopcheck/loopcheck/internal/certificate"
 	"github.com/loopcheck/loopcheck/internal/dense"
@@ -91,7 +92,7 @@ func (l *lyapunov) withMargin(ctx context.Context, rate *big.Rat) ([]float64, er
 		for _, e := range row.Scalars {
 			slack -= e.Weight
 		}
-		p.Rows[i].Scalars = append(row.Scalars[:len(row.Scalars):len(row.Scalars)], sdp.Entry{Index: total, Weight: slack})
+		p.Rows[i].Scalars = slices.Concat(row.Scalars, []sdp.Entry{{Index: total, Weight: slack}})
 	}
 	p.Rows = append(p.Rows, marginRow(p))
 	p.Scalars, p.Objective = total+1, sdp.Form{Scalars: []sdp.Entry{{Index: total, Weight: -1}}}

@@ -47,7 +47,7 @@ func TestClosedFormsAtExtremeScales(t *testing.T) {
 		{"repeated-minimization", "L=10", 0, 0},
 		{"rgd", "L=10,rho=0.5,eta=1", 12, math.Pow(9.5, 24)},
 		{"rgd", "alpha=1e-12,kappa=4,rho=0.5,eta=1/L,dist2_0=1e20", 4, 1e20 * math.Pow(0.875, 8)},
-		{"rgd", "alpha=1e9,kappa=1e6,rho=0.5,eta=1/L", 0, math.Pow(1-0.5e-6, 2)},
+		{"rgd", "alpha=1e9,kappa=1e6,rho=0.5,eta=1/L", 0, (1 - 0.5e-6) * (1 - 0.5e-6)},
 		{"sg", "L=1,eta=1/2,sigma2=1e-20,dist2_0=0", 2, 1e-20 * (0.25 + 0.0625)},
 		{"sg", "L=3,eta=1/3,dist2_0=0", 2, 0},
 	} {

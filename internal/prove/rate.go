@@ -118,8 +118,8 @@ func leastFloor(ctx context.Context, m *certificate.Model, rate certificate.Desc
 		} else if proof == nil {
 			continue
 		}
-		floor, err := proof.Floor()
-		if err != nil || float(floor) > lowest {
+		floor, _ := proof.Floor() // which is nil if the rate was rounded up to 1
+		if floor == nil || float(floor) > lowest {
 			break
 		}
 		best, lowest = proof, float(floor)
@@ -127,9 +127,9 @@ func leastFloor(ctx context.Context, m *certificate.Model, rate certificate.Desc
 	return best, nil
 }
 
-// Contracts returns the proof that a quantity falls at the given rate without
+// contracts returns the proof that a quantity falls at the given rate without
 // noise, or nil if it finds none.
-func Contracts(ctx context.Context, m *certificate.Model, of certificate.Quantity, rate *big.Rat) (*certificate.DescentProof, error) {
+func contracts(ctx context.Context, m *certificate.Model, of certificate.Quantity, rate *big.Rat) (*certificate.DescentProof, error) {
 	for _, history := range histories(m) {
 		l, err := quietSearch(m, certificate.Descent{Of: of, History: history, Level: firstLevel(m)})
 		if err != nil {
@@ -148,9 +148,9 @@ func Contracts(ctx context.Context, m *certificate.Model, of certificate.Quantit
 	return nil, nil
 }
 
-// QuadraticRate returns the slowest rate of dist2 over quadratics in the plane
+// worstQuadraticRate returns the slowest rate of dist2 over quadratics in the plane
 // whose feedback is a rotation, or NaN with an error.
-func QuadraticRate(m *certificate.Model) (float64, error) {
+func worstQuadraticRate(m *certificate.Model) (float64, error) {
 	p, err := newPlane(m, 1)
 	if err != nil {
 		return math.NaN(), err

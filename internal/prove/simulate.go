@@ -24,43 +24,47 @@ func (q Question) attained(ctx context.Context, m *certificate.Model, in gen.Ins
 	if err != nil {
 		return nil, nil //nolint:nilerr // a proposal of the solver's that is no problem attains nothing
 	}
-	// Both quantities are convex, and 0 at the equilibrium.
-	start := setup.Initial().Distance2
-	if q.From == certificate.Gap {
-		start = setup.Initial().Gap
-	}
-	if start > float(q.Start) {
+	// Both quantities are convex and 0 at the equilibrium, so one pull is enough,
+	// unless a constraint has already moved the start.
+	for {
+		start := setup.Initial().Distance2
+		if q.From == certificate.Gap {
+			start = setup.Initial().Gap
+		}
+		if !(start > float(q.Start)*(1+1e-12)) || in.Distance == 0 {
+			break
+		}
 		in.Distance *= float(q.Start) / start
 		if setup, err = in.Build(); err != nil {
 			return nil, err
 		}
 	}
-	w, err := Simulate(ctx, m, in, setup, q.Steps, q.Of)
+	w, err := simulate(ctx, m, in, setup, q.Steps, q.Of)
 	if errors.Is(err, sim.ErrNoConvergence) || errors.Is(err, theory.ErrHypothesis) {
 		return nil, nil
 	}
 	return w, err
 }
 
-// Simulate runs a model's method in the simulator, and returns the exact
+// simulate runs a model's method in the simulator, and returns the exact
 // expectations of dist2 or the gap. An instance with noise must be a quadratic, or
 // have two outcomes and be sampled only a few times.
-func Simulate(ctx context.Context, m *certificate.Model, in gen.Instance, setup *gen.Setup, steps int, of certificate.Quantity) (*Witness, error) {
+func simulate(ctx context.Context, m *certificate.Model, in gen.Instance, setup *gen.Setup, steps int, of certificate.Quantity) (*Witness, error) {
 	run, err := newRun(m, setup, steps)
 	if err != nil {
 		return nil, err
 	}
 	run.Mean, run.Gap = true, of == certificate.Gap
-	simulate, paths, outcomes := sim.Simulate, 1, &scripted{}
+	follow, paths, outcomes := sim.Simulate, 1, &scripted{}
 	if finite, ok := setup.Problem.Map.(sim.FiniteMap); ok && in.Sigma2 > 0 && in.Family == gen.Interpolated {
 		outcomes.FiniteMap, run.Problem.Map, paths = finite, outcomes, 1<<(steps*m.Form.Draws())
 	} else if in.Sigma2 > 0 {
-		simulate = exact.Simulate
+		follow = exact.Simulate
 	}
 	w := &Witness{Instance: in, Values: make([]float64, steps+1), Paths: make([][][]float64, paths)}
 	for i := range paths {
 		outcomes.script = i
-		result, err := simulate(ctx, run)
+		result, err := follow(ctx, run)
 		if err != nil {
 			return nil, err
 		}

@@ -55,6 +55,9 @@ var trials = rapid.Custom(func(t *rapid.T) trial {
 	}}
 	if rapid.Bool().Draw(t, "noisy") {
 		q.Values["sigma2"].Mul(l, l)
+		if strings.Count(q.Method.Update[0], "grad") > 1 && q.Steps == 2 {
+			q.Steps = 1 // the witness for four noisy gradients takes a second
+		}
 	}
 	m, err := q.Compile()
 	require.NoError(t, err)

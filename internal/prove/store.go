@@ -103,7 +103,7 @@ func LoadCertificate(path string) (*certificate.Certificate, error) {
 	decoder := json.NewDecoder(bytes.NewReader(content))
 	decoder.DisallowUnknownFields()
 	if err := decoder.Decode(&stored); err != nil {
-		return nil, fmt.Errorf(`%s: %w (the numbers of a certificate are fractions in quotes, such as "3/10")`, path, err)
+		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	if stored.Format != check.Format {
 		return nil, fmt.Errorf("%s: the format is %d, but this loopcheck reads %d", path, stored.Format, check.Format)

@@ -158,7 +158,7 @@ func (r Request) stableAt(ctx context.Context, name string, value float64) *cert
 	if m == nil {
 		return nil
 	}
-	proof, err := Contracts(ctx, m, certificate.Dist2, big.NewRat(999_999_999, 1_000_000_000))
+	proof, err := contracts(ctx, m, certificate.Dist2, big.NewRat(999_999_999, 1_000_000_000))
 	if err != nil || proof == nil {
 		return nil
 	}
@@ -170,6 +170,6 @@ func (r Request) quadraticRate(name string, value float64) float64 {
 	if m == nil {
 		return math.NaN()
 	}
-	rate, _ := QuadraticRate(m)
+	rate, _ := worstQuadraticRate(m)
 	return rate
 }
