@@ -91,6 +91,11 @@ func TestEvidence(t *testing.T) {
 	}
 }
 
+func TestRandomProbesAreSampledEvenWithoutNoise(t *testing.T) {
+	c := compile(t, define("general-quadratic derivative-free box", "sigma2 == 0 and t <= 2", "dist2_opt >= 0"))
+	assert.Equal(t, check.Sampled, verify(t, c, check.Config{Cases: 20}).Evidence)
+}
+
 func TestUndefinedBoundIsAnError(t *testing.T) {
 	result := verify(t, compile(t, define("quadratic rgd", "", "dist2 <= dist2 + sqrt(1 - rho)")), check.Config{})
 	require.Equal(t, check.Errored, result.Status)

@@ -184,7 +184,7 @@ func (it *iterates) route(c iterateCase) expect.Route {
 }
 
 func (it *iterates) noiseless(c iterateCase) bool {
-	return it.traits.Deterministic || c.Constants().Sigma2+c.NoiseGrowth == 0
+	return it.traits.Deterministic || !it.traits.Random && c.Constants().Sigma2+c.NoiseGrowth == 0
 }
 
 // regime sets apart the cases in which one term of the usual bound, that of the
