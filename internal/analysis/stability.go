@@ -72,13 +72,16 @@ func linearStability(p *procedure, l linearization) Stability {
 func (s *subject) stability(ctx context.Context, p *procedure, e *Equilibrium) (Stability, error) {
 	stability, traits := linearStability(p, e.local), sim.Describe(p.plain)
 	switch {
-	case traits.OwnSteps && !traits.UsesStepSize: // its steps shrink, so it follows the gradient flow
+	case traits.Name != "" && traits.OwnSteps && !traits.UsesStepSize: // its steps shrink, so it follows the gradient flow
 		stability.Stable, stability.Evidence = e.Attracting, e.Evidence
 		return stability, nil
 	case e.Retrained != nil && traits.Solves && !traits.UsesStepSize:
 		stability.Radius, stability.Stable, stability.Evidence = number.Undefined(), false, Tried
 		return stability, nil
 	case e.untried, e.local.smooth && !p.stepsVary() && (s.Model == nil || !traits.Solves):
+		if traits.Name == "" && stability.Stable {
+			return s.confirmRest(ctx, p, e, stability)
+		}
 		return stability, nil
 	}
 	tally, err := s.tryNearby(ctx, p, e)
@@ -93,6 +96,19 @@ func (s *subject) stability(ctx context.Context, p *procedure, e *Equilibrium) (
 	return stability, err
 }
 
+// confirmRest runs a user's method from an equilibrium. Its step may contract
+// toward another point, as with weight decay.
+func (s *subject) confirmRest(ctx context.Context, p *procedure, e *Equilibrium, stability Stability) (Stability, error) {
+	c, err := s.follow(ctx, p, e.X, trialRounds, []goal{{e.X, nearby * e.scale}})
+	if err != nil || c.stop == Converged {
+		return stability, err
+	}
+	if stability.Stable, stability.Evidence = false, Tried; math.Pow(float64(stability.Radius), float64(c.rounds)) > 1e-3*nearby {
+		stability.Evidence = Conflict // it may yet be on its way back
+	}
+	return stability, nil
+}
+
 // A tally counts the runs from near an equilibrium by their fate.
 type tally struct{ returned, left, lingered int }
 
@@ -100,7 +116,7 @@ type tally struct{ returned, left, lingered int }
 func (s *subject) tryNearby(ctx context.Context, p *procedure, e *Equilibrium) (t tally, err error) {
 	const share = 1e-3 // of its first distance, within which a run has returned
 	rounds := trialRounds
-	if e.local.smooth { // they only check what the derivative says
+	if e.local.smooth && !p.stepsVary() { // they only check what the derivative says
 		rounds = 12
 	}
 	for _, direction := range sides(s.Dim()) {
@@ -113,12 +129,16 @@ func (s *subject) tryNearby(ctx context.Context, p *procedure, e *Equilibrium) (
 		if first < 0.01*nearby*e.scale || s.check(start) != nil {
 			continue
 		}
-		c, err := s.follow(ctx, p, start, rounds, []goal{{e.X, share * first}})
+		goals := []goal{{e.X, share * first}}
+		if p.stepsVary() { // later steps may throw it out again, so only its end counts
+			goals = nil
+		}
+		c, err := s.follow(ctx, p, start, rounds, goals)
 		if err != nil {
 			return t, err
 		}
 		switch last := distance(c.last(), e.X); {
-		case c.stop == Converged:
+		case c.stop == Converged, goals == nil && c.stop == Budget && last <= share*first:
 			// One that was first thrown far out may owe its return to rounding.
 			if t.returned++; slices.ContainsFunc(c.points, func(p sim.Point) bool { return distance(p.Mean, e.X) > 0.01*e.scale }) {
 				t.lingered++

@@ -2,6 +2,8 @@ package analysis_test
 
 import (
 	"math"
+	"os"
+	"path/filepath"
 	"slices"
 	"testing"
 
@@ -159,6 +161,20 @@ func TestNoRateIsPromisedForAWindow(t *testing.T) {
 		assert.Equal(t, analysis.Always, a.Retraining.Converges)
 		assert.Equal(t, promised, slices.ContainsFunc(a.Plans, func(p analysis.Plan) bool { return p.Method == retrain.Method }))
 		assert.Equal(t, promised, slices.ContainsFunc(a.Theorems, func(t analysis.Theorem) bool { return t.ID == "repeated-minimization-rate" && t.Applies }))
+	}
+}
+
+func TestAMethodFileIsStableOnlyWhereItSettles(t *testing.T) {
+	for update, stable := range map[string]bool{
+		"x = x - eta*grad(x)":     true,
+		"x = 0.9*x - eta*grad(x)": false, // it settles short of the equilibrium
+		"x = x - 0.3*t*grad(x)":   false, // its own steps grow
+		"x = x - 3*grad(x)/t":     true,
+	} {
+		path := filepath.Join(t.TempDir(), "method.toml")
+		require.NoError(t, os.WriteFile(path, []byte("[method]\nstate = {x = 'x0'}\nupdate = ['"+update+"']"), 0o600))
+		a := analyze(t, line(t, 0.5), analysis.AnalyzeOptions{Method: path})
+		assert.Equal(t, []bool{stable, true}, []bool{a.Method.Stable, a.Method.Evidence.Decides()}, update)
 	}
 }
 
