@@ -128,7 +128,11 @@ func (c crossExamination) trial(t *analysis.Trial) error {
 	if t.Start != nil {
 		start = t.Start
 	}
-	run := c.run(t.Stability, start, t.Rounds+5)
+	steps := t.Rounds + 5
+	if t.Stop == analysis.Converged { // as the report's command has it: a spiral may cross the line again
+		steps = max(t.Rounds, 1)
+	}
+	run := c.run(t.Stability, start, steps)
 	converged := run != nil && run.Stop == analysis.Converged
 	// A run that hits an unstable point rests there until its rounding has grown.
 	pauses := converged && slices.ContainsFunc(c.Equilibria, func(e analysis.Equilibrium) bool {
