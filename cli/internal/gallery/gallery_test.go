@@ -157,9 +157,12 @@ func TestCurvatureMatchesThePaper(t *testing.T) {
 }
 
 func TestBasinMapsShowBothKindsOfEvidence(t *testing.T) {
+	var all string
 	for _, p := range computed(t, "basins") {
-		assert.Regexp(t, `(?is)observed.*certified`, p.InlineSVG(), p.Title)
+		assert.Contains(t, p.InlineSVG(), "proved to", p.Title)
+		all += p.InlineSVG()
 	}
+	assert.Contains(t, all, "only observed to", "on a line, the proofs leave nothing to observe")
 }
 
 func TestSamplesStayUnderTheirBound(t *testing.T) {
