@@ -100,6 +100,7 @@ func (c crossExamination) equilibrium(e analysis.Equilibrium) error {
 	for _, s := range []analysis.Stability{stabilityOf(e, retrain.Method), stabilityOf(e, "rgd")} {
 		const offset = 1e-8
 		returned, tried := 0, 0
+		far := func(step analysis.Step) bool { return floats.Distance(step.Mean, e.X, 2) > 0.01*scale } // and so it has left
 		for _, side := range []float64{offset, -offset} {
 			start := slices.Clone(e.X)
 			for i := range start {
@@ -111,7 +112,7 @@ func (c crossExamination) equilibrium(e analysis.Equilibrium) error {
 			run := c.run(s, start, 80)
 			if tried++; s.Stable && (run == nil || floats.Distance(end(run), e.X, 2) > 100*offset*scale) {
 				return fmt.Errorf("%s is called stable, but leaves from %v", s.Method, start)
-			} else if run != nil && run.Stop == analysis.Converged && floats.Distance(end(run), e.X, 2) < 1e-4*offset*scale {
+			} else if run != nil && run.Stop == analysis.Converged && floats.Distance(end(run), e.X, 2) < 1e-4*offset*scale && !slices.ContainsFunc(run.Steps, far) {
 				returned++
 			}
 		}
