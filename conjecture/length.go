@@ -6,6 +6,7 @@ import (
 
 	"github.com/loopcheck/loopcheck/check"
 	"github.com/loopcheck/loopcheck/internal/expect"
+	"github.com/loopcheck/loopcheck/props/gen"
 	"github.com/loopcheck/loopcheck/sim"
 )
 
@@ -53,6 +54,9 @@ func (it *iterates) cost(c iterateCase, judged *expect.Trial, terms int) float64
 		steps = 0
 	case linear:
 		steps *= exactStep
+	}
+	if c.Family == gen.Logistic { // its equilibrium is solved for
+		steps += 2 * usual
 	}
 	return (steps*float64(1+c.Dim)/2 + float64(terms)/2) / usual
 }
