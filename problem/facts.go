@@ -34,7 +34,9 @@ func (p *Problem) Facts() Facts {
 	} else if p.Construction != nil {
 		f = Facts{p.Construction.Facts, "The instance was built to have these constants."}
 	}
-	f.Lambda, f.L1, f.Memory = r.Ridge, r.L1, p.Memory
+	if f.Memory = p.Memory; isPenalty {
+		f.Lambda, f.L1 = r.Ridge, r.L1
+	}
 	return f
 }
 

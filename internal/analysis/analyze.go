@@ -63,6 +63,9 @@ func Analyze(ctx context.Context, p *problem.Problem, options AnalyzeOptions) (*
 	if options.Window < 0 || options.Window > maxWindow {
 		return nil, fmt.Errorf("the window has %d deployments, but the limit is 1 to %d", options.Window, maxWindow)
 	}
+	if _, isPenalty := p.Penalty(); !isPenalty {
+		return nil, errOtherRegularizer
+	}
 	s, err := newSubject(ctx, p)
 	if err != nil {
 		return nil, err

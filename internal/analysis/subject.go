@@ -19,6 +19,7 @@ type subject struct {
 	*problem.Problem
 
 	penalty     sim.Penalty
+	isPenalty   bool // otherwise penalty is zero, and the regularizer something else
 	risk        sim.Risk
 	width       float64   // the least of the domain's sides, and of the regularizer's box or ball
 	start       []float64 // the default one
@@ -34,11 +35,13 @@ type subject struct {
 	findOptimum func() (*Optimum, error)
 }
 
+var errOtherRegularizer = errors.New("analysis needs the regularizer to be a sim.Penalty: a ridge, an l1 term, a box or a ball")
+
 func newSubject(ctx context.Context, p *problem.Problem) (*subject, error) {
 	s := &subject{Problem: p}
-	var isPenalty bool
-	if s.penalty, isPenalty = p.Penalty(); !isPenalty {
-		return nil, errors.New("analysis needs the regularizer to be a sim.Penalty")
+	// A constructed problem brings its equilibrium and constants, so it can be run with any regularizer.
+	if s.penalty, s.isPenalty = p.Penalty(); !s.isPenalty && p.Construction == nil {
+		return nil, errOtherRegularizer
 	}
 	s.width = 2 * s.penalty.Reach(p.Dim())
 	for _, side := range p.Domain() {
@@ -56,7 +59,12 @@ func newSubject(ctx context.Context, p *problem.Problem) (*subject, error) {
 	}
 	s.facts = p.Facts()
 	s.constants = sync.OnceValue(s.completeConstants)
-	s.findOptimum = sync.OnceValues(func() (*Optimum, error) { return s.optimum(ctx, survey{}) })
+	s.findOptimum = sync.OnceValues(func() (*Optimum, error) {
+		if !s.isPenalty {
+			return nil, nil
+		}
+		return s.optimum(ctx, survey{})
+	})
 	return s, nil
 }
 
