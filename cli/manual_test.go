@@ -20,8 +20,9 @@ import (
 var (
 	consoleBlock = regexp.MustCompile("(?s)```console\n(.*?)```")
 	prompt       = regexp.MustCompile(`(?m)^\$ `)
-	makeCommand  = regexp.MustCompile("(?m)(?:^ *|`)make ([a-z-]+)")
+	makeCommand  = regexp.MustCompile("(?m)(?:^ *|`)make ([a-z0-9-]+)")
 	localLink    = regexp.MustCompile(`\]\(([\w./-]+)(?:#[\w-]+)?\)`)
+	searches     = regexp.MustCompile(`verify|prove`)
 )
 
 // eachPage runs a subtest for the README and for each page of the manual.
@@ -70,7 +71,7 @@ func TestManualShowsRealOutput(t *testing.T) {
 // that draws its seed does not, and a search takes other turns on another architecture.
 func repeatable(line, output string) bool {
 	drewSeed := strings.Contains(output, "seed ") && !strings.Contains(line, "--seed")
-	return !drewSeed && (runtime.GOARCH == "amd64" || !strings.Contains(line, "verify"))
+	return !drewSeed && (runtime.GOARCH == "amd64" || !searches.MatchString(line))
 }
 
 func TestManualNamesWhatExists(t *testing.T) {
@@ -87,13 +88,15 @@ func TestManualNamesWhatExists(t *testing.T) {
 	})
 }
 
-func TestReadmeShowsTheExampleConjecture(t *testing.T) {
+func TestPagesShowTheFilesThatTheyRun(t *testing.T) {
 	root := sharedtest.Root(t)
-	readme, err := os.ReadFile(filepath.Join(root, "README.md"))
-	require.NoError(t, err)
-	example, err := os.ReadFile(filepath.Join(root, "examples", "false-conjecture.toml"))
-	require.NoError(t, err)
-	_, claim, found := strings.Cut(string(example), "[claim]")
-	require.True(t, found)
-	assert.Contains(t, string(readme), "[claim]"+claim+"```")
+	for page, name := range map[string]string{"README.md": "my-method.toml", "docs/conjectures.md": "false-conjecture.toml"} {
+		content, err := os.ReadFile(filepath.Join(root, page))
+		require.NoError(t, err)
+		example, err := os.ReadFile(filepath.Join(root, "examples", name))
+		require.NoError(t, err)
+		_, tables, found := strings.Cut(string(example), "\n[") // after the opening comment
+		require.True(t, found)
+		assert.Contains(t, string(content), "["+tables+"```", page)
+	}
 }

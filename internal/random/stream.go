@@ -3,6 +3,10 @@
 // A stream is a function of a seed and an index alone: it gives the same bits
 // on every machine, with or without assembly. Work that is cut into indexed
 // blocks, one stream each, therefore does not depend on how many workers run it.
+//
+// A stream interleaves eight xoshiro256++ generators. Normal draws come from a
+// ziggurat of 2,048 slots, with exact tails. To run the statistical tests on more
+// draws, pass go test the flag -draws 1000000000.
 package random
 
 //go:generate go run -C ../kernelgen . ../random

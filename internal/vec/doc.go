@@ -19,6 +19,19 @@
 // be reproducible therefore says which it means: math.FMA(a, b, c), or
 // float64(a*b) + c. It also avoids math.Exp, math.Log and math.Tanh, whose
 // last bit depends on the machine, in favor of [ExpOf], [LogOf] and [TanhOf].
+//
+// The kernels sum in 32 fixed lanes. Their exp and log are within 1 unit in the
+// last place, and tanh, sigmoid and softplus within 3. Those limits are tested
+// against 160-bit arithmetic, tails and subnormal numbers included, not proved.
+//
+// # Changing a kernel
+//
+//  1. Change the Go code here or in package random, which defines the result.
+//  2. Make the same change in internal/kernelgen, which describes each kernel once
+//     for both vector widths.
+//  3. Run make generate, then the tests of both packages. They compare the paths at
+//     every remainder of every loop. If the bits were meant to change, renew the
+//     digests in those tests and run make baseline.
 package vec
 
 //go:generate go run -C ../kernelgen . ../vec
