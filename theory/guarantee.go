@@ -156,9 +156,10 @@ func (g Guarantee) Example(s Setting) (Setting, bool) {
 	if s.Method = g.Methods[0]; g.Inner != nil {
 		s.Inner = g.Inner[0]
 	}
-	if g.about == varyingSteps {
+	switch g.about {
+	case varyingSteps:
 		s.Steps = func(t int) float64 { return s.Step / float64(t) }
-	} else if g.about == varyingInner {
+	case varyingInner:
 		s.Within = func(int) iter.Seq[float64] { return slices.Values([]float64{s.Step, s.Step / 2}) }
 	}
 	return s, g.names(s)

@@ -65,7 +65,8 @@ func checkPerfGD(p *check.Pass, s search, m mistake) error {
 	j, q, a := spectrum.Norm(t.j), spectrum.Norm(t.q), size(t.outcomes.Feedback)
 	var deployed [][]float64
 	for k, e := 0, 0.0; err == nil && k < len(s.Errors); k++ {
-		x, y := slices.Clone(w.X), []float64(nil)
+		x := slices.Clone(w.X)
+		var y []float64
 		if y, err = t.deploy(w, eta, s.Errors[k]); err != nil {
 			break
 		}
