@@ -10,5 +10,8 @@ import "github.com/loopcheck/loopcheck/internal/doc"
 // write it for a terminal, for a CI run's page and as a self-contained page.
 type Document = doc.Document
 
+// A Command is a program and its arguments, such as Command{"go", "run", "."}.
+type Command = doc.Command
+
 // TextOptions are the color and the width of terminal text.
 type TextOptions = doc.TextOptions

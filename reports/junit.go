@@ -54,7 +54,7 @@ type junitProblem struct {
 // each planted fault. A violation or a surviving fault is a failure. An
 // undecided claim is an error, and so is an interrupted run. A claim that a
 // shard leaves open is skipped. program is as for [Verify].
-func WriteJUnit(w io.Writer, result *check.Result, program doc.Command) error {
+func WriteJUnit(w io.Writer, result *check.Result, program Command) error {
 	v := newVerification(result, program)
 	var claims, faults []junitCase
 	for _, c := range v.Claims {

@@ -14,7 +14,7 @@ import (
 // Verify returns the report of a run. program is the command that starts
 // loopcheck, or the user's own build of it, for the commands that replay
 // counterexamples. Those appear once [check.Result.SaveCounterexamples] has stored them.
-func Verify(result *check.Result, program doc.Command) Document {
+func Verify(result *check.Result, program Command) Document {
 	v := newVerification(result, program)
 	d := Document{Title: "loopcheck verify", Verdict: v.verdict()}
 	if result.Shard.Count > 1 {
