@@ -1,7 +1,9 @@
 package cli
 
 import (
+	"bytes"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -27,6 +29,11 @@ type fitCommand struct {
 func (*fitCommand) files() []string { return []string{fittedFile} }
 
 func (c *fitCommand) Run(s *session) (err error) {
+	// The name is one that people give to their own problems.
+	fitted := filepath.Join(s.out.Dir, fittedFile)
+	if earlier, err := os.ReadFile(fitted); err == nil && !bytes.HasPrefix(earlier, []byte(fit.Heading)) {
+		return fmt.Errorf("will not replace %s, which fit did not write: choose another place for the output", fitted)
+	}
 	var trainer *problem.Problem
 	if c.Trainer != "" {
 		if trainer, err = problem.Load(c.Trainer); err != nil {
@@ -43,7 +50,7 @@ func (c *fitCommand) Run(s *session) (err error) {
 	}
 	if result.Feedback != nil {
 		result.ProblemFile, err = s.out.Write(fittedFile, result.WriteProblem)
-	} else if err = os.Remove(filepath.Join(s.out.Dir, fittedFile)); errors.Is(err, fs.ErrNotExist) {
+	} else if err = os.Remove(fitted); errors.Is(err, fs.ErrNotExist) {
 		err = nil // there was no earlier log's problem to withdraw
 	}
 	if err != nil {

@@ -13,6 +13,9 @@ import (
 	"github.com/loopcheck/loopcheck/sim"
 )
 
+// Heading begins each file that [Result.WriteProblem] writes.
+const Heading = "# Fitted to"
+
 // WriteProblem writes the trainer with the fitted map, as a problem file that
 // calls its constants estimates. The result must have a Feedback.
 func (r *Result) WriteProblem(w io.Writer) error {
@@ -35,7 +38,7 @@ func (r *Result) WriteProblem(w io.Writer) error {
 	}
 	const table = "[quadratic]\n"
 	source = bytes.Replace(source, []byte(table), []byte(table+"estimated = true\n"), 1)
-	_, err = fmt.Fprintf(w, "# Fitted to %q: outcomes %q against decisions %q.\n# The fit's verdict is %q: %s.\n# It assumes that %s.\n%s",
+	_, err = fmt.Fprintf(w, Heading+" %q: outcomes %q against decisions %q.\n# The fit's verdict is %q: %s.\n# It assumes that %s.\n%s",
 		r.Log, r.Outcomes, r.Decisions, r.Verdict, r.Why, r.Assumes, source)
 	return err
 }
