@@ -107,7 +107,7 @@ func stabilitySection(data *problem.Dataset, e analysis.Equilibrium) doc.Section
 	table.Marks = map[doc.Status]string{doc.Good: "returns from nearby", doc.Warning: "not known", doc.Bad: "does not return"}
 	for _, s := range e.Stability {
 		status, words := stabilityWords(s)
-		table.Add(status, s.Method, doc.Digits(s.Step, 4), doc.Number(s.Radius), words)
+		table.Add(status, s.Method, doc.Digits(s.Step, 4), spectralRadius(s.Radius), words)
 	}
 	if e.Attracting || slices.ContainsFunc(e.Stability, func(s analysis.Stability) bool { return s.Stable }) {
 		section.Add(table)
@@ -139,7 +139,7 @@ func theoremBlocks(a *analysis.Analysis) []doc.Block {
 	if !slices.ContainsFunc(a.Theorems, func(t analysis.Theorem) bool { return t.Applies && t.Basis != analysis.Estimate }) {
 		summary := "No theorem applies with proved constants."
 		if a.Retraining.Radius.Defined() {
-			summary += " What is known is local: the spectral radius of retraining is " + doc.Number(a.Retraining.Radius) + "."
+			summary += " What is known is local: the spectral radius of retraining is " + spectralRadius(a.Retraining.Radius) + "."
 		}
 		blocks = append(blocks, doc.Paragraph(summary))
 	}

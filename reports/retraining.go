@@ -7,6 +7,7 @@ import (
 
 	"github.com/loopcheck/loopcheck/internal/analysis"
 	"github.com/loopcheck/loopcheck/internal/doc"
+	"github.com/loopcheck/loopcheck/internal/number"
 )
 
 func retrainingSection(a *analysis.Analysis) doc.Section {
@@ -17,7 +18,7 @@ func retrainingSection(a *analysis.Analysis) doc.Section {
 			facts = append(facts, doc.Fact{Name: name, Value: value})
 		}
 	}
-	add("Spectral radius", doc.Number(r.Radius), r.Radius.Defined())
+	add("Spectral radius", spectralRadius(r.Radius), r.Radius.Defined())
 	if r.Trial != nil {
 		add("Trial run", trialSummary(r.Trial), true)
 	}
@@ -38,6 +39,15 @@ func retrainingSection(a *analysis.Analysis) doc.Section {
 	return section
 }
 
+// spectralRadius has enough digits to show on which side of 1 it lies, unless rounding decides that.
+func spectralRadius(radius number.Float) string {
+	digits := 6
+	for digits < 12 && doc.Digits(radius, digits) == "1" {
+		digits++
+	}
+	return doc.Digits(radius, digits)
+}
+
 func historyFacts(memory float64, window int) (facts doc.Facts) {
 	if memory > 0 {
 		facts = append(facts, doc.Fact{Name: "Memory", Value: doc.Number(memory)})
@@ -54,7 +64,7 @@ const localMinimizer = " Each retraining takes the lowest local minimizer found,
 func trialBlocks(a *analysis.Analysis, opening string, t *analysis.Trial) []doc.Block {
 	text, flags := opening+trialName(t), []string{t.Method}
 	if t.Radius.Defined() {
-		text += " has a spectral radius of " + doc.Number(t.Radius) + "; a trial run "
+		text += " has a spectral radius of " + spectralRadius(t.Radius) + "; a trial run "
 	} else {
 		text += " was run, and "
 	}
@@ -140,8 +150,11 @@ func retrainingVerdict(a *analysis.Analysis) doc.Verdict {
 	if r.LocalMinimizer {
 		v.Text += localMinimizer
 	}
-	if r.CriticalSensitivity.Defined() {
-		v.Text += " It stops converging at a sensitivity of about " + doc.Roughly(r.CriticalSensitivity) + "."
+	switch critical := r.CriticalSensitivity; {
+	case critical < a.Sensitivity && r.Safe() && !a.ChosenStart:
+		v.Text += " That may be luck: it fails at some lower sensitivities, from about " + doc.Roughly(critical) + "."
+	case critical.Defined():
+		v.Text += " It stops converging at a sensitivity of about " + doc.Roughly(critical) + "."
 	}
 	switch {
 	case r.Instead != nil:

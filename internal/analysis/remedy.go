@@ -29,7 +29,7 @@ func (s *subject) remedies(ctx context.Context, r *Retraining, start []float64, 
 			windows = append(windows, ranked(s.windows(ctx, e.local), limit)...)
 		}
 	}
-	shorter, err := s.firstToWork(ctx, steps, start, trialRounds, 10, found)
+	shorter, err := s.firstToWork(ctx, steps, start, trialRounds, 20, found)
 	if err != nil {
 		return nil, err
 	}
@@ -64,14 +64,11 @@ func (s *subject) firstToWork(ctx context.Context, candidates []candidate, start
 		if err != nil {
 			return nil, err
 		}
-		t, err := s.try(ctx, p, start, retrainingRounds, found)
-		if err == nil && t.Stop == Budget && rounds > retrainingRounds && !t.wanders(0) {
-			t, err = s.try(ctx, p, start, rounds, found)
-		}
+		t, err := s.audition(ctx, p, c.radius, start, rounds, found)
 		if err != nil {
 			return nil, err
 		}
-		if t.failed() {
+		if t == nil {
 			continue
 		}
 		err = s.describe(ctx, t, p, found)
@@ -81,6 +78,28 @@ func (s *subject) firstToWork(ctx context.Context, candidates []candidate, start
 		}
 	}
 	return nil, nil
+}
+
+// audition gives a remedy ever longer trials, and returns the last, or nil as soon
+// as one goes badly. On data each round is a fit, so there the first trial is brief,
+// and the longest is left out if the data is large.
+func (s *subject) audition(ctx context.Context, p *procedure, radius float64, start []float64, rounds int, found *survey) (t *Trial, err error) {
+	const mostCells = 300_000_000 // in all the fits of the longest trial
+	lengths := []int{retrainingRounds, rounds}
+	if s.Data != nil {
+		if lengths = []int{p.glance(), retrainingRounds, rounds}; s.Data.Used*s.Dim()*max(p.Window, 1) > mostCells/rounds {
+			lengths = lengths[:2]
+		}
+	}
+	for _, length := range lengths {
+		if t, err = s.try(ctx, p, start, length, found); err != nil || t.Stop == Converged {
+			return t, err
+		}
+		if t.failed() || length < rounds && (t.wanders(0) || s.Data != nil && t.lags(radius)) {
+			return nil, nil
+		}
+	}
+	return t, nil
 }
 
 // shorterSteps returns proximal point and gradient descent at round step sizes.

@@ -116,7 +116,11 @@ func (s *subject) judgeRetraining(ctx context.Context, r *Retraining, start []fl
 		}
 	}
 	if s.Data != nil {
-		r.Sweep, r.CriticalSensitivity, err = s.sweep(ctx)
+		var failure *SweepPoint
+		if radius := r.Trial.Radius; r.Converges == No && radius.Defined() && slices.Equal(start, s.start) {
+			failure = &SweepPoint{Sensitivity: s.Sensitivity, Radius: radius, Missed: radius < 1}
+		}
+		r.Sweep, r.CriticalSensitivity, err = s.sweep(ctx, failure)
 	}
 	r.Map = s.retrainingMap(ctx)
 	return err

@@ -65,3 +65,42 @@ func TestRetrainingStopsConvergingAtTheCriticalSensitivity(t *testing.T) {
 		}
 	}
 }
+
+// twoClouds has classes that lie the given distance apart in each of three features.
+func twoClouds(t *testing.T, seed uint64, apart float64) *problem.Problem {
+	t.Helper()
+	random, content := rand.New(rand.NewPCG(seed, 1)), []byte("a,b,c,y\n")
+	for row := range 200 {
+		label := max(1-row%3, 0)
+		for range 3 {
+			content = fmt.Appendf(content, "%.4f,", random.NormFloat64()+apart*float64(label))
+		}
+		content = fmt.Appendf(content, "%d\n", label)
+	}
+	path := filepath.Join(t.TempDir(), "clouds.csv")
+	require.NoError(t, os.WriteFile(path, content, 0o600))
+	return parse(t, fmt.Sprintf("[strategic]\ndata = '%s'\nlabel = 'y'\nfeatures = ['a', 'b', 'c']\nstrategic = ['a']\nsensitivity = 1\nridge = 0.003", path))
+}
+
+// A cycle can appear while the equilibrium is still stable, and vanish again.
+func TestRetrainingFailsAtNoSensitivityBelowTheCriticalOne(t *testing.T) {
+	for seed, apart := range map[uint64]float64{4: 0.6, 9: 1, 18: 1.5, 27: 2} {
+		p := twoClouds(t, seed, apart)
+		critical := float64(analyze(t, p, analysis.AnalyzeOptions{}).Retraining.CriticalSensitivity)
+		for factor := 0.94; factor > 0.3; factor *= 0.9 {
+			lower, err := p.WithSensitivity(factor * critical)
+			require.NoError(t, err)
+			stop := simulate(t, lower, analysis.SimulateOptions{Setup: retrain, Steps: 200}).Stop
+			assert.NotEqual(t, analysis.Cycle, stop, "%g apart, at %g times %g", apart, factor, critical)
+		}
+	}
+}
+
+func TestARemedyIsFoundFarBelowTheStepsThatTheRadiusFavors(t *testing.T) {
+	p, err := load(t, syntheticCredit).WithSensitivity(50)
+	require.NoError(t, err)
+	r := analyze(t, p, analysis.AnalyzeOptions{}).Retraining
+	require.Equal(t, analysis.No, r.Converges)
+	require.NotNil(t, r.Instead)
+	assert.Less(t, float64(r.Instead.Remaining), 1.0)
+}

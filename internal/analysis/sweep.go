@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"github.com/loopcheck/loopcheck/internal/number"
+	"github.com/loopcheck/loopcheck/internal/numeric"
+	"github.com/loopcheck/loopcheck/internal/progress"
 )
 
 // A SweepPoint says what becomes of retraining at one sensitivity.
@@ -30,12 +32,18 @@ const (
 )
 
 // sweep follows the equilibrium as the sensitivity grows, and finds where
-// retraining first stops converging to it.
-func (s *subject) sweep(ctx context.Context) ([]SweepPoint, number.Float, error) {
+// retraining first stops converging to it. Convergence may return at a higher
+// sensitivity, so the sweep never steps over one that is known to fail.
+func (s *subject) sweep(ctx context.Context, failure *SweepPoint) ([]SweepPoint, number.Float, error) {
+	progress.Stage(ctx, "varying the sensitivity")
 	stable := SweepPoint{equilibrium: s.start}
 	var points []SweepPoint
 	for half := 2 * lowestSwept; half <= 2*highestSwept; half++ {
-		point, err := s.sweepPoint(ctx, math.Pow10(half>>1)*[...]float64{1, 3}[half&1], stable.equilibrium)
+		sensitivity := math.Pow10(half>>1) * [...]float64{1, 3}[half&1]
+		if failure != nil && failure.Sensitivity <= sensitivity {
+			return s.narrow(ctx, append(points, *failure), stable, *failure)
+		}
+		point, err := s.sweepPoint(ctx, sensitivity, stable.equilibrium)
 		if err != nil || !point.Radius.Defined() {
 			return points, number.Undefined(), err
 		}
@@ -48,14 +56,19 @@ func (s *subject) sweep(ctx context.Context) ([]SweepPoint, number.Float, error)
 	return points, number.Undefined(), nil
 }
 
-// narrow locates the crossing between a point that converges and one that does
-// not. It bisects to two digits and, where the radius passes 1, interpolates to about four.
+// narrow locates the first crossing between a point that converges and one that does
+// not. It climbs in short steps, as there may be several, then bisects to two digits
+// and, where the radius passes 1, interpolates to about four.
 func (s *subject) narrow(ctx context.Context, points []SweepPoint, stable, unstable SweepPoint) ([]SweepPoint, number.Float, error) {
 	for range 60 {
-		if unstable.Sensitivity <= 1.02*stable.Sensitivity {
+		if unstable.Sensitivity <= 1.01*stable.Sensitivity {
 			break
 		}
-		middle, err := s.sweepPoint(ctx, (stable.Sensitivity+unstable.Sensitivity)/2, stable.equilibrium)
+		sensitivity := (stable.Sensitivity + unstable.Sensitivity) / 2
+		if stable.Sensitivity > 0 {
+			sensitivity = min(sensitivity, 1.25*stable.Sensitivity)
+		}
+		middle, err := s.sweepPoint(ctx, sensitivity, stable.equilibrium)
 		if err != nil || !middle.Radius.Defined() {
 			return points, number.Undefined(), err
 		}
@@ -67,10 +80,10 @@ func (s *subject) narrow(ctx context.Context, points []SweepPoint, stable, unsta
 		}
 	}
 	slices.SortFunc(points, func(a, b SweepPoint) int { return cmp.Compare(a.Sensitivity, b.Sensitivity) })
-	share := 0.5
-	if unstable.Radius >= 1 {
-		share = float64((1 - stable.Radius) / (unstable.Radius - stable.Radius))
+	if unstable.Missed {
+		return points, number.Float(numeric.Round((stable.Sensitivity+unstable.Sensitivity)/2, 2)), nil
 	}
+	share := float64((1 - stable.Radius) / (unstable.Radius - stable.Radius))
 	return points, number.Float(stable.Sensitivity + share*(unstable.Sensitivity-stable.Sensitivity)), nil
 }
 
@@ -102,18 +115,22 @@ func (s *subject) sweepPoint(ctx context.Context, sensitivity float64, guess []f
 }
 
 // misses reports whether retraining from the default start is seen to miss a
-// stable equilibrium. Where the radius makes it slow, only a cycle shows that.
+// stable equilibrium. A short trial is enough if it keeps the radius's pace, and a
+// shorter one if it has also gone most of the way.
 func (s *subject) misses(ctx context.Context, point SweepPoint) (bool, error) {
-	const slowRounds = 20
-	rounds := retrainingRounds
-	if point.Radius > slowRadius {
-		rounds = slowRounds
+	found, glance := &survey{equilibria: []Equilibrium{{X: point.equilibrium}}}, s.retrainer.glance()
+	for _, rounds := range []int{glance / 2, glance, retrainingRounds} {
+		trial, err := s.try(ctx, s.retrainer, s.start, rounds, found)
+		switch {
+		case err != nil:
+			return false, err
+		case trial.failed(), trial.wanders(point.Radius):
+			return true, nil
+		case trial.Stop == Converged, trial.settles(float64(point.Radius)) && (rounds >= glance || trial.Remaining < 0.1):
+			return false, nil
+		}
 	}
-	trial, err := s.try(ctx, s.retrainer, s.start, rounds, &survey{equilibria: []Equilibrium{{X: point.equilibrium}}})
-	if err != nil {
-		return false, err
-	}
-	return trial.failed() || trial.wanders(point.Radius), nil
+	return false, nil
 }
 
 // withSensitivity returns enough of a subject to find an equilibrium, linearize it and retrain.

@@ -2,6 +2,7 @@ package analysis
 
 import (
 	"context"
+	"math"
 	"slices"
 
 	"github.com/loopcheck/loopcheck/internal/number"
@@ -27,6 +28,7 @@ type Trial struct {
 	Moves []float64 `json:"-"` // the length of each round's step
 
 	end     []float64
+	worst   float64   // the most that remained in the last quarter
 	nearest []float64 // that equilibrium, or nil
 }
 
@@ -55,10 +57,31 @@ func (t *Trial) wanders(radius number.Float) bool {
 	if t.Stop != Budget || t.Rounds < retrainingRounds || t.nearest == nil || !(radius <= slowRadius) {
 		return false
 	}
-	quarter := len(t.Moves) / 4
-	before, last := vec.Sum(t.Moves[2*quarter:][:quarter]), vec.Sum(t.Moves[3*quarter:][:quarter])
+	before, last := t.lateMoves()
 	return last > before/2 && last > 2*distance(t.end, t.nearest)/float64(t.Remaining)
 }
+
+// settles reports whether the moves shrink at half the rate of a spectral radius, or faster.
+func (t *Trial) settles(radius float64) bool {
+	before, last := t.lateMoves()
+	return last <= before*math.Pow(radius, float64(len(t.Moves)/4)/2)
+}
+
+// lags reports whether a trial is still far away, although a spectral radius would
+// have it near, and not for want of moving.
+func (t *Trial) lags(radius float64) bool {
+	before, last := t.lateMoves()
+	return t.nearest != nil && t.worst > max(10*math.Pow(radius, 0.75*float64(t.Rounds)), 0.5) && before+last > distance(t.end, t.nearest)
+}
+
+// lateMoves returns the lengths of the third and the last quarter of the path.
+func (t *Trial) lateMoves() (before, last float64) {
+	quarter := len(t.Moves) / 4
+	return vec.Sum(t.Moves[2*quarter:][:quarter]), vec.Sum(t.Moves[3*quarter:][:quarter])
+}
+
+// glance is the length of a trial that only looks whether a longer one is needed.
+func (p *procedure) glance() int { return min(40+4*p.Window, retrainingRounds) }
 
 // nudged returns a feasible point a little way from x, along no axis or diagonal,
 // where a symmetry might hold it.
@@ -112,6 +135,11 @@ func (s *subject) try(ctx context.Context, p *procedure, start []float64, rounds
 	for _, e := range found.equilibria {
 		if trial.nearest == nil || distance(trial.end, e.X) < distance(trial.end, trial.nearest) {
 			trial.nearest, trial.Remaining = e.X, number.Float(distance(trial.end, e.X)/distance(start, e.X))
+		}
+	}
+	if trial.nearest != nil {
+		for _, point := range c.points[3*len(c.points)/4:] {
+			trial.worst = max(trial.worst, distance(point.Mean, trial.nearest)/distance(start, trial.nearest))
 		}
 	}
 	return trial, nil
