@@ -10,7 +10,7 @@ const (
 	// maxSimplifyRuns limits simplification by work, not time, so that the
 	// counterexample does not depend on the machine.
 	maxSimplifyRuns = 3000
-	dearestRun      = 60 // counts for this many at most; see [Pass.Spend]
+	dearestRun      = 250 // counts for this many at most; see [Pass.Spend]
 	// A lower dimension or another branch seldom fails at the very same
 	// coordinates, so its neighbors are tried too.
 	neighborsPerChoice = 12
