@@ -47,6 +47,10 @@ const (
 	anyPenalty = `regularizers = ["ridge", "box"]`
 	ranging    = "rho <= 1; eta <= 1/L; eta*alpha <= 0.99"
 	factor     = "(1 - eta*alpha*(1 - rho))^2"
+	fista      = `
+[method]
+state  = { x = "x0", p = "x0" }
+update = ["y = x + (t - 2)/(t + 1)*(x - p)", "p = x", "x = prox(y - mean_grad(y)/L, 1/L)"]`
 )
 
 // Each bound holds at K = 1, and fails at the given K, which is at most 2% less.
@@ -59,6 +63,7 @@ func TestBoundsAreProvedUpToTheTruthAndNoFurther(t *testing.T) {
 		"its constant":        {provableCase{"rgd", fixed, "gap <= K*(" + factor + ")^t*gap_0", anyPenalty, ""}, "(1 - 1e-15)"},
 		"an attained floor":   {provableCase{"sg", fixed, "let q = 0.93^2; dist2 <= q^t*dist2_0 + K*eta^2*sigma2*(1 - q^t)/(1 - q)", "", ""}, "(1 - 1e-15)"},
 		"a floor's transient": {provableCase{"sg", fixed, "let q = 0.93^2; dist2 <= q^t*dist2_0 + eta^2*sigma2*(1 - q^t/K)/(1 - q)", "", ""}, "0.999"},
+		"a loose rate":        {provableCase{"sg", fixed, "dist2 <= 0.99^t*dist2_0 + K*8*eta^2*sigma2", "", ""}, "0.92"},
 		"a batch":             {provableCase{"sg", fixed, "dist2 <= 0.93^2*dist2_prev + K*eta^2*sigma2/4", "batch = 4", ""}, "0.999999"},
 		"fixed sizes":         {provableCase{"sg", "alpha == 1; L == 10; gamma_beta == 0.3; eta == 0.1; sigma == 1; dist2_0 <= 1; t == 3", "dist2 <= K*0.67312", "", ""}, "0.99999"},
 		"fixed sizes, always": {provableCase{"sg", "alpha == 1; " + fixed + "; sigma2 == 4; dist2_0 == 9", "dist2 <= 9*0.87^t + K*0.3077", "", ""}, "0.96"},
@@ -73,11 +78,15 @@ func TestBoundsAreProvedUpToTheTruthAndNoFurther(t *testing.T) {
 		"a schedule and a sum": {
 			provableCase{"sg", "kappa == 1; rho == 0; 1 <= t; t <= 4", "dist2 <= K*sum(k, 1, t, 1/t^2)*sigma2/α^2", `schedule = "c/(α*t)"` + "\nparameters = { c = 1 }", ".000001"}, "0.9999",
 		},
-		"a parameter":        {provableCase{"heavy-ball", quiet + "; t == 3", "dist2 <= K*0.93^6*dist2_0", "parameters = { beta = 0 }", ".000001"}, "0.9999"},
-		"a ridge":            {provableCase{"repeated-minimization", "kappa == 3; rho == 1.2; ridge == alpha/2", "dist2 <= K*0.64*dist2_prev", anyPenalty, ""}, "0.999999"},
-		"a range":            {provableCase{"rgd", ranging, "dist2 <= K*" + factor + "*dist2_prev", anyPenalty, ".000001"}, "0.999998"},
-		"a range with noise": {provableCase{"sg", "rho == 0.5; eta <= 2/(alpha + L); eta*alpha <= 0.9", "dist2 <= " + factor + "*dist2_prev + K*eta^2*sigma2", "", ".000001"}, "0.999998"},
-		"a range's end":      {provableCase{"rgd", "alpha == 2; L == 20; rho == 0.5; 0.01 <= eta; eta <= 2/(21*K)", "dist2 <= dist2_prev", "", ".000001"}, "0.9999"},
+		"a parameter":               {provableCase{"heavy-ball", quiet + "; t == 3", "dist2 <= K*0.93^6*dist2_0", "parameters = { beta = 0 }", ".000001"}, "0.9999"},
+		"a ridge":                   {provableCase{"repeated-minimization", "kappa == 3; rho == 1.2; ridge == alpha/2", "dist2 <= K*0.64*dist2_prev", anyPenalty, ""}, "0.999999"},
+		"a convex loss":             {provableCase{"rgd", "rho == 0; eta == 1/L; t <= 4", "gap <= K*L*dist2_0/(4*t + 2)", "", ".000001"}, "0.9999"},
+		"a convex loss, of fixed L": {provableCase{"rgd", "L == 2; gamma_beta == 0.5; eta == 0.5; alpha <= 1; t == 1", "dist2 <= K*1.5625*dist2_0", "", ".000001"}, "0.9999"},
+		"any short step":            {provableCase{"rgd", "rho == 0; eta <= 3/L; eta*L <= 1.5; t == 2", "gap <= K*dist2_0/(4*t + 4/3)/eta", "", ".000001"}, "0.9999"},
+		"FISTA":                     {provableCase{"", "rho == 0; t == 10", "gap <= K*2*L*dist2_0/(t^2 + 5*t + 2)", anyPenalty + fista, ".000001"}, "0.9999"},
+		"a range":                   {provableCase{"rgd", ranging, "dist2 <= K*" + factor + "*dist2_prev", anyPenalty, ".000001"}, "0.999998"},
+		"a range with noise":        {provableCase{"sg", "rho == 0.5; eta <= 2/(alpha + L); eta*alpha <= 0.9", "dist2 <= " + factor + "*dist2_prev + K*eta^2*sigma2", "", ".000001"}, "0.999998"},
+		"a range's end":             {provableCase{"rgd", "alpha == 2; L == 20; rho == 0.5; 0.01 <= eta; eta <= 2/(21*K)", "dist2 <= dist2_prev", "", ".000001"}, "0.9999"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			with := func(k string) *prove.Verdict {
@@ -131,5 +140,27 @@ func TestWhatNoProofCoversIsUndecided(t *testing.T) {
 		v := c.proof(t)
 		assert.Equal(t, prove.Undecided, v.Status, want)
 		assert.Contains(t, v.Scope, want)
+	}
+}
+
+// Each of these claims is false, in a way that a step of the proof could overlook.
+func TestFalseClaimsAreNotProved(t *testing.T) {
+	const typed = "[method]\nstate = { x = 'x0' }\nupdate = ['x = %s']"
+	for name, c := range map[string]provableCase{
+		"a sum hides the start":         {"rgd", "kappa == 1; rho == 0; eta == 2.5/L", "dist2 <= dist2_prev/1000 + sum(k, 1, 1, 4*dist2_0)", "", ""},
+		"a parameter takes a unit":      {"", "kappa == 1; rho == 0; t == 1", "dist2 <= dist2_0", "parameters = { noise_growth = 100 }\n" + fmt.Sprintf(typed, "x - mean_grad(x)/sqrt(noise_growth)"), ""},
+		"no alpha drops feedback":       {"rgd", "alpha == 0; L == 1; gamma_beta == 0.5; eta <= 1/L; rho <= 1", "dist2 <= 1.001*dist2_prev", "", ""},
+		"a faster rate lifts a floor":   {"sg", fixed, "dist2 <= 0.99^t*dist2_0 + 8*eta^2*sigma2*(1 - 0.99^t)", "", ""},
+		"any kappa in the method":       {"", "rho == 0; t == 1", "dist2 <= 2*dist2_0", fmt.Sprintf(typed, "x - 9*alpha*mean_grad(x)/L^2"), ""},
+		"any kappa in the bound":        {"rgd", "rho == 0; eta == 1/L; t == 1", "dist2 <= 2*(1 - alpha/L)^4*dist2_0", "", ""},
+		"any kappa selects steps":       {"rgd", "rho == 0; eta == 2.5/L; t <= 3; t <= 1 + 2*alpha/L", "dist2 <= 3*dist2_0", "", ""},
+		"any step, from below":          {"rgd", "rho == 0; eta >= 1/L; t == 1", "dist2 <= 2*dist2_0", "", ""},
+		"any step, and L in the bound":  {"rgd", "rho == 0; eta <= 1/L; t == 1", "gap <= L*dist2_0/5", "", ""},
+		"any step, and L in the method": {"", "rho == 0; eta <= 1/L; t == 1", "dist2 <= 2*dist2_0", fmt.Sprintf(typed, "x - mean_grad(x)/(eta*L^2)"), ""},
+		"any kappa, with feedback":      {"rgd", "rho == 2; eta == 1/L; t == 1", "dist2 <= 2*dist2_0", "", ""},
+		"any kappa, with free noise":    {"sg", "rho == 0; eta == 1/L; t == 1", "dist2 <= 2*dist2_0", "", ""},
+	} {
+		v := c.proof(t)
+		assert.Equal(t, prove.Undecided, v.Status, "%s: %s", name, v.Scope)
 	}
 }

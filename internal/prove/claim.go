@@ -79,11 +79,12 @@ type attempt struct {
 	Claim
 	allowance *big.Rat // 1 + the slack
 
-	known    binding // the names that the assumptions fix
-	anyAlpha bool    // α was set to 1, since nothing depends on the loss's scale
-	model    *certificate.Model
-	limits   []certificate.Limit // on the start and the noise
-	noisy    bool
+	known  binding             // the names that the assumptions fix
+	scale  string              // the constant that was set to 1, if nothing depends on the loss's scale
+	wider  map[string]*big.Rat // the constants of a class that stands in for a range of them
+	model  *certificate.Model
+	limits []certificate.Limit // on the start and the noise
+	noisy  bool
 
 	certificate certificate.Certificate
 	factor      number.Float // of a bound that fell short
@@ -122,7 +123,7 @@ func (a *attempt) prove(ctx context.Context) (scope string, err error) {
 	if err := a.fixConstants(); err != nil {
 		return "", err
 	}
-	if free := a.freeConstants(); len(free) > 0 {
+	if free := a.freeConstants(); len(free) > 0 && (a.fitsRange() || !a.widenToConvex()) {
 		if err := a.proveRange(ctx, free); err != nil {
 			return "", err
 		}
@@ -157,9 +158,9 @@ func (a *attempt) checkForm() error {
 	case a.Method.Form() == nil:
 		return fmt.Errorf("%s has no fixed list of linear steps", a.Method.Name)
 	}
-	for name, ends := range a.Parameters {
-		if _, hides := quantityOf(name, 1); hides && ends[0] != ends[1] {
-			return fmt.Errorf("the parameter %s has the name of a quantity", name)
+	for name := range a.Parameters {
+		if _, hides := quantityOf(name, 1); hides || units[name] != 0 {
+			return fmt.Errorf("the parameter %s has the name of a quantity; give it another", name)
 		}
 	}
 	for _, c := range a.Comparisons {

@@ -100,11 +100,12 @@ func (b binding) refutes(condition *formula.Expr) bool {
 // does not depend on the loss's scale, it sets α to 1.
 func (a *attempt) fixConstants() error {
 	a.known = solve(a.given(), a.Assumptions)
-	if a.known.value("alpha") == nil && a.scaleFree() {
-		a.Assumptions, a.anyAlpha = a.homogeneousAssumptions(), true
-		given := a.given()
-		given["alpha"] = constant(point(one))
-		a.known = solve(given, a.Assumptions)
+	switch alpha := a.known.value("alpha"); {
+	case alpha != nil && alpha.Sign() <= 0: // where kappa and rho, from which the rest follows, have no value
+		return errors.New("a claim's problems have alpha > 0; for a convex loss, leave alpha and kappa free")
+	case alpha == nil && a.known.value("L") == nil && a.scaleFree():
+		a.Assumptions, a.scale = a.homogeneousAssumptions(), "alpha"
+		a.known = a.inUnitsOf("alpha")
 	}
 	for _, need := range a.Method.Needs {
 		a.Assumptions = append(slices.Clip(a.Assumptions), parsed(need))
@@ -118,6 +119,13 @@ func (a *attempt) fixConstants() error {
 	variance := a.known.value("sigma2")
 	a.noisy = a.Method.Form().Draws() > 0 && (variance == nil || variance.Sign() != 0)
 	return nil
+}
+
+// inUnitsOf returns what the assumptions fix once a constant is 1.
+func (c Claim) inUnitsOf(name string) binding {
+	given := c.given()
+	given[name] = constant(point(one))
+	return solve(given, c.Assumptions)
 }
 
 func (c Claim) homogeneousAssumptions() []*formula.Expr {
@@ -209,7 +217,7 @@ func mentions(d linear.Definition, name string) bool {
 
 // compile builds the model of a claim whose constants are fixed.
 func (a *attempt) compile() error {
-	setting, err := a.setting(a.known.value)
+	setting, err := a.setting(a.ofClass)
 	if err != nil {
 		return err
 	}
@@ -255,7 +263,7 @@ func (a *attempt) readLimits() {
 				sum[i].Weight = new(big.Rat).Neg(sum[i].Weight)
 			}
 		}
-		if len(sum) == 1 && sum[0].Quantity == certificate.Gap { // which is 0 only at the equilibrium
+		if len(sum) == 1 && sum[0].Quantity == certificate.Gap && a.model.Alpha.Sign() > 0 { // the gap is then 0 only at the equilibrium
 			sum[0].Quantity = certificate.Dist2
 		}
 		bounds := func(m certificate.Measure) bool {
@@ -276,21 +284,32 @@ func (a *attempt) describeConstants() string {
 		}
 		items = append(items, name+" = "+text)
 	}
-	if a.anyAlpha {
-		items = []string{"any alpha"}
-	} else {
-		add("alpha", a.model.Alpha)
+	inUnits := func(name string) string {
+		if a.scale == "" {
+			return name
+		}
+		return name + map[float64]string{-1: "*" + a.scale, 1: "/" + a.scale, 2: "/" + a.scale + "^2", -2: "*" + a.scale + "^2"}[units[name]*units[a.scale]]
 	}
-	add("kappa", a.known.value("kappa"))
-	add("rho", a.known.value("rho"))
+	shown := []string{"alpha", "kappa", "rho"}
+	if a.wider != nil {
+		items, shown = []string{"any kappa"}, []string{"L", "gamma_beta"}
+	}
+	if a.scale != "" {
+		items = append(items, "any "+a.scale)
+	}
+	for _, name := range slices.DeleteFunc(shown, func(name string) bool { return name == a.scale }) {
+		if a.wider[name] != nil {
+			items = append(items, inUnits(name)+" <= "+a.wider[name].RatString())
+		} else {
+			add(inUnits(name), a.known.value(name))
+		}
+	}
 	for _, name := range slices.Sorted(maps.Keys(a.known)) {
 		v := a.known.value(name)
 		switch {
-		case slices.Contains([]string{"alpha", "L", "kappa", "gamma_beta", "rho"}, name), v.Sign() == 0 && slices.Contains([]string{"ridge", "l1", "sigma2"}, name):
-		case a.anyAlpha && units[name] != 0:
-			add(name+map[float64]string{-1: "*alpha", 1: "/alpha", 2: "/alpha^2"}[units[name]], v)
+		case slices.Contains([]string{"alpha", "L", "kappa", "gamma_beta", "rho", a.scale}, name), v.Sign() == 0 && slices.Contains([]string{"ridge", "l1", "sigma2"}, name):
 		default:
-			add(name, v)
+			add(inUnits(name), v)
 		}
 	}
 	return strings.Join(items, ", ")

@@ -12,9 +12,18 @@ import (
 	"github.com/loopcheck/loopcheck/internal/certificate"
 )
 
-// isOneStep reports whether a comparison speaks only of a step and the one before.
-func isOneStep(c Comparison) bool {
+// namesIn returns the names that a comparison may depend on.
+func (a *attempt) namesIn(c Comparison) []string {
 	names := slices.Concat(c.Left.Variables(), c.Right.Variables())
+	for _, s := range a.Sums { // each is one name to the comparison
+		names = slices.Concat(names, s.First.Variables(), s.Last.Variables(), s.Term.Variables())
+	}
+	return names
+}
+
+// isOneStep reports whether a comparison speaks only of a step and the one before.
+func (a *attempt) isOneStep(c Comparison) bool {
+	names := a.namesIn(c)
 	return slices.ContainsFunc(names, isPrevious) &&
 		!slices.ContainsFunc(names, func(name string) bool { return name == step || strings.HasSuffix(name, "_0") })
 }
@@ -28,7 +37,7 @@ func (a *attempt) proveAllSteps(ctx context.Context, c Comparison) error {
 	if !a.model.Stationary {
 		return errors.New("the method changes with t, so only chosen steps can be proved; assume, say, t <= 20")
 	}
-	if !isOneStep(c) {
+	if !a.isOneStep(c) {
 		return a.proveEnvelope(ctx, c)
 	}
 	if len(a.model.Form.Registers) > 1 {
@@ -174,20 +183,10 @@ func (a *attempt) proveEnvelope(ctx context.Context, c Comparison) error {
 		return nil
 	}
 	a.factor = unanswered().Upper
-	var best *certificate.DescentProof
-	for _, history := range histories(a.model) {
-		proof, err := a.descend(ctx, a.descent(e, history))
-		if err != nil {
-			return err
-		}
-		if proof != nil && (best == nil || proof.Weight.Cmp(best.Weight) > 0) {
-			best = proof
-		}
-		if best != nil && best.Weight.Cmp(one) >= 0 {
-			break
-		}
-	}
+	best, err := a.bestDescent(ctx, e)
 	switch {
+	case err != nil:
+		return err
 	case best == nil || float(best.Weight) < 1e-6:
 		return a.noDescent(ctx, e)
 	case best.Weight.Cmp(one) < 0:
@@ -199,6 +198,38 @@ func (a *attempt) proveEnvelope(ctx context.Context, c Comparison) error {
 		return a.proveSteps(ctx, c, []int{0})
 	}
 	return nil
+}
+
+// bestDescent returns a proof of the envelope or, failing that, of its least multiple that it finds.
+func (a *attempt) bestDescent(ctx context.Context, e envelope) (best *certificate.DescentProof, err error) {
+	for _, e.rate = range a.ratesFor(e) {
+		for _, history := range histories(a.model) {
+			proof, err := a.descend(ctx, a.descent(e, history))
+			if err != nil || proof != nil && proof.Weight.Cmp(one) >= 0 {
+				return proof, err
+			}
+			if proof != nil && (best == nil || proof.Weight.Cmp(best.Weight) > 0) {
+				best = proof
+			}
+		}
+	}
+	return best, nil
+}
+
+// ratesFor returns the envelope's rate, and faster ones that give an envelope below it.
+// A step may add only (1 − rate)·floor, so a loose rate leaves the noise too little room.
+func (a *attempt) ratesFor(e envelope) []*big.Rat {
+	rates := []*big.Rat{e.rate}
+	fastest, err := worstQuadraticRate(a.model)
+	if !a.noisy || e.transient.Sign() < 0 || err != nil {
+		return rates
+	}
+	for _, share := range []float64{0.5, 0.2, 0.05} {
+		if rate := decimal(fastest+share*(float(e.rate)-fastest), rateDigits); rate != nil && rate.Cmp(e.rate) < 0 {
+			rates = append(rates, rate)
+		}
+	}
+	return rates
 }
 
 // iterate proves a descent whose function is the quantity itself, as a bound on

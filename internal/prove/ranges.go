@@ -38,7 +38,7 @@ func (a *attempt) charts() (charts []chart) {
 		maps.DeleteFunc(b, func(name string, p polynomial) bool { return units[name] != 0 && len(p) > 0 })
 		return b
 	}
-	if a.known.value("alpha") != nil && !a.anyAlpha {
+	if a.known.value("alpha") != nil && a.scale == "" {
 		charts = append(charts, newChart(a.unfixedButNoise(), a.Assumptions, a.known["alpha"], first, last))
 	}
 	if a.scaleFree() {
@@ -136,6 +136,11 @@ func (b binding) substitute(p polynomial) (sum polynomial) {
 	return sum
 }
 
+// fitsRange reports whether the bound has the form that can be proved over a range.
+func (a *attempt) fitsRange() bool {
+	return len(a.Comparisons) == 1 && a.isOneStep(a.Comparisons[0]) && !a.AtEnd && len(a.Sums) == 0
+}
+
 // proveRange proves a bound on one step for all constants that the assumptions allow.
 func (a *attempt) proveRange(ctx context.Context, free []string) error {
 	unfixed := fmt.Sprintf("the assumptions do not fix %s to a rational", strings.Join(free, ", "))
@@ -144,7 +149,7 @@ func (a *attempt) proveRange(ctx context.Context, free []string) error {
 		return errors.New("the method or the bound changes when the loss is scaled, so the assumptions must fix alpha")
 	case slices.ContainsFunc(free, func(name string) bool { return !slices.Contains([]string{"alpha", "kappa", "rho", "eta"}, name) }):
 		return errors.New(unfixed)
-	case len(a.Comparisons) > 1 || !isOneStep(a.Comparisons[0]) || a.AtEnd || len(a.Sums) > 0:
+	case !a.fitsRange():
 		return fmt.Errorf("%s, and over a range of constants only a single bound on one step, with dist2_prev or gap_prev, can be proved", unfixed)
 	case len(a.Method.Form().Registers) > 1 || a.Options.Average || a.Options.Weight != nil:
 		return errHiddenState
