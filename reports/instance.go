@@ -32,21 +32,27 @@ func roundedInstanceText(instance json.RawMessage) string {
 }
 
 func spellInstance(instance json.RawMessage, numeral func(json.Number) string) string {
-	decoder := json.NewDecoder(bytes.NewReader(instance))
-	decoder.UseNumber()
-	text := valueText(decoder, numeral)
+	const longest, longestField = 700, 150
+	spell := func(longestField int) string {
+		decoder := json.NewDecoder(bytes.NewReader(instance))
+		decoder.UseNumber()
+		return valueText(decoder, numeral, longestField)
+	}
+	text := spell(math.MaxInt)
+	if len(text) > longest { // a table of numbers must not crowd out the constants after it
+		text = spell(longestField)
+	}
 	if bytes.HasPrefix(instance, []byte("{")) && json.Valid(instance) {
 		text = text[1 : len(text)-1]
 	}
-	const longest = 700
 	if runes := []rune(text); len(runes) > longest {
 		text = string(runes[:longest]) + " … (the rest is in the JSON)"
 	}
 	return text
 }
 
-// valueText reads one JSON value, keeping the order of its fields.
-func valueText(decoder *json.Decoder, numeral func(json.Number) string) string {
+// valueText reads one JSON value, keeping the order of its fields. It leaves out those that are too long.
+func valueText(decoder *json.Decoder, numeral func(json.Number) string, longestField int) string {
 	token, err := decoder.Token()
 	if err != nil || token == nil {
 		return doc.Undefined
@@ -61,9 +67,13 @@ func valueText(decoder *json.Decoder, numeral func(json.Number) string) string {
 	var parts []string
 	for offset := int64(-1); decoder.More() && decoder.InputOffset() > offset; {
 		offset = decoder.InputOffset()
-		part := valueText(decoder, numeral)
+		part := valueText(decoder, numeral, longestField)
 		if opening == '{' {
-			part += " = " + valueText(decoder, numeral)
+			value := valueText(decoder, numeral, longestField)
+			if len(value) > longestField {
+				value = "(in the JSON)"
+			}
+			part += " = " + value
 		}
 		parts = append(parts, part)
 	}

@@ -253,6 +253,7 @@ func TestInstanceText(t *testing.T) {
 		assert.Equal(t, want, instanceText(json.RawMessage(instance)))
 	}
 	assert.Equal(t, "eta = 0.123457, steps = 1234567", roundedInstanceText(json.RawMessage(`{"eta": 0.123456789, "steps": 1234567}`)))
+	assert.Equal(t, "knots = (in the JSON), eta = 2", instanceText(json.RawMessage(`{"knots": [`+strings.Repeat("1,", 500)+`1], "eta": 2}`)))
 	assert.Less(t, len(instanceText(json.RawMessage("["+strings.Repeat("1,", 5000)+"1]"))), 1000)
 }
 

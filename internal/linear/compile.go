@@ -135,7 +135,7 @@ func (c *compiler) readState() error {
 		case err != nil:
 			return &Error{Key: "state." + name, Err: err}
 		case first != start && first != "0":
-			return mistake("state."+name, `a state is a vector that starts at "x0" or at "0", not at %q`, first)
+			return mistake("state."+name, `a state is a vector that starts at "x0" or at "0", not at %q; write a number that changes as a formula in t`, first)
 		case name == c.Output && first != start:
 			return mistake("state."+name, `the output must start at "x0"`)
 		case name == c.Output:
@@ -175,7 +175,7 @@ func (c *compiler) readUpdate() error {
 		if !exists {
 			return mistake("output", "the method has no vector %q; set output to one of %s", register.Name, strings.Join(slices.Sorted(maps.Keys(c.space.Vectors)), ", "))
 		} else if !set[register.Name] {
-			return mistake("state."+register.Name, "no line of the update sets %s", register.Name)
+			return mistake("state."+register.Name, "no line of the update sets %s; a line that needs the start can name x0", register.Name)
 		}
 		c.Next = append(c.Next, vector)
 	}
