@@ -28,6 +28,8 @@ func (e *Expr) Text() (text string, ok bool) {
 			text = node.name
 		case node.op == Const && node.value == math.Pi && node.typed == nil:
 			text = "pi"
+		case node.op == Const && node.value == math.E && node.typed == nil:
+			text = "exp(1)" // a parameter may be named e
 		case node.op == Const:
 			value, exact, _ := node.Rational(nil)
 			digits, finite := value.FloatPrec()

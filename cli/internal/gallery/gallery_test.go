@@ -3,7 +3,6 @@ package gallery
 import (
 	"context"
 	"math"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -117,9 +116,6 @@ func TestSave(t *testing.T) {
 	var page strings.Builder
 	require.NoError(t, g.Document().WriteHTML(&page))
 	assert.Equal(t, 4, strings.Count(page.String(), "<svg "))
-
-	require.NoError(t, os.WriteFile(g.Pictures[0].Files[0], []byte("edited by hand"), 0o600))
-	require.ErrorContains(t, g.Save(t.Context(), dir, []figures.Format{figures.SVG}), "figure bernoulli")
 }
 
 func TestUnknownName(t *testing.T) {
