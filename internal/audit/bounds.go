@@ -130,7 +130,7 @@ func (a *auditor) checkBound(ctx context.Context, b analysis.Bound) (Check, erro
 	}
 	measure, curves, unmet := a.curves(b)
 	if unmet != nil {
-		c.Status, c.Why = inapplicable, unmet.Error()
+		c.Status, c.Why = inapplicable, theory.Need(unmet)
 		return c, nil
 	}
 	shortest, outputs := a.shortest(), make([]output, len(a.runs))

@@ -10,7 +10,7 @@ import (
 
 const (
 	roundedDigits   = 12      // kept of a value that is not rational
-	maxRationalBits = 1 << 20 // of a power
+	maxRationalBits = 1 << 20 // of a sum, product or power; a longer one is rounded
 )
 
 // A rational is a value of [Expr.Rational], or why there is none.
@@ -89,6 +89,7 @@ func (op Op) exactly(a, b *big.Rat, n int) *big.Rat {
 		return result.SetInt64(int64(a.Sign()))
 	case op == Floor:
 		return result.SetInt(new(big.Int).Div(a.Num(), a.Denom()))
+	case (op == Add || op == Sub || op == Mul || op == Div) && bits(a)+bits(b) > maxRationalBits:
 	case op == Add:
 		return result.Add(a, b)
 	case op == Sub:
@@ -122,8 +123,10 @@ func (op Op) exactly(a, b *big.Rat, n int) *big.Rat {
 	return nil
 }
 
+func bits(r *big.Rat) int { return r.Num().BitLen() + r.Denom().BitLen() }
+
 func rationalPower(a *big.Rat, n int64) *big.Rat {
-	if n < 0 && a.Sign() == 0 || math.Abs(float64(n))*float64(a.Num().BitLen()+a.Denom().BitLen()) > maxRationalBits {
+	if n < 0 && a.Sign() == 0 || math.Abs(float64(n))*float64(bits(a)) > maxRationalBits {
 		return nil
 	}
 	if n < 0 {

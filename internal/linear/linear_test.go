@@ -86,6 +86,15 @@ update = """
 	assert.ErrorContains(t, err, "no finite value")
 }
 
+// Without a limit, a few dozen products would fill any memory.
+func TestFractionsPastTheLimitAreRounded(t *testing.T) {
+	form, err := linear.Definition{State: map[string]string{"x": "x0"}, Update: []string{"a = 1 - eta^200000", "x = a*(2 - a)*x"}}.Compile()
+	require.NoError(t, err)
+	pass, err := form.Exact(map[string]*big.Rat{"eta": big.NewRat(1, 4)})
+	require.NoError(t, err)
+	assert.False(t, pass.Exact)
+}
+
 func TestAPrintedMethodReadsBack(t *testing.T) {
 	form, err := load(t, nesterov)
 	require.NoError(t, err)
