@@ -17,13 +17,13 @@ type Options struct {
 	Resolution int // of the map; see [System.Observe]
 
 	// Update, if set, is run to estimate the chance of leaving a basin: from
-	// Start, or if that is nil, from each attractor up to the first [MaxEscapes].
+	// Start, or if that is nil, from each attractor up to the first 16.
 	Update *Update
 	Start  []float64
 }
 
-// MaxEscapes is the most attractors from which [Analyze] runs an update.
-const MaxEscapes = 16
+// maxEscapes is the most attractors from which [Analyze] runs an update.
+const maxEscapes = 16
 
 // A Result is all that is known about the basins of one flow, and the JSON
 // document of loopcheck basins.
@@ -105,7 +105,7 @@ func (o Options) starts(attractors []Attractor) (starts [][]float64) {
 	if o.Start != nil {
 		return [][]float64{o.Start}
 	}
-	for k := 0; o.Update != nil && k < min(len(attractors), MaxEscapes); k++ {
+	for k := 0; o.Update != nil && k < min(len(attractors), maxEscapes); k++ {
 		starts = append(starts, attractors[k].X)
 	}
 	return starts

@@ -17,14 +17,6 @@ func boxOf(box interval.Box) Box {
 	return b
 }
 
-func (b Box) intervals() interval.Box {
-	box := make(interval.Box, len(b))
-	for i, side := range b {
-		box[i] = interval.Interval{Lo: side[0], Hi: side[1]}
-	}
-	return box
-}
-
 // Contains reports whether the box holds x.
 func (b Box) Contains(x []float64) bool {
 	return slices.EqualFunc(b, x, func(side [2]float64, v float64) bool { return side[0] <= v && v <= side[1] })

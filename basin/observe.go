@@ -16,7 +16,7 @@ import (
 // Limits on the number of starts along a side of a [Map].
 const (
 	DefaultResolution = 512
-	MaxResolution     = 4096
+	maxResolution     = 4096
 )
 
 // A Map is where simulated starts ended up. It is observed, and proves nothing.
@@ -59,7 +59,7 @@ func (f *Fates) UnmarshalJSON(data []byte) error {
 	}
 	*f = nil
 	for _, run := range runs {
-		if run[1] < 0 || run[1] > MaxResolution*MaxResolution-len(*f) {
+		if run[1] < 0 || run[1] > maxResolution*maxResolution-len(*f) {
 			return fmt.Errorf("a map cannot hold a run of %d more starts", run[1])
 		}
 		*f = append(*f, slices.Repeat(run[:1], run[1])...)
@@ -166,8 +166,8 @@ func (m *Map) overrule(fate int, start []float64, attractors []Attractor) int {
 }
 
 func checkResolution(resolution int) error {
-	if resolution < 0 || resolution > MaxResolution {
-		return fmt.Errorf("the resolution must be from 1 to %d, but is %d", MaxResolution, resolution)
+	if resolution < 0 || resolution > maxResolution {
+		return fmt.Errorf("the resolution must be from 1 to %d, but is %d", maxResolution, resolution)
 	}
 	return nil
 }

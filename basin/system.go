@@ -80,7 +80,7 @@ func New(problem sim.Problem, model *symbolic.Model) (*System, error) {
 	if penalty.Ridge > 0 {
 		model = symbolic.FromFormulas(model.Formulas().WithRidge(penalty.Ridge, penalty.Origin), model.Definition())
 	}
-	s := &System{risk: model, problem: problem, noisy: noisy, domain: Box(model.Definition().Domain).intervals()}
+	s := &System{risk: model, problem: problem, noisy: noisy, domain: interval.BoxOf(model.Definition().Domain)}
 	s.compile()
 	return s, nil
 }

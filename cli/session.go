@@ -15,11 +15,11 @@ import (
 
 // A session is what a command runs with.
 type session struct {
-	ctx            context.Context
-	claims         []check.Checker
-	commandLine    doc.Command
-	stdout, stderr io.Writer
-	text           doc.TextOptions // for stdout
+	ctx         context.Context
+	claims      []check.Checker
+	commandLine doc.Command
+	stdout      io.Writer
+	text        doc.TextOptions // for stdout
 	// out is nil for a command that writes no report.
 	out *outdir.Folder
 
@@ -43,8 +43,8 @@ func runCommand(ctx context.Context, command *kong.Context, claims []check.Check
 	width, onTerminal := terminalWidth(command.Stdout)
 	s := &session{
 		ctx: ctx, claims: claims, out: out, commandLine: append(doc.Command{"loopcheck"}, command.Args...),
-		stdout: afterProgress{command.Stdout, stop}, stderr: afterProgress{command.Stderr, stop},
-		text: doc.TextOptions{Width: width, Color: onTerminal && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"},
+		stdout: afterProgress{command.Stdout, stop},
+		text:   doc.TextOptions{Width: width, Color: onTerminal && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"},
 	}
 	err = command.Run(s)
 	return s.status, err

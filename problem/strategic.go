@@ -128,7 +128,7 @@ func (p *Problem) shift() []float64 {
 // trainer penalizes.
 func (p *Problem) describeLoop() string {
 	r := p.response
-	moving := fmt.Sprintf("Rows change %s to be classed %q, ", listed(r.columns), r.classes[r.wanted])
+	moving := fmt.Sprintf("Rows change %s to be classed %q, ", text.List(r.columns), r.classes[r.wanted])
 	switch {
 	case r.columns == nil:
 		moving = "No row moves"
@@ -164,12 +164,4 @@ func (p *Problem) WithSensitivity(sensitivity float64) (*Problem, error) {
 	var err error
 	changed.Map, err = rows.WithShift(changed.shift())
 	return &changed, err
-}
-
-// listed joins names as a sentence does.
-func listed(names []string) string {
-	if last := len(names) - 1; last > 0 {
-		return strings.Join(names[:last], ", ") + " and " + names[last]
-	}
-	return strings.Join(names, "")
 }

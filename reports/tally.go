@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/loopcheck/loopcheck/internal/doc"
+	"github.com/loopcheck/loopcheck/internal/text"
 )
 
 // A tally lists counts as the clauses of one sentence.
@@ -27,10 +28,4 @@ func (t *tally) add(n int, noun, predicate string) {
 	t.clauses, t.noun = append(t.clauses, subject+" "+predicate), noun
 }
 
-func (t *tally) String() string {
-	last := len(t.clauses) - 1
-	if last < 1 {
-		return strings.Join(t.clauses, "")
-	}
-	return strings.Join(t.clauses[:last], ", ") + " and " + t.clauses[last]
-}
+func (t *tally) String() string { return text.List(t.clauses) }

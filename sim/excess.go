@@ -7,13 +7,6 @@ import (
 	"github.com/loopcheck/loopcheck/internal/vec"
 )
 
-// DistanceMetric returns the squared distance to a point.
-func DistanceMetric(center []float64) Metric {
-	return Metric{Weights: dense.Scalar(len(center), 1).ToRows(), Center: center, Block: func(int) func(values, x []float64) {
-		return func(values, x []float64) { vec.ColumnDistances(values, x, center) }
-	}}
-}
-
 // ExcessRisk returns the metric f_x(x) + r(x), less its value at the given
 // performative optimum. The problem must have a [Problem.Population].
 func (p Problem) ExcessRisk(optimum []float64) Metric {

@@ -1,6 +1,9 @@
 package sim
 
-import "github.com/loopcheck/loopcheck/internal/vec"
+import (
+	"github.com/loopcheck/loopcheck/internal/dense"
+	"github.com/loopcheck/loopcheck/internal/vec"
+)
 
 // A Metric is a number that a run records of each replica's output, and averages.
 type Metric struct {
@@ -23,6 +26,13 @@ func QuadraticMetric(weights [][]float64, center []float64) Metric {
 			halves(values, x, centers)
 			vec.Scale(values, 2, values)
 		}
+	}}
+}
+
+// DistanceMetric returns the squared distance to a point.
+func DistanceMetric(center []float64) Metric {
+	return Metric{Weights: dense.Scalar(len(center), 1).ToRows(), Center: center, Block: func(int) func(values, x []float64) {
+		return func(values, x []float64) { vec.ColumnDistances(values, x, center) }
 	}}
 }
 

@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/loopcheck/loopcheck/basin"
+	"github.com/loopcheck/loopcheck/internal/interval"
 	"github.com/loopcheck/loopcheck/internal/number"
 	"github.com/loopcheck/loopcheck/internal/numeric"
 	"github.com/loopcheck/loopcheck/internal/random"
@@ -131,7 +132,7 @@ func (v *survey) add(s *subject, x []float64) {
 // steps but is not the best decision for its own distribution.
 func (v *survey) enclose(ctx context.Context, s *subject, system *basin.System) error {
 	enclosed, err := system.Equilibria(ctx, flow.RGD)
-	complete := len(enclosed.Undecided) == 0 && s.Model.Continuous(boxOf(s.Domain()))
+	complete := len(enclosed.Undecided) == 0 && s.Model.Continuous(interval.BoxOf(s.Domain()))
 	for _, point := range enclosed.Points {
 		rests := s.Stationary(point.X) || s.fixed(ctx, point.X)
 		if complete = complete && point.Doubt == "" && rests; !rests || s.check(point.X) != nil {

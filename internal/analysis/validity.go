@@ -122,11 +122,3 @@ func (s *subject) cube(x []float64, radius float64) interval.Box {
 	}
 	return box
 }
-
-func boxOf(sides [][2]float64) interval.Box {
-	box := make(interval.Box, len(sides))
-	for i, side := range sides {
-		box[i] = interval.Interval{Lo: side[0], Hi: side[1]}
-	}
-	return box
-}

@@ -9,6 +9,15 @@ import (
 // A Box is a vector of intervals.
 type Box []Interval
 
+// BoxOf returns the box with the given ends.
+func BoxOf(sides [][2]float64) Box {
+	box := make(Box, len(sides))
+	for i, side := range sides {
+		box[i] = Interval{Lo: side[0], Hi: side[1]}
+	}
+	return box
+}
+
 // SetPoint makes b the box that holds only x, and returns it.
 func (b Box) SetPoint(x []float64) Box {
 	for i, v := range x {
