@@ -14,7 +14,7 @@ type analyzeCommand struct {
 	Window count       `placeholder:"K" help:"Retraining pools the data of the last K deployments (default: 1)."`
 	Method string      `placeholder:"M" help:"Also judge and try this method: a method file, or a built-in name."`
 	Set    assignments `placeholder:"NAME=VALUE,..." help:"Values for its parameters, as in beta=0.9."`
-	Check  bool        `help:"Exit 1 unless retraining converges from every start, or converged in the trial."`
+	Check  bool        `help:"Exit 1 unless retraining converges from every start, or converged in the trial. So must any --method."`
 	reportFlags
 }
 
@@ -29,7 +29,7 @@ func (c *analyzeCommand) Run(s *session) error {
 	if err != nil {
 		return err
 	}
-	if c.Check && !result.Retraining.Safe() {
+	if c.Check && !result.Safe() {
 		s.status = exitFinding
 	}
 	return publish(s, c.reportFlags, result, reports.Analysis(result))

@@ -15,10 +15,9 @@ import (
 )
 
 // Complete returns the constants of the problem's facts, with estimates for those
-// that have no basis. It measures them across the domain or, without one, at x.
+// that have no basis. It measures them across the domain or, without one, at the points.
 // On a large data set that takes a while.
-func (p *Problem) Complete(f Facts, x []float64) theory.Constants {
-	points := [][]float64{x}
+func (p *Problem) Complete(f Facts, points ...[]float64) theory.Constants {
 	if domain := p.Domain(); domain != nil {
 		points = random.Spread(domain, 256)
 	}

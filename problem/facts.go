@@ -74,7 +74,7 @@ func (p *Problem) strategicFacts(sim.Penalty) Facts {
 	if unbounded == nil {
 		f.How += "The rest are bounds from the longest row, within the box or ball."
 	} else {
-		f.How += "The rest have no bound without a box or ball, and were measured at the equilibrium."
+		f.How += "The rest have no bound without a box or ball, and were measured at the first fit and the equilibrium."
 	}
 	return f
 }

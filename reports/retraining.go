@@ -167,6 +167,11 @@ func retrainingVerdict(a *analysis.Analysis) doc.Verdict {
 	}
 	if t := a.Method; t != nil {
 		v.Text += " In a trial run, " + trialName(t) + " " + trialSummary(t) + "."
+		if t.Stop != analysis.Converged && (t.Stop != analysis.Budget || !t.Stable) {
+			v.Status = doc.Bad
+		} else if t.Stop != analysis.Converged && v.Status == doc.Good {
+			v.Status = doc.Noted
+		}
 	}
 	return v
 }

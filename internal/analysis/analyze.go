@@ -54,6 +54,11 @@ type Analysis struct {
 	Plans  []Plan       `json:"plans"` // empty without a target, or if no theorem gives one
 }
 
+// Safe reports whether retraining is safe, and the method that was asked for, if any, converged.
+func (a *Analysis) Safe() bool {
+	return a.Retraining.Safe() && (a.Method == nil || a.Method.Stop == Converged)
+}
+
 // Analyze finds a problem's constants, equilibria and optimum, and which
 // theorems cover it.
 func Analyze(ctx context.Context, p *problem.Problem, options AnalyzeOptions) (*Analysis, error) {

@@ -23,7 +23,8 @@ func (s *subject) completeConstants() theory.Constants {
 	if s.equilibrium == nil {
 		return s.Complete(s.facts, s.start)
 	}
-	return s.Complete(s.facts, s.equilibrium)
+	// A fit to data can be far flatter at its equilibrium than on the way there.
+	return s.Complete(s.facts, s.start, s.equilibrium)
 }
 
 func (s *subject) reportConstants() Constants {

@@ -145,8 +145,8 @@ func (s *subject) weigh(r *Retraining, equilibria []Equilibrium) Convergence {
 	switch {
 	case s.linear() && stable > 0:
 		return Always
-	case s.linear() && s.facts.Alpha > 0 && (s.equilibrium == nil || s.unique()):
-		return No // it drifts, or circles, for ever
+	case s.linear() && s.facts.Alpha > 0 && (s.equilibrium == nil || s.unique() && (r.Radius.Defined() || r.Trial.failed())):
+		return No // it drifts, or circles, for ever; a long window may have no radius, and leave it to the trial
 	case s.Data != nil && (r.Trial.Stop == Cycle || r.Trial.wanders(r.Trial.Radius)):
 		return No
 	case agreed && r.Trial.Stable && (stable == 1 || s.Data != nil):

@@ -104,3 +104,10 @@ func TestARemedyIsFoundFarBelowTheStepsThatTheRadiusFavors(t *testing.T) {
 	require.NotNil(t, r.Instead)
 	assert.Less(t, float64(r.Instead.Remaining), 1.0)
 }
+
+func TestTheDefaultStepSuitsTheWayToAFlatEquilibrium(t *testing.T) {
+	p, err := twoClouds(t, 0, 3).WithSensitivity(3)
+	require.NoError(t, err)
+	steps := simulate(t, p, analysis.SimulateOptions{Setup: analysis.Setup{Method: "rgd"}, Steps: 1000}).Steps
+	assert.Less(t, float64(steps[1000].Dist2), float64(steps[0].Dist2)/10)
+}

@@ -1,6 +1,7 @@
 package analysis_test
 
 import (
+	"encoding/json"
 	"math"
 	"os"
 	"path/filepath"
@@ -11,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/loopcheck/loopcheck/internal/analysis"
+	"github.com/loopcheck/loopcheck/internal/dense"
 	"github.com/loopcheck/loopcheck/problem"
 )
 
@@ -183,5 +185,20 @@ func TestAChosenMethodIsJudgedAndTried(t *testing.T) {
 		a := analyze(t, line(t, 0.5), analysis.AnalyzeOptions{Method: "heavy-ball", Set: map[string]string{"beta": beta}, Step: 1.5})
 		assert.Equal(t, stop, a.Method.Stop)
 		assert.InDelta(t, map[string]float64{"0.25": 0.5, "1.5": math.Sqrt(1.5)}[beta], float64(a.Equilibria[0].Stability[0].Radius), 1e-9)
+	}
+}
+
+func TestAWindowTooLongForARadiusIsJudgedByItsTrial(t *testing.T) {
+	const dim = 11
+	diagonal := func(v float64) string {
+		rows, err := json.Marshal(dense.Scalar(dim, v).ToRows())
+		require.NoError(t, err)
+		return string(rows)
+	}
+	for feedback, want := range map[float64]analysis.Convergence{-1.5: analysis.Observed, 3: analysis.No} {
+		p := parse(t, "[quadratic]\nhessian = "+diagonal(1)+"\nfeedback = "+diagonal(feedback))
+		r := analyze(t, p, analysis.AnalyzeOptions{Window: 100}).Retraining
+		require.False(t, r.Radius.Defined())
+		assert.Equal(t, want, r.Converges)
 	}
 }
