@@ -93,7 +93,7 @@ func TestEstimatedVariance(t *testing.T) {
 }
 
 func TestUnmetHypothesesAreNamed(t *testing.T) {
-	free := load(t, syntheticCredit)
+	free := syntheticCredit(t)
 	free.Loss = sim.Logistic{Ridge: 0.05, FreeIntercept: true}
 	for want, p := range map[string]*problem.Problem{
 		"alpha = 0":           parse(t, "[quadratic]\nhessian = [[1, 0], [0, 0]]\nfeedback = [[0, 0], [0, 0]]"),

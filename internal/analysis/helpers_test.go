@@ -52,11 +52,9 @@ func line(tb testing.TB, feedback float64) *problem.Problem {
 	return parse(tb, fmt.Sprintf("[quadratic]\nhessian = 1\nmean = 1\nfeedback = %v", feedback))
 }
 
-func load(tb testing.TB, name string) *problem.Problem {
+func syntheticCredit(tb testing.TB) *problem.Problem {
 	tb.Helper()
-	p, err := problem.Load(name)
+	p, err := problem.Load("../../examples/credit.toml")
 	require.NoError(tb, err)
 	return p
 }
-
-const syntheticCredit = "../../examples/credit.toml"

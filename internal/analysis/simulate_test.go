@@ -37,7 +37,7 @@ func TestStopReasons(t *testing.T) {
 		"noise floor":               {parse(t, weakFeedback), analysis.SimulateOptions{Setup: analysis.Setup{Method: "sg"}, Steps: 500, Exact: true}, analysis.Budget},
 		"thrown out by early steps": {parse(t, "[quadratic]\nhessian = [[1, 0], [0, 99.5]]\nfeedback = [[0, 0], [0, 0]]\nmean = [1, 1]"), analysis.SimulateOptions{Setup: analysis.Setup{Method: "online-prox-gradient"}, Steps: 50}, analysis.Budget},
 		"other well":                {parse(t, twoWells), analysis.SimulateOptions{Setup: retrain, Steps: 50, Start: []float64{-0.01}}, analysis.Converged},
-		"nonlinear cycle":           {load(t, syntheticCredit), analysis.SimulateOptions{Setup: retrain, Steps: 200}, analysis.Cycle},
+		"nonlinear cycle":           {syntheticCredit(t), analysis.SimulateOptions{Setup: retrain, Steps: 200}, analysis.Cycle},
 	} {
 		assert.Equal(t, test.want, simulate(t, test.problem, test.options).Stop, name)
 	}
@@ -82,7 +82,7 @@ func TestEveryBoundDrawnLiesAboveTheErrors(t *testing.T) {
 }
 
 func TestNoBoundIsDrawnFromEstimates(t *testing.T) {
-	for _, p := range []*problem.Problem{parse(t, coinFlips), load(t, syntheticCredit)} {
+	for _, p := range []*problem.Problem{parse(t, coinFlips), syntheticCredit(t)} {
 		s := simulate(t, p, analysis.SimulateOptions{Setup: analysis.Setup{Method: "sg"}, Steps: 2, Replicas: 2})
 		assert.False(t, s.Steps[2].Dist2Bound.Defined())
 	}

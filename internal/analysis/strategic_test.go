@@ -16,7 +16,7 @@ import (
 )
 
 func TestStrategicOptimumIsAMinimum(t *testing.T) {
-	p := load(t, syntheticCredit)
+	p := syntheticCredit(t)
 	optimum := analyze(t, p, analysis.AnalyzeOptions{}).Optimum
 	risk, err := p.Population()
 	require.NoError(t, err)
@@ -55,7 +55,7 @@ func TestTheEquilibriumIsTheOneThatRetrainingReaches(t *testing.T) {
 }
 
 func TestRetrainingStopsConvergingAtTheCriticalSensitivity(t *testing.T) {
-	for _, p := range []*problem.Problem{load(t, syntheticCredit), rarePositives(t)} {
+	for _, p := range []*problem.Problem{syntheticCredit(t), rarePositives(t)} {
 		critical := float64(analyze(t, p, analysis.AnalyzeOptions{}).Retraining.CriticalSensitivity)
 		for factor, converges := range map[float64]bool{0.8: true, 1.25: false} {
 			near, err := p.WithSensitivity(factor * critical)
@@ -97,7 +97,7 @@ func TestRetrainingFailsAtNoSensitivityBelowTheCriticalOne(t *testing.T) {
 }
 
 func TestARemedyIsFoundFarBelowTheStepsThatTheRadiusFavors(t *testing.T) {
-	p, err := load(t, syntheticCredit).WithSensitivity(50)
+	p, err := syntheticCredit(t).WithSensitivity(50)
 	require.NoError(t, err)
 	r := analyze(t, p, analysis.AnalyzeOptions{}).Retraining
 	require.Equal(t, analysis.No, r.Converges)
