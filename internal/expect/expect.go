@@ -49,7 +49,7 @@ type Claim interface {
 type Trial struct {
 	Pass  *check.Pass
 	Setup *gen.Setup
-	Run   sim.Run     // with its At or Every, the steps to compare
+	Run   sim.Run     // with its At or Every, the steps to compare; its Replicas are the fewest for a test
 	Of    []*Quantity // any that is of the optimum needs the setup to have one
 
 	// Work limits the samples that one test draws, over all its replicas. 0 is no limit.

@@ -165,7 +165,7 @@ func (s *sampler) spread() float64 {
 func (s *sampler) drawWhile(effort float64, suspect func(from int) bool) error {
 	for {
 		from := len(s.gains)
-		if err := s.draw(max(from, fewestReplicas)); err != nil || s.diverged {
+		if err := s.draw(max(from, fewestReplicas, min(s.Run.Replicas, MostReplicas))); err != nil || s.diverged {
 			return err
 		}
 		if !suspect(from) || float64(len(s.gains)) >= effort*MostReplicas || s.Work > 0 && 2*s.samples > effort*s.Work {

@@ -39,12 +39,19 @@ func (s *Setup) solveOptimum() (Optimum, error) {
 	if o.X, err = s.Problem.Optimum(context.Background(), s.Equilibrium); err != nil { // a few small steps
 		return o, err
 	}
-	outcomes, slopes := s.Problem.Map.(sim.Location), s.Problem.Loss.(sim.Quadratic).OutcomeGradients()
-	gamma, mean, slope := spectrum.Norm(dense.FromRows(outcomes.Feedback)), make([]float64, len(o.X)), make([]float64, len(o.X))
-	for _, y := range [][]float64{s.Equilibrium, o.X} {
-		outcomes.MeanAt(mean, y)
-		slopes(slope, o.X, mean)
-		o.LzGamma = max(o.LzGamma, gamma*norm(slope))
-	}
+	o.LzGamma = LzGamma(s.Problem, s.Equilibrium, o.X)
 	return o, nil
+}
+
+// LzGamma returns [Optimum.LzGamma] for a quadratic loss with linear feedback, given
+// a minimizer of its performative risk, which need not be convex.
+func LzGamma(p sim.Problem, equilibrium, optimum []float64) float64 {
+	outcomes, slopes := p.Map.(sim.Location), p.Loss.(sim.Quadratic).OutcomeGradients()
+	lz, mean, slope := 0.0, make([]float64, len(outcomes.Mean)), make([]float64, len(outcomes.Mean))
+	for _, deployed := range [][]float64{equilibrium, optimum} {
+		outcomes.MeanAt(mean, deployed)
+		slopes(slope, optimum, mean)
+		lz = max(lz, norm(slope))
+	}
+	return lz * spectrum.Norm(dense.FromRows(outcomes.Feedback))
 }

@@ -17,7 +17,7 @@ func Claims() []check.Checker {
 	return slices.Concat(
 		optimumClaims(), []check.Checker{optimumOnASegment, riskConvexity, convexityWithoutDominance, stableMaximizer},
 		deploymentClaims(), []check.Checker{averagedCovariance}, memoryClaims(),
-		[]check.Checker{perfGD, perfGDWithoutRank, derivativeFree, twoStage, twoStageSampled},
+		[]check.Checker{perfGD, perfGDWithoutRank, derivativeFree, derivativeFreeSampled, twoStage, twoStageSampled},
 	)
 }
 

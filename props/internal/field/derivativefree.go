@@ -17,6 +17,13 @@ import (
 // mostPaths is how many sequences of directions and outcomes a drawn case sums over.
 const mostPaths = 64
 
+const (
+	onePointSource = "The method of Flaxman et al., as used by " + miller
+	onePointStep   = "E|x⁺ − x*|² ≤ (1 − 2ηm)|x − x*|² + (ηnG/δ)²"
+	onePointIs     = "x⁺ = project(x − η(n/δ) ℓ(y,z) u), where y = x + δu and z ~ D(y)"
+	confined       = "r is the indicator of a box or ball in n dimensions"
+)
+
 var (
 	dimensionDropped = mistake{"no-dimension", check.AlgorithmFault, "the factor n left out of the step"}
 	oneSided         = mistake{"one-sided", check.SamplerFault, "directions drawn only from the vectors +e_i"}
@@ -27,16 +34,14 @@ var derivativeFree = checkedBy(check.Claim[search]{
 	Info: check.Info{
 		ID:    "derivative-free",
 		Title: "values of the loss alone find the optimum at the rate 1/t",
-		Statement: "E|x⁺ − x*|² ≤ (1 − 2ηm)|x − x*|² + (ηnG/δ)²\n" +
-			"E|x_t − x*|² ≤ (nG/(δm))²/(t + 1) for t ≥ 1, at the steps η_t = 1/(m(t + 1))\n" +
-			"x⁺ = project(x − η(n/δ) ℓ(y,z) u), where y = x + δu and z ~ D(y)",
+		Statement: onePointStep + "\n" +
+			"E|x_t − x*|² ≤ (nG/(δm))²/(t + 1) for t ≥ 1, at the steps η_t = 1/(m(t + 1))\n" + onePointIs,
 		Hypotheses: []string{
-			generalQuadratic, convexRisk, "r is the indicator of a box or ball in n dimensions",
-			"u is uniform on the unit sphere, or on the vectors ±e_i", "E ℓ(y,z)² ≤ G² at every iterate x",
+			generalQuadratic, convexRisk, confined, "u is uniform on the unit sphere, or on the vectors ±e_i", "E ℓ(y,z)² ≤ G² at every iterate x",
 		},
-		Source: "The method of Flaxman et al., as used by " + miller,
+		Source: onePointSource,
 		Note: "With the directions ±e_i and noise of finite support, both expectations are sums over every path, and G is the least that those paths allow. " +
-			"Off quadratics the step is biased, and the rate is not claimed.",
+			"Off quadratics the step is biased, and the rate is not claimed. derivative-free/sampled checks the directions that the method itself draws.",
 		Origin:   check.Derived,
 		Evidence: check.Numeric,
 		Tight:    []string{"one step"},
@@ -72,9 +77,7 @@ func checkDerivativeFree(p *check.Pass, s search, m mistake) error {
 		}
 		return mean
 	}
-	// A loss is rounded on the scale of its terms, which a step of 1/m magnifies.
-	off := t.optimumFloor() + float64(s.Dim)*riskFloor(t.Setup, t.Start, t.optimum.X, slices.Repeat([]float64{s.Delta}, s.Dim))/(s.Delta*least)
-	bound := func(name string, size float64) *check.Bound { return p.Bound(name, off*(2*math.Sqrt(size)+off)) }
+	bound := func(name string, size float64) *check.Bound { return p.Bound(name, t.onePointFloor(size)) }
 	noise := func(g2 float64) float64 { return float64(s.Dim*s.Dim) * g2 / (s.Delta * s.Delta) }
 
 	// What both sides share is canceled, so that a short step does not look tight.
@@ -99,6 +102,14 @@ func checkDerivativeFree(p *check.Pass, s search, m mistake) error {
 		bound("rate", after).AtMost(float64(step), after, noise(largest)/(least*least*float64(step+1)))
 	}
 	return nil
+}
+
+// onePointFloor returns the absolute error of a squared distance of about the given
+// size. A loss is rounded on the scale of its terms, which a step of 1/m magnifies.
+func (t *terrain) onePointFloor(size float64) float64 {
+	loss := riskFloor(t.Setup, t.Start, t.optimum.X, slices.Repeat([]float64{t.Delta}, t.Dim))
+	off := t.optimumFloor() + float64(t.Dim)*loss/(t.Delta*t.optimum.Least)
+	return off * (2*math.Sqrt(size) + off)
 }
 
 // branch takes one step from each position, in every direction and on every

@@ -10,7 +10,6 @@ import (
 
 	"github.com/loopcheck/loopcheck/check"
 	"github.com/loopcheck/loopcheck/internal/dense"
-	"github.com/loopcheck/loopcheck/internal/spectrum"
 	"github.com/loopcheck/loopcheck/props/gen"
 	"github.com/loopcheck/loopcheck/sim"
 	"github.com/loopcheck/loopcheck/theory"
@@ -85,7 +84,7 @@ func checkOptimumOnASegment(p *check.Pass, in gen.Instance, m mistake) error {
 	}
 	optimum := slices.MinFunc(candidates, func(x, y []float64) int { return cmp.Compare(risk(x), risk(y)) })
 
-	c, force, floor := s.Constants, lzGamma(s.Problem, s.Equilibrium, optimum), riskFloor(s, low, high)
+	c, force, floor := s.Constants, gen.LzGamma(s.Problem, s.Equilibrium, optimum), riskFloor(s, low, high)
 	a := c.Alpha + c.Lambda
 	name, modulus := "distance under strong feedback", a/2
 	if c.GammaBeta < a/2 {
@@ -98,18 +97,6 @@ func checkOptimumOnASegment(p *check.Pass, in gen.Instance, m mistake) error {
 	p.Bound(name, 2*math.Sqrt(floor/a)).AtMost(check.NoStep, math.Sqrt(s.Distance2(optimum)), force/modulus)
 	p.Bound("excess risk", floor).AtMost(check.NoStep, risk(s.Equilibrium)-risk(optimum), force*force/(2*a))
 	return nil
-}
-
-// lzGamma returns L_z γ on a general quadratic.
-func lzGamma(p sim.Problem, equilibrium, optimum []float64) (lz float64) {
-	outcomes := p.Map.(sim.Location)
-	mean, slope := make([]float64, len(outcomes.Mean)), make([]float64, len(outcomes.Mean))
-	for _, deployed := range [][]float64{equilibrium, optimum} {
-		outcomes.MeanAt(mean, deployed)
-		p.Loss.(sim.Quadratic).OutcomeGradients()(slope, optimum, mean)
-		lz = max(lz, floats.Norm(slope, 2))
-	}
-	return lz * spectrum.Norm(dense.FromRows(outcomes.Feedback))
 }
 
 // A chord joins the start to another decision, given as an offset from the equilibrium.

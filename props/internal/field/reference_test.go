@@ -2,18 +2,23 @@ package field
 
 import (
 	"encoding/json"
+	"maps"
 	"math"
 	"slices"
 	"testing"
 
+	"github.com/pelletier/go-toml/v2"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/loopcheck/loopcheck/internal/dense"
+	"github.com/loopcheck/loopcheck/internal/formula"
 	"github.com/loopcheck/loopcheck/internal/guarantee"
 	"github.com/loopcheck/loopcheck/internal/sharedtest"
 	"github.com/loopcheck/loopcheck/internal/spectrum"
+	"github.com/loopcheck/loopcheck/internal/vec"
+	"github.com/loopcheck/loopcheck/props/gen"
 	"github.com/loopcheck/loopcheck/sim"
 	"github.com/loopcheck/loopcheck/sim/exact"
 	"github.com/loopcheck/loopcheck/theory"
@@ -34,7 +39,7 @@ type reference struct {
 	Slope               []float64 `json:"c"`
 	Factor              float64   `json:"q"`
 	Mu, X0, Equilibrium []float64
-	Eta                 float64
+	Eta, Rho, Ell       float64
 
 	RetrainingRadius float64                             `json:"retraining_radius"`
 	RGDLipschitz     float64                             `json:"rgd_lipschitz"`
@@ -56,7 +61,18 @@ type reference struct {
 		Drift, Mean0 []float64
 		errorsAndBounds
 	}
-	Optimum *struct{ Lz, Gamma, Distance float64 }
+	Optimum *struct {
+		Lz, Gamma, Distance float64
+		RiskAtEquilibrium   float64 `json:"risk_at_equilibrium"`
+		DistanceBound       float64 `json:"distance_bound"`
+		ExcessBound         float64 `json:"excess_bound"`
+	}
+	TwoStage *struct {
+		Deployments, Rows matrix
+		MuHat             []float64 `json:"mu_hat"`
+		AHat              matrix    `json:"A_hat"`
+		Excess, Bound     float64
+	} `json:"two_stage"`
 
 	problem   sim.Problem
 	constants theory.Constants
@@ -131,20 +147,6 @@ func TestRunsAndBoundsMatchTheReference(t *testing.T) {
 				}
 			}
 		}
-
-		// That form adds, as squares, the table's bounds without noise and from the equilibrium.
-		bound, noiseless, settled := math.Pow(floats.Distance(r.X0, r.Equilibrium, 2), 2), r, lazy
-		noiseless.constants.Sigma2, settled.Start = 0, r.Equilibrium
-		for k := 1; k <= 50; k++ {
-			round := sim.Varying{Within: lazy.Schedule.(sim.Varying).Within, Inner: func(int) int { return k }}
-			lazy.Schedule, settled.Schedule = round, round
-			shrink, _ := noiseless.curve(t, "lazy-deploy", lazy)
-			noise, _ := r.curve(t, "lazy-deploy", settled)
-			bound = shrink(1)/shrink(0)*bound + noise(1)
-			if want, listed := r.Lazy.Bound[k]; listed {
-				near(t, want, bound, "lazy")
-			}
-		}
 	})
 }
 
@@ -157,6 +159,12 @@ func TestContractionsMatchTheReference(t *testing.T) {
 		lag, err := theory.StateOneStep(r.constants, 0, r.Eta, theory.Lag{Decision: 1})
 		require.NoError(t, err)
 		near(t, r.Factor, lag.Decision)
+		frozen := r.constants
+		frozen.GammaBeta = 0
+		lag, err = theory.StateOneStep(frozen, 0, r.Eta, theory.Lag{Decision: 1})
+		require.NoError(t, err)
+		near(t, r.Ell, lag.Decision)
+		near(t, r.Rho, r.constants.Rho())
 
 		for memory, want := range map[float64]float64{0: r.RetrainingRadius, r.Retraining.W: r.Retraining.Radius} {
 			r.problem.Memory = memory
@@ -246,14 +254,101 @@ func TestAveragedCovarianceMatchesTheReference(t *testing.T) {
 	})
 }
 
+// stated returns the right side of the bound in one of the catalog's claim files, at
+// the reference's constants and any others.
+func (r reference) stated(t *testing.T, name string, others map[string]float64) float64 {
+	text, err := files.ReadFile("claims/" + name + ".toml")
+	require.NoError(t, err)
+	var file struct{ Claim struct{ Bound string } }
+	require.NoError(t, toml.Unmarshal(text, &file))
+	c := r.constants
+	values := map[string]float64{
+		"alpha": c.Alpha, "gamma_beta": c.GammaBeta, "rho": c.Rho(), "sigma2": c.Sigma2, "ridge": 0, "eta": r.Eta,
+		"dist2_0": vec.SquaredDistance(r.X0, r.Equilibrium), "dist2": 0, "dist2_opt": 0, "excess_risk": 0,
+	}
+	maps.Copy(values, others)
+	bound, err := formula.ParseCondition(file.Claim.Bound, formula.NewScope(slices.Collect(maps.Keys(values))...))
+	require.NoError(t, err)
+	return bound.Operands()[1].At(values)
+}
+
+func TestClaimFilesMatchTheReference(t *testing.T) {
+	eachReference(t, func(t *testing.T, r reference) {
+		if r.Greedy == nil {
+			return
+		}
+		for step, want := range r.Minibatch.Bound {
+			near(t, want, r.stated(t, "minibatch", map[string]float64{"t": float64(step), "b": float64(r.Minibatch.B)}), "minibatch")
+		}
+		for step, want := range r.Greedy.Bound {
+			near(t, want, r.stated(t, "greedy-deploy", map[string]float64{"t": float64(step), "k0": r.Greedy.K0}), "greedy")
+		}
+		bound := vec.SquaredDistance(r.X0, r.Equilibrium)
+		for k := 1; k <= 50; k++ {
+			bound = r.stated(t, "lazy-deploy-quadratic", map[string]float64{"t": float64(k), "K": 1, "j0": r.Lazy.J0, "dist2_prev": bound})
+			if want, listed := r.Lazy.Bound[k]; listed {
+				near(t, want, bound, "lazy")
+			}
+		}
+	})
+}
+
+// optimum returns the performative optimum, and the risk as the claims measure it.
+func (r reference) optimum(t *testing.T) (x []float64, risk func([]float64) float64) {
+	x, err := r.problem.Optimum(t.Context(), r.X0)
+	require.NoError(t, err)
+	setup := gen.Setup{Problem: r.problem}
+	setup.Risk, err = r.problem.Population()
+	require.NoError(t, err)
+	return x, performativeRisk(&setup)
+}
+
 func TestOptimumMatchesTheReference(t *testing.T) {
 	eachReference(t, func(t *testing.T, r reference) {
 		if r.Optimum == nil {
 			return
 		}
-		optimum, err := r.problem.Optimum(t.Context(), r.X0)
+		want := r.Optimum
+		optimum, risk := r.optimum(t)
+		near(t, want.Distance, floats.Distance(optimum, r.Equilibrium, 2))
+		near(t, want.RiskAtEquilibrium, risk(r.Equilibrium))
+
+		force := gen.LzGamma(r.problem, r.Equilibrium, optimum)
+		near(t, want.Gamma, spectrum.Norm(dense.FromRows(r.A)))
+		near(t, want.Lz, force/want.Gamma)
+		given := map[string]float64{"Lz_gamma": force}
+		near(t, want.DistanceBound, math.Sqrt(r.stated(t, "optimum-distance", given)))
+		near(t, want.ExcessBound, r.stated(t, "optimum-excess-risk", given))
+	})
+}
+
+func TestTwoStageMatchesTheReference(t *testing.T) {
+	eachReference(t, func(t *testing.T, r reference) {
+		if r.TwoStage == nil {
+			return
+		}
+		want, responds, origin := r.TwoStage, responseOf(r.problem), make([]float64, len(r.X0))
+		delta := want.Deployments[0][0]
+		w, err := startWalker(r.problem, sim.TwoStage{Delta: delta}, origin)
 		require.NoError(t, err)
-		near(t, r.Optimum.Lz*r.Optimum.Gamma, lzGamma(r.problem, r.Equilibrium, optimum))
-		near(t, r.Optimum.Distance, floats.Distance(optimum, r.Equilibrium, 2))
+		var misses matrix
+		for k, row := range want.Rows {
+			require.InDeltaSlice(t, want.Deployments[k], w.Query(1), 0)
+			require.NoError(t, w.Update(t.Context(), row, 1))
+			misses = append(misses, floats.SubTo(make([]float64, len(row)), row, responds.meanAt(want.Deployments[k])))
+		}
+		fit := misfitOf(misses, origin, delta)
+		for i, mean := range want.MuHat {
+			near(t, mean, r.Mu[i]+fit.mean[i], "mean")
+			for j, slope := range want.AHat[i] {
+				near(t, slope, r.A[i][j]+fit.slope.Row(i)[j], "slope")
+			}
+		}
+
+		optimum, risk := r.optimum(t)
+		hessian, _ := r.problem.RiskHessian()
+		least, _ := spectrum.Extremes(dense.FromRows(hessian))
+		near(t, want.Excess, risk(w.X)-risk(optimum), "excess")
+		near(t, want.Bound, responds.excessBound(fit, w.X, least, mistake{}), "bound")
 	})
 }

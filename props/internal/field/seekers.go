@@ -31,6 +31,8 @@ type search struct {
 	// Errors are those of the mean outcome, one for each deployment.
 	Errors [][]float64 `json:"errors,omitempty"`
 	Steps  int         `json:"steps,omitempty"`
+	// Replicas is the fewest that a sampled claim draws.
+	Replicas int `json:"replicas,omitempty"`
 }
 
 // drawSearch draws ρ < 1/2, which makes PR convex, in three cases of four.
@@ -58,11 +60,24 @@ func (s *search) drawErrors(d *check.Draw, deployments int) {
 type terrain struct {
 	search
 	*gen.Setup
+	response
 
-	optimum  gen.Optimum
+	optimum gen.Optimum
+}
+
+// A response says how the outcomes of a general quadratic, and its loss in them, follow the decision.
+type response struct {
 	outcomes sim.Location
 	q, j     dense.Matrix
 	slopes   func(g, x, z []float64)
+}
+
+func responseOf(p sim.Problem) response {
+	loss := p.Loss.(sim.Quadratic).Expanded()
+	r := response{outcomes: p.Map.(sim.Location), q: dense.FromRows(loss.OutcomeHessian), slopes: loss.OutcomeGradients()}
+	r.j = r.q.Times(dense.FromRows(r.outcomes.Feedback))
+	r.j.AddBlock(0, 0, -1, dense.FromRows(loss.Coupling).Transposed())
+	return r
 }
 
 func (s search) terrain(hypotheses ...error) (*terrain, error) {
@@ -74,26 +89,22 @@ func (s search) terrain(hypotheses ...error) (*terrain, error) {
 		cmp.Or(hypotheses...)); err != nil {
 		return nil, err
 	}
-	t := &terrain{search: s, Setup: setup, outcomes: setup.Problem.Map.(sim.Location)}
-	loss := setup.Problem.Loss.(sim.Quadratic).Expanded()
-	t.q, t.slopes = dense.FromRows(loss.OutcomeHessian), loss.OutcomeGradients()
-	t.j = t.q.Times(dense.FromRows(t.outcomes.Feedback))
-	t.j.AddBlock(0, 0, -1, dense.FromRows(loss.Coupling).Transposed())
+	t := &terrain{search: s, Setup: setup, response: responseOf(setup.Problem)}
 	t.optimum, err = setup.Optimum()
 	return t, err
 }
 
 // meanAt returns the mean outcome of a deployment.
-func (t *terrain) meanAt(y []float64) []float64 {
-	z := make([]float64, t.Dim)
-	t.outcomes.MeanAt(z, y)
+func (r response) meanAt(y []float64) []float64 {
+	z := make([]float64, len(r.outcomes.Mean))
+	r.outcomes.MeanAt(z, y)
 	return z
 }
 
 // slopeAt returns p(x).
-func (t *terrain) slopeAt(x []float64) []float64 {
-	p := make([]float64, t.Dim)
-	t.slopes(p, x, t.meanAt(x))
+func (r response) slopeAt(x []float64) []float64 {
+	p := make([]float64, len(r.outcomes.Mean))
+	r.slopes(p, x, r.meanAt(x))
 	return p
 }
 

@@ -53,35 +53,52 @@ func checkTwoStage(p *check.Pass, s search, m mistake) error {
 		return err
 	}
 	w, err := startWalker(t.Problem, sim.TwoStage{Delta: s.Delta}, t.Start)
-	// The probes are orthogonal, so the fit's errors are means of the rows' errors.
-	rows, misfit, miss := float64(len(s.Errors)), dense.New(s.Dim, s.Dim), make([]float64, s.Dim)
-	for k := 0; err == nil && k < len(s.Errors); k++ {
-		if m != oneRound || k < 2*s.Dim {
-			_, err = t.deploy(w, 1, s.Errors[k])
-		}
-		probe := float64(1-2*(k/s.Dim%2)) * s.Delta
-		for i, e := range s.Errors[k] {
-			misfit.Row(i)[k%s.Dim] += e * float64(s.Dim) / (rows * probe)
-			miss[i] += e / rows
-		}
+	for k := 0; err == nil && k < len(s.Errors) && (m != oneRound || k < 2*s.Dim); k++ {
+		_, err = t.deploy(w, 1, s.Errors[k])
 	}
 	if err != nil {
 		return err
 	}
-	moved, reaction := make([]float64, s.Dim), make([]float64, s.Dim)
-	misfit.Apply(moved, floats.SubTo(reaction, w.X, t.Start))
-	floats.Add(miss, moved)
-	coupling := t.q.Times(misfit)
-	coupling.AddBlock(0, 0, 1, t.j)
-	coupling.Transposed().Apply(moved, miss)
-	if m != onlyTheMean {
-		misfit.Transposed().Apply(reaction, t.slopeAt(w.X))
-		floats.Add(moved, reaction)
-	}
-	risk := performativeRisk(t.Setup)
+	risk, fit := performativeRisk(t.Setup), misfitOf(s.Errors, t.Start, s.Delta)
 	p.Bound("excess risk", riskFloor(t.Setup, w.X, t.optimum.X)).
-		AtMost(check.NoStep, risk(w.X)-risk(t.optimum.X), floats.Dot(moved, moved)/(2*t.optimum.Least))
+		AtMost(check.NoStep, risk(w.X)-risk(t.optimum.X), t.excessBound(fit, w.X, t.optimum.Least, m))
 	return nil
+}
+
+// A misfit is the error of a fitted response: mean + slope·(x − center) at x.
+type misfit struct {
+	center, mean []float64
+	slope        dense.Matrix
+}
+
+// misfitOf takes the errors of whole rounds of the deployments center ± δe_i. Those
+// are orthogonal, so the fit's errors are means of the rows' errors.
+func misfitOf(errors [][]float64, center []float64, delta float64) misfit {
+	rows, n, outcomes := float64(len(errors)), len(center), len(errors[0])
+	fit := misfit{center, make([]float64, outcomes), dense.New(outcomes, n)}
+	for k, row := range errors {
+		probe := float64(1-2*(k/n%2)) * delta
+		for i, e := range row {
+			fit.slope.Row(i)[k%n] += e * float64(n) / (rows * probe)
+			fit.mean[i] += e / rows
+		}
+	}
+	return fit
+}
+
+// excessBound returns the right side of two-stage at x̂ = x, for the least curvature of PR.
+func (r response) excessBound(fit misfit, x []float64, least float64, m mistake) float64 {
+	miss, wrong, part := make([]float64, len(fit.mean)), make([]float64, len(x)), make([]float64, len(x))
+	fit.slope.Apply(miss, floats.SubTo(part, x, fit.center))
+	floats.Add(miss, fit.mean)
+	coupling := r.q.Times(fit.slope)
+	coupling.AddBlock(0, 0, 1, r.j)
+	coupling.Transposed().Apply(wrong, miss)
+	if m != onlyTheMean {
+		fit.slope.Transposed().Apply(part, r.slopeAt(x))
+		floats.Add(wrong, part)
+	}
+	return floats.Dot(wrong, wrong) / (2 * least)
 }
 
 var twoStageSampled = checkedBy(check.Claim[search]{
@@ -95,6 +112,7 @@ var twoStageSampled = checkedBy(check.Claim[search]{
 		Note:       "With δ² = n the order is n/N, as in the authors' Theorem 4.1. The bound is attained in one dimension, as δ → 0 with B = Q = 0.",
 		Origin:     check.Derived,
 		Evidence:   check.Sampled,
+		Tight:      []string{"excess risk"},
 	},
 	Family: func(d *check.Draw) search {
 		s := drawSearch(d, gen.Space{Regularizers: []gen.Terms{gen.Box, gen.Ball}, Noises: []gen.Noise{gen.Gaussian}, Noisy: true})
@@ -103,7 +121,8 @@ var twoStageSampled = checkedBy(check.Claim[search]{
 		s.Steps = 2 * s.Dim
 		return s
 	},
-	Worked: []search{{Delta: 0.01, Steps: 2, Instance: gen.Instance{ // nearly tight
+	// Nearly tight. The excess is a multiple of χ²₁, so it takes thousands of replicas to show 10% of it.
+	Worked: []search{{Delta: 0.01, Steps: 2, Replicas: expect.MostReplicas, Instance: gen.Instance{
 		Family: gen.General, Dim: 1, Noise: gen.Gaussian, Couplings: []float64{1e-4}, Tilt: []float64{1},
 		Scalars: gen.Scalars{Alpha: 1, Kappa: 1, Sigma2: 1e-14, Distance: 1, Regularizer: gen.Regularizer{Ball: 1}},
 	}}},
@@ -121,7 +140,7 @@ var twoStageSampled = checkedBy(check.Claim[search]{
 	}
 	root := floats.Norm(t.slopeAt(origin), 2) + j*reach + (j+math.Sqrt(3*v)*spectrum.Norm(t.q))*math.Hypot(1, reach)
 	run := t.Run(sim.TwoStage{Delta: s.Delta}, sim.Constant(1), s.Steps)
-	run.Start = origin
+	run.Start, run.Replicas = origin, s.Replicas
 	return expect.Curve{Setup: t.Setup, Of: expect.Named("excess_risk"), At: func(int) (float64, func(float64) *check.Bound) {
 		return v * root * root / (2 * t.optimum.Least), func(floor float64) *check.Bound {
 			return p.Bound("excess risk", floor+riskFloor(t.Setup, t.optimum.X, t.Start))
