@@ -11,6 +11,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/loopcheck/loopcheck/internal/dense"
 	"github.com/loopcheck/loopcheck/internal/number"
@@ -27,6 +28,10 @@ type referenceFit struct {
 	Lag    float64  `json:"p_lag"`
 	G, Q   [][]float64
 	Sigma  []float64
+
+	Theta   [][]float64
+	Prior   int     `json:"k"`
+	Radius2 float64 `json:"R2"`
 }
 
 func assertClose(t *testing.T, want, got []float64, name string) {
@@ -52,6 +57,16 @@ func (want referenceFit) assertMatches(t *testing.T, r *Result) {
 	assertClose(t, slices.Concat(want.Q...), set.shape.Data, "Q")
 	assertClose(t, want.Sigma, set.deviations, "sigma")
 	assertClose(t, []float64{want.Curve, want.Lag}, plain(r.Tests.Curvature, r.Tests.Memory), "curvature and memory")
+	// The fit is made relative to the first deployment's mean.
+	e := r.estimate
+	coefficients := e.coefficients.Clone()
+	floats.Add(coefficients.Row(0), e.log.means.Row(0))
+	assertClose(t, slices.Concat(want.Theta...), coefficients.Times(e.outputs.k.Transposed()).Data, "theta")
+	last, prior := e.x.Cols-1, slices.Repeat([]float64{math.Pow10(want.Prior)}, e.x.Cols)
+	prior[0], prior[1] = e.weight(0)/4, e.weight(0)/4
+	row := e.inverse.Row(last)
+	spread := row[last] + floats.Dot(row, floats.MulTo(prior, prior, row))
+	assertClose(t, []float64{want.Radius2}, []float64{set.shape.Data[len(set.shape.Data)-1] / spread}, "R2, for the chosen prior")
 	if want.Shocks != nil {
 		assertClose(t, []float64{*want.Shocks}, plain(r.Tests.Shocks), "shocks")
 	}
@@ -83,6 +98,7 @@ func TestFitMatchesTheReference(t *testing.T) {
 			Ridge, Radius  float64
 			Rows           [][][]float64
 			RadiusInterval []float64 `json:"radius_interval"`
+			Gain           float64   `json:"gain_at_1"`
 			RhoInterval    []float64 `json:"rho_interval"`
 		}
 	}
@@ -101,6 +117,14 @@ func TestFitMatchesTheReference(t *testing.T) {
 			want.assertMatches(t, r)
 			assertClose(t, append(want.RadiusInterval, want.Radius), plain(r.Radius[0], r.Radius[1], r.RadiusEstimate), "radius")
 			assertClose(t, want.RhoInterval, plain(r.Rho[:]...), "rho")
+			// The gain is never computed, only compared with 1.
+			set := r.estimate.confidenceSet()
+			d := set.d()
+			inverse, _ := d.Inverse()
+			for _, gain := range []float64{1 - 1e-9, 1 + 1e-9} {
+				scaled := d.Times(set.shape).Times(d).Scaled(math.Pow(gain/want.Gain, 2))
+				assert.Equal(t, gain < 1, newBall(inverse.Times(set.center).Times(d), scaled).clear(1), gain)
+			}
 			assert.Equal(t, want.Verdict, strings.TrimSuffix(string(r.Verdict), " converge"))
 		})
 	}
