@@ -29,7 +29,7 @@ type trial struct {
 
 	precision float64 // the relative error of the constants, and of one step
 	drift     float64 // the absolute error that one step adds to the iterate
-	lost      float64 // the share of the distance that is rounding left over from larger ones
+	lost      float64 // the rounding error that larger distances have left in the iterate
 	peak      float64 // the largest squared distance so far, if later ones inherit its rounding error
 }
 
@@ -236,18 +236,27 @@ func (tr *trial) visit(point expect.Point, previous float64) bool {
 func (tr *trial) move(point expect.Point, previous float64) {
 	steps, distance := float64(max(point.T, point.Samples/max(tr.run.Batch, 1))), math.Sqrt(point.Dist2)
 	cancellation := tr.precision * (1 + tr.instance.Rho) * math.Sqrt(previous)
+	inherited := carried(tr.lost, math.Sqrt(tr.previous.Dist2), distance)
 	tr.setSlot(0, float64(point.T), 0)
 	for i, slot := range tr.conjecture.slots {
 		if slot.now >= 0 {
 			tr.setSlot(slot.earlier, tr.values[slot.now], tr.errors[slot.now])
 		}
 		tr.setSlot(slot.start, tr.start.Values[i], tr.errorOf(i, tr.start, 0, steps*tr.drift))
-		tr.setSlot(slot.now, point.Values[i], tr.errorOf(i, point, steps, steps*tr.drift+cancellation+tr.lost*distance))
+		tr.setSlot(slot.now, point.Values[i], tr.errorOf(i, point, steps, steps*tr.drift+cancellation+inherited))
 	}
-	// An exact worst case often passes through the equilibrium, and goes on by momentum, not by rounding.
-	if cancellation > 0 && tr.instance.Family != gen.Interpolated {
-		tr.lost = min(tr.lost+cancellation/distance, 1)
+	tr.lost = inherited + cancellation
+}
+
+// carried returns what becomes of a rounding error while the distance goes from one
+// value to the next. It keeps its share of the distance, unless that leaps: an output
+// that has passed through the equilibrium goes on by momentum, not by rounding.
+func carried(err, from, to float64) float64 {
+	const leap = 1000
+	if to < leap*from {
+		return min(err/from, 1) * to
 	}
+	return min(err*leap, to)
 }
 
 // errorOf returns the absolute error of a quantity at a point, reached in so many

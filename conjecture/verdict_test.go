@@ -85,6 +85,15 @@ func TestFalseConjecturesAreViolatedAndReplay(t *testing.T) {
 	}
 }
 
+// The first step lands on the equilibrium, and momentum takes the second to −x₀/2.
+func TestPassingThroughTheEquilibriumHidesNoViolation(t *testing.T) {
+	for bound, want := range map[string]check.Status{"dist2 == dist2_0/4": check.Held, "dist2 <= 0.9999*dist2_0/4": check.Violated} {
+		d := define("quadratic heavy-ball", "kappa == 1 and rho == 0 and eta == 1/L and sigma2 == 0 and t == 2", bound)
+		d.Parameters = map[string][2]float64{"beta": {0.5, 0.5}}
+		assert.Equal(t, want, verify(t, compile(t, d), check.Config{Cases: 20}).Status, bound)
+	}
+}
+
 func TestWhatCannotBeJudgedIsInconclusive(t *testing.T) {
 	for _, c := range []example{
 		{"no instance was found", "quadratic sg", "rho < 0.5 and gamma_beta > alpha", "dist2 >= 0"},
