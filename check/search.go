@@ -30,6 +30,8 @@ type batch struct {
 	cases   int
 	tighten float64
 	corpus  []Counterexample // of this claim; replayed by batch 0
+	// found is told of a failure before it is simplified and traced, which may take long.
+	found func(ClaimResult)
 }
 
 // A search runs one batch of a claim, or of one of its faults, up to the first failure.
@@ -195,8 +197,13 @@ func (s *search[I]) result(ctx context.Context) ClaimResult {
 		r.WorstRatio = number.Float(worst.ratio)
 	}
 	if s.failure != nil {
-		simple := simplify(ctx, s.run, s.claim.Family, *s.failure, s.random)
 		r.Cases += s.batch.index * BatchSize
+		if s.batch.found != nil {
+			found := r
+			found.Failure, found.Bounds, found.WorstRatio = s.claim.counterexample(*s.failure), nil, number.Undefined()
+			s.batch.found(found)
+		}
+		simple := simplify(ctx, s.run, s.claim.Family, *s.failure, s.random)
 		r.Failure, r.Worst = s.claim.counterexample(simple), s.claim.witness(simple, "")
 		if r.Worst.Ratio.Defined() {
 			r.Bounds = combineBounds(r.Bounds, []BoundResult{{r.Worst.Bound, r.Worst.Ratio}})

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/loopcheck/loopcheck/internal/number"
+	"github.com/loopcheck/loopcheck/internal/parallel"
 )
 
 // DefaultCases is the number of valid cases asked of each fuzzed claim.
@@ -48,29 +49,36 @@ func (c Config) validate() error {
 
 // Verify checks the claims. A violation is part of the result; an error means
 // that the claims or the configuration are malformed. If ctx ends, the result
-// holds the batches that were finished and is marked incomplete.
+// holds the batches that were finished and is marked incomplete. A case that is
+// still running a second later is not waited for, and ends on its own goroutine.
 func Verify(ctx context.Context, claims []Checker, config Config) (*Result, error) {
 	if err := cmp.Or(config.validate(), Validate(claims)); err != nil {
 		return nil, err
 	}
 	r := newRun(claims, config)
 	next, stop := iter.Pull(r.jobs())
-	defer stop()
-	var workers sync.WaitGroup
-	for range min(cmp.Or(config.Workers, runtime.GOMAXPROCS(0)), maxWorkers) {
-		workers.Go(func() {
-			for ctx.Err() == nil {
-				r.mu.Lock()
-				job, ok := next()
-				r.mu.Unlock()
-				if !ok {
-					return
-				}
-				job(ctx)
+	work := func() {
+		for ctx.Err() == nil {
+			r.mu.Lock()
+			job, ok := next()
+			r.mu.Unlock()
+			if !ok {
+				return
 			}
-		})
+			job(ctx)
+		}
 	}
-	workers.Wait()
+	_, _ = parallel.Await(ctx, func() (struct{}, error) { // whose only error is that of ctx
+		var workers sync.WaitGroup
+		for range min(cmp.Or(config.Workers, runtime.GOMAXPROCS(0)), maxWorkers) {
+			workers.Go(work)
+		}
+		workers.Wait()
+		return struct{}{}, nil
+	})
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	stop()
 	return r.finish(ctx.Err() != nil), nil
 }
 
@@ -85,10 +93,13 @@ type run struct {
 	mu     sync.Mutex
 	result Result
 	done   float64 // the share of the jobs that has been handed out
+	// found holds each claim's failure as it was before simplifying, which an interruption may cut off.
+	found    []ClaimResult
+	finished bool // the result is the caller's now
 }
 
 func newRun(claims []Checker, config Config) *run {
-	r := &run{claims: claims, config: config, start: time.Now(), result: Result{
+	r := &run{claims: claims, config: config, found: make([]ClaimResult, len(claims)), start: time.Now(), result: Result{
 		Format: Format, Seed: config.Seed, Tighten: cmp.Or(config.Tighten, 1),
 		Budgeted: config.Budget > 0, Shard: config.Shard,
 		Claims: make([]ClaimResult, len(claims)),
@@ -144,6 +155,7 @@ func (r *run) admit(index int, first bool) bool {
 
 func (r *run) batchJob(i, index int) job {
 	b := batch{seed: r.config.Seed, index: index, cases: min(BatchSize, r.result.Cases-index*BatchSize), tighten: r.result.Tighten}
+	b.found = func(failed ClaimResult) { r.record(func() { r.found[i] = failed }) }
 	if index == 0 {
 		id := r.claims[i].Describe().ID
 		b.corpus = slices.DeleteFunc(slices.Clone(r.config.Corpus), func(c Counterexample) bool { return c.Claim != id })
@@ -176,6 +188,9 @@ func (r *run) faultJobs() []job {
 func (r *run) record(update func()) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	if r.finished {
+		return
+	}
 	update()
 	if r.config.Progress == nil {
 		return
@@ -187,7 +202,12 @@ func (r *run) record(update func()) {
 }
 
 func (r *run) finish(interrupted bool) *Result {
-	r.result.Incomplete = interrupted
+	r.finished, r.result.Incomplete = true, interrupted
+	for i, failed := range r.found {
+		if failed.Failure != nil && r.result.Claims[i].Failure == nil {
+			r.result.Claims[i] = failed
+		}
+	}
 	r.result.conclude()
 	return &r.result
 }

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/stretchr/testify/assert"
@@ -113,6 +114,33 @@ func TestInterruptedRunKeepsFinishedBatches(t *testing.T) {
 	assert.Equal(t, check.Interrupted, result.Verdict())
 	assert.Equal(t, check.BatchSize, result.Claims[0].Cases)
 	assert.Equal(t, "only 0 cases were run", result.Claims[1].WhyInconclusive())
+}
+
+func TestInterruptedRunLeavesLongCasesAndKeepsTheirViolations(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		stuck, failed := make(chan struct{}), false
+		defer close(stuck)
+		claims := []check.Checker{
+			scalarClaim("stuck", func(*check.Pass, float64) error { <-stuck; return nil }),
+			decayClaim("quick", 1),
+			scalarClaim("stuck-simplifying", func(p *check.Pass, _ float64) error {
+				if failed {
+					<-stuck
+				}
+				failed = true
+				p.Bound("half", 0).AtMost(check.NoStep, 2, 1)
+				return nil
+			}),
+		}
+		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+		defer cancel()
+		result, err := check.Verify(ctx, claims, check.Config{Cases: 10, Workers: 2})
+		require.NoError(t, err)
+		assert.True(t, result.Incomplete)
+		for i, want := range []check.Status{check.Inconclusive, check.Held, check.Violated} {
+			assert.Equal(t, want, result.Claims[i].Status, result.Claims[i].ID)
+		}
+	})
 }
 
 func TestVerifyRefuses(t *testing.T) {

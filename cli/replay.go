@@ -14,6 +14,7 @@ import (
 	"github.com/loopcheck/loopcheck/conjecture"
 	"github.com/loopcheck/loopcheck/internal/doc"
 	"github.com/loopcheck/loopcheck/internal/outdir"
+	"github.com/loopcheck/loopcheck/internal/parallel"
 	"github.com/loopcheck/loopcheck/internal/prove"
 	"github.com/loopcheck/loopcheck/internal/text"
 	"github.com/loopcheck/loopcheck/reports"
@@ -44,7 +45,7 @@ func (c *replayCommand) Run(s *session) error {
 	if err != nil {
 		return err
 	}
-	replayed, err := check.Replay(claim, *stored)
+	replayed, err := parallel.Await(s.ctx, func() (check.Replayed, error) { return check.Replay(claim, *stored) })
 	if err != nil {
 		return fmt.Errorf("%s: %w", c.File, err)
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/loopcheck/loopcheck/check"
 	"github.com/loopcheck/loopcheck/conjecture"
+	"github.com/loopcheck/loopcheck/internal/parallel"
 	"github.com/loopcheck/loopcheck/internal/progress"
 )
 
@@ -61,7 +62,7 @@ func (c *verifyCommand) Run(s *session) error {
 	if c.Faults && !slices.ContainsFunc(selected, func(claim check.Checker) bool { return len(claim.PlantedFaults()) > 0 }) {
 		return errors.New("--faults: none of these claims has a planted fault; to see whether a bound can fail, use --tighten 0.9")
 	}
-	if config.Corpus, err = c.corpus(known); err != nil {
+	if config.Corpus, err = parallel.Await(s.ctx, func() ([]check.Counterexample, error) { return c.corpus(known) }); err != nil {
 		return err
 	}
 	if err := c.readHistory(s); err != nil {

@@ -12,6 +12,7 @@ import (
 	"github.com/loopcheck/loopcheck/check"
 	"github.com/loopcheck/loopcheck/conjecture/internal/region"
 	"github.com/loopcheck/loopcheck/internal/number"
+	"github.com/loopcheck/loopcheck/internal/parallel"
 	"github.com/loopcheck/loopcheck/internal/progress"
 )
 
@@ -40,7 +41,7 @@ func (c *Conjecture) Best(ctx context.Context, name string, greatest bool, confi
 		}
 		switch claim := searched.Claims[0]; {
 		case claim.Status == check.Violated:
-			if setbacks++; s.push(probe, claim.Failure) >= s.holds {
+			if setbacks++; s.push(ctx, probe, claim.Failure) >= s.holds {
 				s.holds = s.last() + 1 // the search there had missed it
 			}
 			if s.holds > s.last() {
@@ -67,15 +68,15 @@ type bestSearch struct {
 }
 
 // push moves a counterexample along the scale for as long as it fails, and returns where it ends.
-func (s *bestSearch) push(from int, failure *check.Counterexample) int {
+func (s *bestSearch) push(ctx context.Context, from int, failure *check.Counterexample) int {
 	claim, found := s.Claim(), *failure
 	s.fails, s.failure = from, failure
 	for passes := s.last() + 1; passes-s.fails > 1; {
 		middle, moved := (s.fails+passes)/2, found
-		var err, invalid error
-		var replayed check.Replayed
+		var err error
 		moved.Instance, err = s.moved(found.Instance, s.name, s.at(middle))
-		if replayed, invalid = check.Replay(claim, moved); errors.Join(err, invalid) == nil && replayed.Failure != nil && replayed.Failure.Violation != nil {
+		replayed, invalid := parallel.Await(ctx, func() (check.Replayed, error) { return check.Replay(claim, moved) })
+		if errors.Join(err, invalid) == nil && replayed.Failure != nil && replayed.Failure.Violation != nil {
 			s.fails, s.failure = middle, replayed.Failure
 		} else {
 			passes = middle
