@@ -122,7 +122,7 @@ func TestFitMatchesTheReference(t *testing.T) {
 			d := set.d()
 			inverse, _ := d.Inverse()
 			for _, gain := range []float64{1 - 1e-9, 1 + 1e-9} {
-				scaled := d.Times(set.shape).Times(d).Scaled(math.Pow(gain/want.Gain, 2))
+				scaled := d.Times(set.shape).Times(d).Scaled(gain * gain / (want.Gain * want.Gain))
 				assert.Equal(t, gain < 1, newBall(inverse.Times(set.center).Times(d), scaled).clear(1), gain)
 			}
 			assert.Equal(t, want.Verdict, strings.TrimSuffix(string(r.Verdict), " converge"))
