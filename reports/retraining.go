@@ -163,7 +163,11 @@ func retrainingVerdict(a *analysis.Analysis) doc.Verdict {
 			v.Text += cost(a, r.Instead)
 		}
 	case r.Converges == analysis.No && !slices.ContainsFunc(a.Equilibria, func(e analysis.Equilibrium) bool { return e.Attracting || !e.Evidence.Decides() }):
-		v.Text += " Shorter steps do not help: no equilibrium was found that attracts the gradient flow."
+		certainty := "do"
+		if a.Data != nil { // where the search is least thorough
+			certainty = "may"
+		}
+		v.Text += " Shorter steps " + certainty + " not help: no equilibrium was found that attracts the gradient flow."
 	}
 	if t := a.Method; t != nil {
 		v.Text += " In a trial run, " + trialName(t) + " " + trialSummary(t) + "."

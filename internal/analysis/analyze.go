@@ -138,6 +138,11 @@ func (a *Analysis) explore(ctx context.Context, s *subject, chosen *procedure) (
 	if a.Retraining, err = s.runRetraining(ctx, a.Start, &found); err != nil {
 		return nil, err
 	}
+	if s.Data != nil {
+		if err := found.drift(ctx, s); err != nil {
+			return nil, err
+		}
+	}
 	if chosen != nil {
 		if a.Method, err = s.try(ctx, chosen, a.Start, trialRounds, &found); err != nil {
 			return nil, err

@@ -180,6 +180,25 @@ func (v *survey) probe(ctx context.Context, s *subject) error {
 	return nil
 }
 
+// drift follows ever shorter steps until an equilibrium that attracts is known.
+// Where one has just vanished, Newton's method is held by its ghost, and only
+// many steps get past to the next.
+func (v *survey) drift(ctx context.Context, s *subject) error {
+	for _, factor := range []float64{200, 20, 2} {
+		if slices.ContainsFunc(v.equilibria, func(e Equilibrium) bool { return e.local.attracting() }) {
+			break
+		}
+		p, err := s.newProcedure(Setup{Method: proxPoint, Step: factor * s.defaultStep()}, s.start)
+		if err == nil {
+			_, err = s.try(ctx, p, s.start, trialRounds, v)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // searchRegion returns a formula's domain, or a cube about the default start
 // that covers the regularizer's box or ball.
 func (s *subject) searchRegion() basin.Box {

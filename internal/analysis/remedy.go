@@ -17,7 +17,7 @@ func (s *subject) remedies(ctx context.Context, r *Retraining, start []float64, 
 	switch t := r.Trial; {
 	case t.Stop == Converged && r.Converges != No, r.Converges == Always && s.Data == nil:
 		return nil, nil
-	case t.Stable && t.Stop == Budget && t.Radius.Defined():
+	case t.Stable && t.Stop == Budget && t.Radius.Defined() && !t.wanders(t.Radius) && !t.lags(float64(t.Radius)):
 		limit = square(float64(t.Radius))
 	}
 	attractors := slices.DeleteFunc(slices.Clone(found.equilibria), func(e Equilibrium) bool { return !e.Attracting })

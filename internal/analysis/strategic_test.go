@@ -111,3 +111,17 @@ func TestTheDefaultStepSuitsTheWayToAFlatEquilibrium(t *testing.T) {
 	steps := simulate(t, p, analysis.SimulateOptions{Setup: analysis.Setup{Method: "rgd"}, Steps: 1000}).Steps
 	assert.Less(t, float64(steps[1000].Dist2), float64(steps[0].Dist2)/10)
 }
+
+func TestARemedyIsFoundWhereverShortStepsConverge(t *testing.T) {
+	for name, test := range map[string]struct{ apart, sensitivity float64 }{
+		"retraining wanders although its radius is small": {0.6, 12},
+		"Newton's method finds no equilibrium":            {1, 12},
+		"it finds none that attracts":                     {2, 6},
+	} {
+		p, err := twoClouds(t, 1, test.apart).WithSensitivity(test.sensitivity)
+		require.NoError(t, err)
+		r := analyze(t, p, analysis.AnalyzeOptions{}).Retraining
+		assert.Equal(t, analysis.No, r.Converges, name)
+		assert.NotNil(t, r.Instead, name)
+	}
+}

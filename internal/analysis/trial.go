@@ -46,19 +46,15 @@ const (
 
 func (t *Trial) failed() bool { return t.Stop == Cycle || t.Stop == Diverged || t.Stop == Undefined }
 
-// slowRadius is the spectral radius above which a trial may run out of rounds
-// although it converges.
-const slowRadius = 0.9
-
-// wanders reports whether a full trial neither settled nor was still on its way:
-// its moves did not shrink, and added up to more than the way to go. That tells
-// nothing if the radius is slow.
+// wanders reports whether a full trial neither settled nor was still on its way to
+// a stable equilibrium: its moves did not shrink as even a slow radius would have
+// them, and added up to more than the way to go.
 func (t *Trial) wanders(radius number.Float) bool {
-	if t.Stop != Budget || t.Rounds < retrainingRounds || t.nearest == nil || !(radius <= slowRadius) {
+	if t.Stop != Budget || t.Rounds < retrainingRounds || t.nearest == nil || !(radius < 1) {
 		return false
 	}
 	before, last := t.lateMoves()
-	return last > before/2 && last > 2*distance(t.end, t.nearest)/float64(t.Remaining)
+	return last > before/2 && !t.settles(float64(radius)) && last > 2*distance(t.end, t.nearest)/float64(t.Remaining)
 }
 
 // settles reports whether the moves shrink at half the rate of a spectral radius, or faster.
