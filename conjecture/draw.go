@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/loopcheck/loopcheck/check"
 	"github.com/loopcheck/loopcheck/conjecture/internal/region"
 	"github.com/loopcheck/loopcheck/internal/expect"
@@ -81,6 +83,9 @@ func (it *iterates) plan() plan {
 	}
 	if it.allows("l1") {
 		p.corners = append(p.corners, "l1 == 0")
+	}
+	if it.allows("l1") && it.is(gen.NonQuadratic) && !it.lean { // for those losses, l1 matters on the scale of L
+		p.corners = append(p.corners, "kappa >= 1e4 and L*"+startDistance+"/300 <= l1 and l1 <= L*"+startDistance)
 	}
 	for _, name := range []string{"noise_growth", "memory"} {
 		if s.mentions(name) {
@@ -183,6 +188,10 @@ func (it *iterates) drawShape(d *check.Draw, c *iterateCase, dim int, travel flo
 		for i, way := range c.Heading {
 			c.Anchor[i] = -math.Copysign(c.L1/c.Alpha, way)
 		}
+	} else if way := floats.Norm(c.Heading, 2); !it.lean && c.Box+c.Ball > 0 && way > 0 && c.Family != gen.Logistic && d.Bool("against a wall") {
+		// A constraint costs most where the loss runs into it at a slope that takes the whole run to descend.
+		slope := d.Log("slope at the wall", 0.1, 2) * c.Kappa * c.Length() / max(travel, 1)
+		c.Anchor = floats.ScaleTo(make([]float64, len(c.Heading)), -(slope+c.Box+c.Ball)/way, c.Heading)
 	}
 	if c.Kappa > 1e4 && c.Family != gen.NonQuadratic {
 		c.Axes = nil // in a turned Hessian, rounding would swamp alpha

@@ -173,10 +173,18 @@ func (s *space) explain(err error) error {
 		return err
 	}
 	const contradiction = "no instance was found that meets all the assumptions"
+	if slices.ContainsFunc(s.statement.assumptions, assumption.deniesCurvature) {
+		return fmt.Errorf("%w: every instance has alpha > 0; for a convex loss, leave alpha and kappa free", theory.ErrHypothesis)
+	}
 	if len(s.plan.conditions) == 0 {
 		return fmt.Errorf("%w: %s", theory.ErrHypothesis, contradiction)
 	}
 	return fmt.Errorf("%w: %s and what the family or method needs: %s", theory.ErrHypothesis, contradiction, strings.Join(s.plan.conditions, ", "))
+}
+
+// deniesCurvature reports whether the assumption is alpha == 0.
+func (a assumption) deniesCurvature() bool {
+	return a.condition.Op() == formula.Equal && slices.Equal(a.variables, []string{"alpha"}) && slices.ContainsFunc(a.condition.Operands(), (*formula.Expr).IsZero)
 }
 
 // positive returns a parameter that can be anything above zero.

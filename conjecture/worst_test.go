@@ -92,3 +92,25 @@ func TestTheSearchFindsEachReferenceValueToTwoPercent(t *testing.T) {
 		}
 	}
 }
+
+// With a regularizer, the proximal gradient method's worst gap is L·dist2_0/(4t), on a
+// loss that is all but linear. Without one it is L·dist2_0/(4t + 2).
+func TestRegularizersCostAConvexLossTheirDue(t *testing.T) {
+	for _, term := range []string{"l1", "box", "ball"} {
+		t.Run(term, func(t *testing.T) {
+			const file = "[claim]\nid = 'c'\nmethod = 'rgd'\nregularizers = [%q]\nassume = ['rho == 0 and eta == 1/L and t == 8']\nbound = 'gap <= %g*L*dist2_0/(4*t)'"
+			assertVerdict(t, check.Violated, fmt.Sprintf(file, term, 0.98))
+			assertVerdict(t, check.Held, fmt.Sprintf(file, term, 1.0))
+		})
+	}
+}
+
+func TestAlphaOfZeroIsToldHowToStateAConvexLoss(t *testing.T) {
+	c, err := Parse("claim.toml", "[claim]\nid = 'c'\nmethod = 'rgd'\nassume = ['alpha == 0']\nbound = 'gap <= gap_0'")
+	require.NoError(t, err)
+	result, err := check.Verify(t.Context(), []check.Checker{c.Claim()}, check.Config{Seed: 1, Cases: 10})
+	require.NoError(t, err)
+	text, err := json.Marshal(result.Claims[0])
+	require.NoError(t, err)
+	assert.Contains(t, string(text), "leave alpha and kappa free")
+}

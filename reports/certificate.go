@@ -59,6 +59,9 @@ func settingFacts(s certificate.Setting, swept string) doc.Facts {
 		tuning = append(tuning, "batch = "+s.Batch)
 	}
 	facts := doc.Facts{{"Method", strings.Join(s.Method.Update, ";  ")}}
+	if output := cmp.Or(s.Method.Output, "x"); output != "x" {
+		facts = append(facts, doc.Fact{"Output", output})
+	}
 	if len(tuning) > 0 {
 		facts = append(facts, doc.Fact{"With", strings.Join(tuning, ", ")})
 	}
@@ -130,9 +133,13 @@ func rangeFacts(r certificate.Range) doc.Facts {
 	for _, m := range r.Sum {
 		terms = append(terms, "("+m.Weight+") "+measures([]certificate.Measure{{Weight: big.NewRat(1, 1), Quantity: m.Quantity, Step: m.Step}}))
 	}
+	proves := strings.Join(terms, " + ") + " ≤ 0"
+	if !slices.ContainsFunc(r.Sum, func(m certificate.RangeMeasure) bool { return m.Quantity == certificate.Variance }) {
+		proves += " if there is no noise"
+	}
 	return doc.Facts{
 		{"Range", strings.Join(values, ", ") + ", for " + strings.Join(certificate.Coordinates[:], ", ") + " from 0 to 1"},
-		{"Proves", strings.Join(terms, " + ") + " ≤ 0"},
+		{"Proves", proves},
 	}
 }
 
