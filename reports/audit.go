@@ -16,21 +16,21 @@ var auditStatuses = map[audit.Status]doc.Status{audit.Held: doc.Good, audit.Viol
 // Audit reports the verdict on a trace.
 func Audit(a *audit.Result) Document {
 	d := Document{Title: "Audit of " + a.Trace, Verdict: auditVerdict(a)}
-	method := a.Method
+	method := []string{a.Method}
 	if a.Step.Defined() {
-		method += ", step " + doc.Number(a.Step) + ", " + a.Sizes
+		method = append(method, "step "+doc.Number(a.Step), a.Sizes)
 	}
 	for _, name := range slices.Sorted(maps.Keys(a.Set)) {
-		method += ", " + name + " = " + a.Set[name]
+		method = append(method, name+" = "+a.Set[name])
 	}
 	if a.Batch > 1 {
-		method += ", batches of " + doc.Count(a.Batch)
+		method = append(method, "batches of "+doc.Count(a.Batch))
 	}
 	trace := doc.Plural(a.Runs, "run") + " of up to " + doc.Plural(a.Steps, "step")
 	if a.Stored != "" {
 		trace += ", stored as " + a.Stored
 	}
-	facts := doc.Facts{{"Problem", a.Problem}, {"Method", method}, {"Trace", trace}}
+	facts := doc.Facts{{"Problem", a.Problem}, {"Method", strings.Join(method, ", ")}, {"Trace", trace}}
 	if a.Data != nil {
 		facts = append(facts, datasetFacts(a.Data)...)
 	}

@@ -159,18 +159,18 @@ func lyapunovBlocks(d certificate.Descent) []doc.Block {
 		conditions = append(conditions, fmt.Sprintf("V(0) ≤ %s (%s)", roundedUp(scaled(big.NewRat(1, 1))), measures(d.Start)))
 	}
 	const perLine = 3
-	function := "V ="
+	var function strings.Builder
 	for i, term := range slices.Sorted(maps.Keys(d.Function)) {
 		if i > 0 && i%perLine == 0 {
-			function += "\n   "
+			function.WriteString("\n   ")
 		}
 		if v := d.Function[term]; v != nil {
-			function += fmt.Sprintf(" %+.6g %s", scaled(v), term)
+			fmt.Fprintf(&function, " %+.6g %s", scaled(v), term)
 		}
 	}
 	legend := "The registers are measured from the equilibrium."
 	if d.History > 0 || d.Of != certificate.Dist2 {
 		legend += " u, d, s and w are the parts of the answer to a call, and phi and R its values; 1.2 is the second call of the next pass."
 	}
-	return []doc.Block{doc.Code(strings.Join(conditions, "\n") + "\n" + function), doc.Note(legend)}
+	return []doc.Block{doc.Code(strings.Join(conditions, "\n") + "\nV =" + function.String()), doc.Note(legend)}
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/loopcheck/loopcheck/internal/dense"
 	"github.com/loopcheck/loopcheck/internal/spectrum"
+	"github.com/loopcheck/loopcheck/internal/transport"
 	"github.com/loopcheck/loopcheck/theory"
 )
 
@@ -63,7 +64,7 @@ func (p Problem) constants(r Penalty) (c theory.Constants, ok bool) {
 	case Reweighted:
 		ramp, ok := m.Share.(Ramp)
 		atoms := dense.FromRows(m.Atoms).Times(coupling.Transposed()).ToRows()
-		c.GammaBeta = norm(ramp.Slope) * transport(atoms, m.From, m.To)
+		c.GammaBeta = norm(ramp.Slope) * transport.W1(atoms, m.From, m.To)
 		for i, a := range atoms {
 			for _, b := range atoms[:i] {
 				c.Sigma2 = max(c.Sigma2, distance2(a, b)/2)

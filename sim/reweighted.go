@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 
+	"github.com/loopcheck/loopcheck/internal/transport"
 	"github.com/loopcheck/loopcheck/internal/vec"
 )
 
@@ -77,7 +78,7 @@ func (m Reweighted) Support(y []float64) []Atom {
 
 // W1 returns the Wasserstein-1 distance from D(a) to D(b).
 func (m Reweighted) W1(a, b []float64) float64 {
-	return Bernoulli{m.Share, m.Dim}.W1(a, b) * transport(m.Atoms, m.From, m.To)
+	return Bernoulli{m.Share, m.Dim}.W1(a, b) * transport.W1(m.Atoms, m.From, m.To)
 }
 
 func (m Reweighted) validate(decision, outcome int) error {

@@ -1,4 +1,5 @@
-package sim
+// Package transport measures how far apart two finite distributions are.
+package transport
 
 import (
 	"math"
@@ -9,18 +10,20 @@ import (
 	"github.com/loopcheck/loopcheck/internal/vec"
 )
 
-// transport returns the Wasserstein-1 distance between two distributions on the
+// W1 returns the Wasserstein-1 distance between two distributions on the
 // same atoms, by successive shortest paths. A general simplex solver stumbles
 // on the ties that round weights produce; this does not. The result is NaN if
 // the atoms are so far apart that their distances overflow.
-func transport(atoms [][]float64, from, to []float64) float64 {
+func W1(atoms [][]float64, from, to []float64) float64 {
 	n := len(atoms)
 	excess := make([]float64, n)
 	vec.Sub(excess, from, to)
 	cost, flow := dense.New(n, n), dense.New(n, n)
 	for i, a := range atoms {
+		difference := make([]float64, len(a))
 		for j, b := range atoms {
-			cost.Row(i)[j] = math.Sqrt(distance2(a, b))
+			vec.Sub(difference, a, b)
+			cost.Row(i)[j] = math.Sqrt(dense.Dot(difference, difference))
 		}
 	}
 	if !numeric.Finite(vec.Sum(cost.Data)) { // no path would be cheapest
@@ -60,7 +63,7 @@ func cheapestPaths(cost, flow dense.Matrix, source int) []int {
 	previous, price := make([]int, n), make([]float64, n)
 	vec.Fill(price, math.Inf(1))
 	price[source] = 0
-	rounding := product(1e-13, slices.Max(cost.Data)) // lest a cycle of cost zero look profitable
+	rounding := float64(1e-13 * slices.Max(cost.Data)) // lest a cycle of cost zero look profitable
 	for improved := true; improved; {
 		improved = false
 		for i := range n {
