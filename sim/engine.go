@@ -97,7 +97,7 @@ func (b *block) advance(ctx context.Context, from, to int) (*record, error) {
 	}
 	for t, due := from, run.NextRecorded(from); t < to && !rec.diverged; {
 		if b.stage.Deployments == 0 {
-			if b.stage, err = run.StageFrom(t); err != nil {
+			if err := run.setStage(&b.stage, t); err != nil {
 				return nil, err
 			}
 		}

@@ -1,6 +1,8 @@
 package sim
 
 import (
+	"context"
+
 	"github.com/loopcheck/loopcheck/internal/linear"
 	"github.com/loopcheck/loopcheck/theory"
 )
@@ -59,7 +61,27 @@ func (m RGD) Start(p Problem, s *State) (Stepper, error) { return asTyped(m).Sta
 type SG struct{}
 
 // Start implements [Method].
-func (m SG) Start(p Problem, s *State) (Stepper, error) { return asTyped(m).Start(p, s) }
+func (m SG) Start(p Problem, s *State) (Stepper, error) {
+	stepper, err := asTyped(m).Start(p, s)
+	if err != nil {
+		return nil, err
+	}
+	return shortcut{stepper.(*pass)}, nil
+}
+
+// A shortcut calls the one kernel that the form of [SG] comes to. Reading the form
+// instead would add a tenth to a step in two dimensions.
+type shortcut struct{ *pass }
+
+func (c shortcut) Query(float64) []float64 { return c.state.X }
+
+func (c shortcut) Update(ctx context.Context, z []float64, eta float64) error {
+	if c.state.Batch > 1 {
+		return c.pass.Update(ctx, z, eta)
+	}
+	c.gradientStep(c.state.X, c.state.X, c.state.X, z, eta)
+	return nil
+}
 
 // ASG is accelerated proximal stochastic gradient. With q = √(η·Modulus), and v
 // starting at x,

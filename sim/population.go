@@ -49,6 +49,9 @@ func (h *past) begin(memory float64, start []float64) {
 
 // respond returns what the data responds to while y is deployed.
 func (h *past) respond(y []float64) []float64 {
+	if h.seen == nil {
+		return y
+	}
 	if h.lagged == nil {
 		copy(h.seen, y)
 		return y
@@ -72,6 +75,9 @@ func (h *past) pooled(seen []float64) []float64 {
 
 // end completes a deployment. Of a step's several calls, the last one stays deployed.
 func (h *past) end() {
+	if h.seen == nil {
+		return
+	}
 	copy(h.lagged, h.seen)
 	h.pooled(h.seen)
 	h.deployments++

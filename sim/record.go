@@ -53,10 +53,13 @@ func newRecord(run *Run, width, steps int) (*record, error) {
 
 // note records the block x after t steps, unless it has diverged.
 func (r *record) note(t, samples int, x []float64) {
-	point := Point{T: t, Samples: samples, Deployments: t, Dist2: vec.SquaredDistance(x, r.reference), Gap: math.NaN()}
-	if r.diverged = beyondLimit(point.Dist2); r.diverged && t > 0 {
+	distance2 := vec.SquaredDistance(x, r.reference)
+	if r.diverged = beyondLimit(distance2); r.diverged && t > 0 {
 		return
 	}
+	r.points = slices.Grow(r.points, 1)[:len(r.points)+1]
+	point := &r.points[len(r.points)-1]
+	point.T, point.Samples, point.Deployments, point.Dist2, point.Gap = t, samples, t, distance2, math.NaN()
 	if len(r.run.Equilibrium) == 0 {
 		point.Dist2 = math.NaN()
 	}
@@ -77,7 +80,6 @@ func (r *record) note(t, samples int, x []float64) {
 			r.replicas[k].Path = append(r.replicas[k].Path, column(x, r.width, k))
 		}
 	}
-	r.points = append(r.points, point)
 }
 
 // finish records how each replica ended. The last note left their gaps behind.
@@ -109,7 +111,9 @@ func (r *record) add(block *record) {
 		sum, term := &r.points[i], &block.points[i]
 		sum.Dist2 += term.Dist2
 		sum.Gap += term.Gap
-		vec.Add(sum.Values, sum.Values, term.Values)
+		for j, value := range term.Values {
+			sum.Values[j] += value
+		}
 		if r.run.Mean {
 			vec.Add(sum.Mean, sum.Mean, term.Mean)
 		}

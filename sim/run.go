@@ -153,22 +153,21 @@ func (r *Run) NextRecorded(t int) int {
 
 // StageFrom returns the schedule's stage from step t on, or an error that
 // matches [theory.ErrHypothesis] if the method cannot take such a step.
-func (r *Run) StageFrom(t int) (Stage, error) {
-	stage := Stage{Stage: Constant(1).From(t), Batch: max(r.Batch, 1)}
-	if r.Schedule != nil {
-		stage.Stage = r.Schedule.From(t)
+func (r *Run) StageFrom(t int) (stage Stage, err error) {
+	err = r.setStage(&stage, t)
+	return stage, err
+}
+
+// setStage writes field by field: copying whole stages shows in the time of a step.
+func (r *Run) setStage(stage *Stage, t int) error {
+	schedule := r.Schedule
+	if schedule == nil {
+		schedule = Constant(1)
 	}
-	if varying, ok := r.Schedule.(Varying); ok {
-		if varying.Batch != nil {
-			stage.Batch = varying.Batch(t)
-		}
-		if within := varying.Within; within != nil {
-			stage.Within = func(j int) float64 { return within(t, j) }
-		}
-		if stage.Batch < 1 || varying.Inner != nil && stage.Inner < 1 {
-			return stage, theory.Require(false, "batches and inner steps of 1 or more", theory.Is("t", float64(t+1)))
-		}
+	given := schedule.From(t)
+	stage.Step, stage.Deployments, stage.Inner, stage.Batch = given.Step, max(given.Deployments, 1), max(given.Inner, 0), max(r.Batch, 1)
+	if _, ok := schedule.(Varying); ok {
+		return cmp.Or(schedule.(Varying).complete(stage, t), checkStepSize(r.Method, stage.Step))
 	}
-	stage.Deployments, stage.Inner = max(stage.Deployments, 1), max(stage.Inner, 0)
-	return stage, checkStepSize(r.Method, stage.Step)
+	return checkStepSize(r.Method, stage.Step)
 }

@@ -84,6 +84,17 @@ func (s Varying) From(t int) theory.Stage {
 	return stage
 }
 
+// complete adds to a stage what [Varying.From] cannot return.
+func (s Varying) complete(stage *Stage, t int) error {
+	if s.Batch != nil {
+		stage.Batch = s.Batch(t)
+	}
+	if within := s.Within; within != nil {
+		stage.Within = func(j int) float64 { return within(t, j) }
+	}
+	return theory.Require(stage.Batch > 0 && (s.Inner == nil || stage.Inner > 0), "batches and inner steps of 1 or more", theory.Is("t", float64(t+1)))
+}
+
 func checkSchedule(s Schedule) error {
 	if varying, ok := s.(Varying); ok {
 		s = varying.Schedule

@@ -120,8 +120,8 @@ func (e *Evaluator) evaluate(t int, eta float64) error {
 			return e.unmet("finite coefficients", t)
 		}
 	}
-	for i := range e.Code {
-		if step := e.Code[i].Step; step != None && e.Values[step] <= 0 {
+	for _, step := range e.steps {
+		if e.Values[step] <= 0 {
 			return e.unmet("a positive step in prox and retrain", t)
 		}
 	}
@@ -181,8 +181,8 @@ func (f *Form) Exact(values map[string]*big.Rat) (ExactPass, error) {
 		}
 		coefficients[i], pass.Exact = value, pass.Exact && exact
 	}
-	for _, in := range f.Code {
-		if in.Step != None && coefficients[in.Step].Sign() <= 0 {
+	for _, step := range f.steps {
+		if coefficients[step].Sign() <= 0 {
 			return pass, theory.Require(false, "a positive step in prox and retrain")
 		}
 	}

@@ -253,6 +253,7 @@ func (c *compiler) call(in Instruction, roles []string, arguments []formula.Oper
 			return 0, errors.New("the last argument is a step size, and must be a number")
 		case roles[i] == "e":
 			in.Step = c.coefficient(argument.Number)
+			c.steps = append(c.steps, in.Step)
 		case !isVector(argument):
 			return 0, fmt.Errorf("argument %d is a number, but must be a vector", i+1)
 		case roles[i] == "y":

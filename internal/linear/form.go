@@ -71,6 +71,7 @@ type Form struct {
 	Coefficients []*formula.Expr
 
 	parameters []parameter // each after those that it uses
+	steps      []int       // the coefficients that must be positive
 	programs   programCache
 }
 
