@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/loopcheck/loopcheck/check"
 	"github.com/loopcheck/loopcheck/internal/linear"
@@ -19,7 +20,7 @@ type explainCommand struct {
 
 func (c *explainCommand) Run(s *session) error {
 	claim, err := check.Find(s.claims, c.ID)
-	if err != nil && (slices.Contains(sim.MethodNames(), c.ID) || filepath.Ext(c.ID) == ".toml") {
+	if err != nil && (slices.Contains(sim.MethodNames(), c.ID) || strings.EqualFold(filepath.Ext(c.ID), ".toml")) {
 		return c.explainMethod(s)
 	} else if err != nil {
 		return err
