@@ -42,7 +42,9 @@ func LoadNight(dir string) (night Night, err error) {
 // and at most the last 90. It leaves out the folder tonight.
 func LoadNights(history, tonight string) ([]Night, error) {
 	entries, err := os.ReadDir(history)
-	if err != nil {
+	if errors.Is(err, fs.ErrNotExist) && filepath.Dir(filepath.Clean(tonight)) == filepath.Clean(history) {
+		return nil, nil // tonight is the first, and will make the folder
+	} else if err != nil {
 		return nil, fmt.Errorf("history: %w", err)
 	}
 	current, _ := os.Stat(tonight) // if it does not exist, it is no entry either

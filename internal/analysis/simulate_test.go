@@ -140,3 +140,10 @@ func TestADecayingStepGetsItsBound(t *testing.T) {
 	}
 	assert.InDelta(t, 2, float64(s.Steps[1000].Dist2Bound/s.Steps[2000].Dist2Bound), 0.05, "it falls as 1/t")
 }
+
+func TestARunThatEndsJustBesideAKinkHasConverged(t *testing.T) {
+	p := parse(t, "[formula]\nrisk = 'abs(x - 0.3) + (x - 0.5 + 2*abs(y))^2'\ndomain = [0, 4]\n")
+	s := simulate(t, p, analysis.SimulateOptions{Setup: analysis.Setup{Method: "prox-point", Step: 0.2}, Steps: 1})
+	assert.Equal(t, analysis.Converged, s.Stop)
+	assert.InDeltaSlice(t, []float64{0.3}, s.Equilibrium, 1e-9)
+}

@@ -119,8 +119,10 @@ func (s *subject) equilibriumFrom(ctx context.Context, x []float64) ([]float64, 
 		return s.equilibriumFrom(ctx, found)
 	}
 	// The gradient need not vanish at a kink, where Newton's method fails or strays.
-	if (found == nil || distance(found, x) > nearby*s.scaleAt(x)) && s.fixed(ctx, x) {
-		found = x
+	if found == nil || distance(found, x) > nearby*s.scaleAt(x) {
+		if rest := s.restNear(ctx, x); rest != nil {
+			found = rest
+		}
 	}
 	return s.confirm(ctx, found), ctx.Err()
 }

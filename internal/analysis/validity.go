@@ -42,8 +42,26 @@ func (s *subject) best(ctx context.Context, y []float64) (x []float64, doubt boo
 // fixed reports whether retraining on a formula returns x, up to rounding.
 func (s *subject) fixed(ctx context.Context, x []float64) bool {
 	retrained, _, err := s.best(ctx, x)
-	return err == nil && distance(retrained, x) <= 1e-11*s.scaleAt(x)
+	return err == nil && s.coincide(x, retrained)
 }
+
+// restNear returns x if retraining leaves it in place, or else the point close by
+// that retraining takes it to, if that one stays. Otherwise it returns nil.
+func (s *subject) restNear(ctx context.Context, x []float64) []float64 {
+	retrained, _, err := s.best(ctx, x)
+	switch {
+	case err != nil:
+		return nil
+	case s.coincide(x, retrained):
+		return x
+	case distance(retrained, x) <= nearby*s.scaleAt(x) && s.fixed(ctx, retrained):
+		return retrained
+	}
+	return nil
+}
+
+// coincide reports whether y is x up to rounding.
+func (s *subject) coincide(x, y []float64) bool { return distance(x, y) <= 1e-11*s.scaleAt(x) }
 
 // confirm returns nil unless x is an equilibrium of a formula. Beside a pole or a
 // jump, a search can close in on a point that is none, so there a round point
