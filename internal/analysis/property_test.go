@@ -97,7 +97,10 @@ func (c crossExamination) equilibrium(e analysis.Equilibrium) error {
 	if s := c.run(c.Retraining.Trial.Stability, e.X, 1); s != nil && e.Retrained == nil && floats.Distance(end(s), e.X, 2) > 1e-6*scale {
 		return fmt.Errorf("retraining leaves it for %v", end(s))
 	}
-	for _, s := range []analysis.Stability{stabilityOf(e, retrain.Method), stabilityOf(e, "rgd")} {
+	for _, s := range e.Stability { // a problem with no default step has no entry for rgd
+		if s.Method != retrain.Method && s.Method != "rgd" {
+			continue
+		}
 		const offset = 1e-8
 		returned, tried := 0, 0
 		far := func(step analysis.Step) bool { return floats.Distance(step.Mean, e.X, 2) > 0.01*scale } // and so it has left

@@ -159,7 +159,7 @@ func (s *subject) weigh(r *Retraining, equilibria []Equilibrium) Convergence {
 		return Observed
 	case converged || r.Converged > 0 || returned > 0:
 		return Sometimes
-	case r.Trial.Stop == Undefined && len(r.Trial.Moves) == 0:
+	case r.Trial.Stop == Undefined: // that tells nothing of the runs that keep a value
 		return Unknown
 	case unstable == len(equilibria) && unstable > 0:
 		return No

@@ -139,8 +139,13 @@ func (s *subject) tryNearby(ctx context.Context, p *procedure, e *Equilibrium) (
 		}
 		switch last := distance(c.last(), e.X); {
 		case c.stop == Converged, goals == nil && c.stop == Budget && last <= share*first:
-			// One that was first thrown far out may owe its return to rounding.
-			if t.returned++; slices.ContainsFunc(c.points, func(p sim.Point) bool { return distance(p.Mean, e.X) > 0.01*e.scale }) {
+			// One that was first thrown far out may owe its return to rounding, and a
+			// jump throws it as far however near it starts.
+			far := 0.01 * e.scale
+			if !e.local.smooth {
+				far = min(far, 1e3*first)
+			}
+			if t.returned++; slices.ContainsFunc(c.points, func(p sim.Point) bool { return distance(p.Mean, e.X) > far }) {
 				t.lingered++
 			}
 		case c.stop == Undefined && len(c.points) == 1: // the method has no step here

@@ -202,3 +202,21 @@ func TestAWindowTooLongForARadiusIsJudgedByItsTrial(t *testing.T) {
 		assert.Equal(t, want, r.Converges)
 	}
 }
+
+func TestAJumpThatThrowsARunOutIsNotStable(t *testing.T) {
+	a, err := analysis.Analyze(t.Context(), parse(t, "[formula]\nrisk = '(x^2 - 1)^2 + x*(0.5 + 0.5*floor(y))'\ndomain = [-2, 2]"), analysis.AnalyzeOptions{})
+	require.NoError(t, err)
+	assert.Equal(t, []float64{-1}, a.Equilibria[0].X)
+	assert.False(t, stabilityOf(a.Equilibria[0], "rgd").Stable)
+}
+
+// From 1, retraining converges to a point outside the domain.
+func TestARunWithoutAValueDoesNotShowThatNoneConverges(t *testing.T) {
+	a, err := analysis.Analyze(t.Context(), parse(t, `[formula]
+risk = '(x1 - 0.5 - sqrt(y1) - 2*sin(y1 - 1))^2 + (x2 - 2*y2/(1 + y2^2))^2/2'
+domain = [[-1, 1], [-1, 1]]
+[regularizer]
+ridge = 0.5`), analysis.AnalyzeOptions{})
+	require.NoError(t, err)
+	assert.NotEqual(t, analysis.No, a.Retraining.Converges)
+}
