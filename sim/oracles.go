@@ -28,8 +28,7 @@ type oracles struct {
 }
 
 func (o *oracles) prepare(p Problem, form *linear.Form, width int) (err error) {
-	r, isPenalty := p.Penalty()
-	o.regularized = !isPenalty || !r.Linear() || r.Ridge != 0
+	o.regularized = p.regularized()
 	_, o.affine = asAffineLoss(p.Loss)
 	o.solving.Width = width
 	var risk Risk

@@ -30,7 +30,7 @@ type pass struct {
 
 // start returns a pass. If second is not nil, the state keeps the second register there.
 func (m typed) start(p Problem, s *State, second *[]float64) (Stepper, error) {
-	if r, ok := p.Penalty(); !m.Regularizes() && !(ok && r.Linear() && r.Ridge == 0) {
+	if !m.Regularizes() && p.regularized() {
 		return nil, theory.Require(false, "a problem with no regularizer, as the method calls neither prox nor retrain")
 	}
 	a := &pass{Evaluator: m.NewEvaluator(), state: s, registers: append(make([]*[]float64, 0, len(m.Registers)), &s.X)}

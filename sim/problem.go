@@ -120,6 +120,12 @@ func (p Problem) Penalty() (Penalty, bool) {
 	return Penalty{}, false
 }
 
+// regularized reports whether the regularizer may be other than zero.
+func (p Problem) regularized() bool {
+	r, isPenalty := p.Penalty()
+	return !isPenalty || !r.Linear() || r.Ridge != 0
+}
+
 func (p Problem) regularizer() Regularizer {
 	if p.Regularizer == nil {
 		return Penalty{}

@@ -100,7 +100,10 @@ func (s *subject) chooseMethod(p *procedure, parsed parsedSetup) (err error) {
 	if seeker, ok := p.plain.(sim.Seeker); ok {
 		p.parameters["delta"] = seeker.Probe()
 	}
-	if options.Average = p.Average; p.Mean {
+	if p.method = p.plain; !p.Average {
+		return nil
+	}
+	if options.Average = true; p.Mean {
 		options.Weight = sim.RunningMean{From: 1}
 	}
 	p.method, err = parsed.spec.New(s.Problem.Problem, options)
